@@ -11,6 +11,10 @@ class GraphError(KgmodelsError):
     """A graph's files cannot be read, or do not make a usable graph."""
 
 
+class TooLargeError(GraphError):
+    """A graph's files, once unpacked, are over the size limit."""
+
+
 class ConfigError(KgmodelsError):
     """A model, recipe or setting is unknown or impossible."""
 

@@ -1,0 +1,124 @@
+"""A knowledge graph: two vocabularies and three splits of numbered triples."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from kgmodels.errors import CheckpointError
+from kgmodels.graph.vocabulary import Vocabulary
+
+Split = Literal["train", "valid", "test"]
+SPLITS: tuple[Split, ...] = ("train", "valid", "test")
+
+Triples = NDArray[np.int64]
+"""Shape (n, 3): head, relation and tail, as positions in the vocabularies."""
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class GraphStats:
+    entities: int
+    relations: int
+    train: int
+    valid: int
+    test: int
+    described: int
+    """Entities that have a description."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """No triple stands twice, in one split or across them. Valid and test may be empty."""
+
+    entities: Vocabulary
+    relations: Vocabulary
+    train: Triples
+    valid: Triples
+    test: Triples
+    notes: tuple[str, ...] = ()
+    """What was dropped, merged or decided while reading, for people."""
+
+    def triples(self, split: Split) -> Triples:
+        return {"train": self.train, "valid": self.valid, "test": self.test}[split]
+
+    def named(self, split: Split) -> list[tuple[str, str, str]]:
+        """A split's triples as ids."""
+        entities, relations = self.entities.ids, self.relations.ids
+        return [
+            (entities[head], relations[relation], entities[tail])
+            for head, relation, tail in self.triples(split).tolist()
+        ]
+
+    @cached_property
+    def stats(self) -> GraphStats:
+        return GraphStats(
+            entities=len(self.entities),
+            relations=len(self.relations),
+            train=len(self.train),
+            valid=len(self.valid),
+            test=len(self.test),
+            described=sum(map(bool, self.entities.descriptions)),
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the named triples in each split, whatever their order and numbering."""
+        digest = hashlib.sha256()
+        ranks = []
+        for vocabulary in (self.entities, self.relations):
+            order = sorted(range(len(vocabulary)), key=vocabulary.ids.__getitem__)
+            digest.update(json.dumps([vocabulary.ids[i] for i in order]).encode())
+            ranks.append(np.argsort(order))
+        for split in SPLITS:
+            heads, relations, tails = self.triples(split).T
+            columns = np.stack([ranks[0][heads], ranks[1][relations], ranks[0][tails]])
+            digest.update(f"{split} {len(heads)}".encode())
+            digest.update(columns[:, np.lexsort(columns)].astype("<i8").tobytes())
+        return digest.hexdigest()
+
+    def save(self, folder: Path) -> None:
+        """Write `graph.safetensors` and `graph.json`. Other files may share the folder."""
+        folder.mkdir(parents=True, exist_ok=True)
+        splits: dict[str, NDArray[np.int32]] = {
+            split: np.ascontiguousarray(self.triples(split), dtype=np.int32) for split in SPLITS
+        }
+        (folder / "graph.safetensors").write_bytes(save(splits))
+        names = {
+            "format": FORMAT_VERSION,
+            "entities": self.entities.as_json(),
+            "relations": self.relations.as_json(),
+            "notes": self.notes,
+        }
+        (folder / "graph.json").write_text(json.dumps(names, ensure_ascii=False), "utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Graph":
+        try:
+            names = json.loads((folder / "graph.json").read_bytes())
+            if names["format"] > FORMAT_VERSION:
+                raise CheckpointError(
+                    f"This graph was saved in format {names['format']}, and this kgmodels reads "
+                    f"up to {FORMAT_VERSION}. Upgrade kgmodels."
+                )
+            splits = load((folder / "graph.safetensors").read_bytes())
+            train, valid, test = (splits[split].astype(np.int64) for split in SPLITS)
+            entities, relations = Vocabulary(**names["entities"]), Vocabulary(**names["relations"])
+            return cls(entities, relations, train, valid, test, tuple(names["notes"]))
+        except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+            raise CheckpointError(f"The saved graph is missing or damaged: {error}") from error
+
+    def __repr__(self) -> str:
+        stats = self.stats
+        return (
+            f"Graph({stats.entities:,} entities, {stats.relations:,} relations, "
+            f"{stats.train:,} train / {stats.valid:,} valid / {stats.test:,} test triples)"
+        )
