@@ -18,3 +18,5 @@ check: install
 
 test: check
 	$(BIN)/pytest
+
+include frontend/checks.mk

@@ -1,0 +1,39 @@
+import { Paper, SimpleGrid, Table, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+
+type Entries = [name: string, value: ReactNode][];
+
+/** A row of headline figures. */
+export function Figures({ entries }: { entries: Entries }) {
+  return (
+    <SimpleGrid cols={{ base: 2, xs: 3, md: entries.length }} spacing="sm">
+      {entries.map(([name, value]) => (
+        <Paper key={name} withBorder px="md" py="sm">
+          <Text size="xs" c="dimmed">
+            {name}
+          </Text>
+          <Text size="xl" fw={600}>
+            {value}
+          </Text>
+        </Paper>
+      ))}
+    </SimpleGrid>
+  );
+}
+
+export function Facts({ entries }: { entries: Entries }) {
+  return (
+    <Table layout="fixed" verticalSpacing={5}>
+      <Table.Tbody>
+        {entries.map(([name, value]) => (
+          <Table.Tr key={name}>
+            <Table.Th scope="row" fw={500} w="45%">
+              {name}
+            </Table.Th>
+            <Table.Td className="name">{value}</Table.Td>
+          </Table.Tr>
+        ))}
+      </Table.Tbody>
+    </Table>
+  );
+}

@@ -1,0 +1,57 @@
+import { SegmentedControl } from "@mantine/core";
+
+export type View = { protocol: "filtered" | "raw"; side: "both" | "head" | "tail" };
+export const DEFAULT_VIEW: View = { protocol: "filtered", side: "both" };
+
+interface ChoiceProps<Value extends string> {
+  label: string;
+  options: Record<Value, string>;
+  value: Value;
+  onChange: (value: Value) => void;
+}
+
+export function Choice<Value extends string>({
+  label,
+  options,
+  value,
+  onChange,
+}: ChoiceProps<Value>) {
+  return (
+    <SegmentedControl
+      size="xs"
+      aria-label={label}
+      value={value}
+      data={Object.entries<string>(options).map(([value, label]) => ({ value, label }))}
+      onChange={(next) => onChange(next as Value)}
+    />
+  );
+}
+
+/** Which ranks the metrics are taken from. */
+export function ViewSwitches({
+  view,
+  onChange,
+}: {
+  view: View;
+  onChange: (change: Partial<View>) => void;
+}) {
+  return (
+    <>
+      <Choice
+        label="Ranks"
+        options={{ filtered: "Filtered", raw: "Raw" }}
+        value={view.protocol}
+        onChange={(protocol) => onChange({ protocol })}
+      />
+      <Choice
+        label="Side"
+        options={{ both: "Both", head: "Head", tail: "Tail" }}
+        value={view.side}
+        onChange={(side) => onChange({ side })}
+      />
+    </>
+  );
+}
+
+export type HeldOut = "valid" | "test";
+export const SPLIT_NAMES = { valid: "Validation", test: "Test" };
