@@ -1,1 +1,39 @@
-"""Link prediction on knowledge graphs."""
+"""Link prediction on knowledge graphs.
+
+graph = kgmodels.load_graph("triples.tsv")
+model = kgmodels.train(graph, "complex")
+model.evaluate("test")
+model.predict(head="France", relation="borders")
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kgmodels.graph import Graph
+    from kgmodels.graph.loading import load_graph
+    from kgmodels.model import TrainedModel, load_model
+    from kgmodels.sample import sample_graph
+    from kgmodels.training.notebook import train
+
+__all__ = ["Graph", "TrainedModel", "load_graph", "load_model", "sample_graph", "train"]
+
+# Imported on first use, so that the command line and the queue never pay for torch.
+_HOMES = {
+    "Graph": "graph",
+    "TrainedModel": "model",
+    "load_graph": "graph.loading",
+    "load_model": "model",
+    "sample_graph": "sample",
+    "train": "training.notebook",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kgmodels' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"kgmodels.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

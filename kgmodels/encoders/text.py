@@ -1,0 +1,77 @@
+"""Vectors of entities' descriptions."""
+
+import io
+import re
+import unicodedata
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgmodels.config import DRGATConfig, impossible
+from kgmodels.graph import Graph
+from kgmodels.training.base import Cache
+
+Vectors = NDArray[np.float32]
+
+SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+# Scripts written without spaces (Thai, Lao, Myanmar, Khmer, kana, Han) give a word per character.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+_WORD = re.compile(f"[{_UNSPACED}]|[^\\s{_UNSPACED}]+")
+
+
+def words(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    # By category, because \w would cut words at the vowel signs of Indic scripts.
+    spaced = "".join(" " if unicodedata.category(char)[0] in "PS" else char for char in folded)
+    return _WORD.findall(spaced)
+
+
+def text_vectors(graph: Graph, config: DRGATConfig, cache: Cache | None) -> Vectors:
+    """[entities, width] vectors of length one, and zeros where there is no description."""
+    texts = graph.entities.descriptions
+    if config.text == "none" or not graph.stats.described:
+        return np.zeros((len(texts), 1), np.float32)
+    # The run's seed is no part of the key: repeats of a run share their text vectors.
+    is_doc2vec = config.text == "doc2vec"
+    key = f"doc2vec-{config.text_dim}-{config.text_epochs}" if is_doc2vec else SENTENCE_MODEL
+    if cache is not None and (stored := cache.get(key)):
+        return np.asarray(np.load(io.BytesIO(stored)))
+
+    described = [index for index, text in enumerate(texts) if text]
+    chosen = [texts[index] for index in described]
+    found = _doc2vec(chosen, config) if is_doc2vec else _sentence_vectors(chosen)
+    vectors = np.zeros((len(texts), found.shape[1]), np.float32)
+    vectors[described] = found / np.linalg.norm(found, axis=1, keepdims=True).clip(min=1e-12)
+    if cache is not None:
+        np.save(buffer := io.BytesIO(), vectors)
+        cache.put(key, buffer.getvalue())
+    return vectors
+
+
+def _doc2vec(texts: list[str], config: DRGATConfig) -> Vectors:
+    from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+
+    documents = [TaggedDocument(words(text) or [text], [index]) for index, text in enumerate(texts)]
+    # More than one worker would make the result depend on thread timing.
+    model = Doc2Vec(
+        documents,
+        dm=1,
+        vector_size=config.text_dim,
+        epochs=config.text_epochs,
+        min_count=1,
+        seed=0,
+        workers=1,
+    )
+    vectors: Vectors = model.dv.vectors
+    # Doc2Vec's vectors share a large common part that says nothing about any one of them.
+    return vectors - vectors.mean(0)
+
+
+def _sentence_vectors(texts: list[str]) -> Vectors:
+    try:
+        from sentence_transformers import SentenceTransformer
+    except ImportError:
+        reason = "sentence-transformers is not installed; install kgmodels with the `text` extra"
+        raise impossible("text", reason) from None
+    return np.asarray(SentenceTransformer(SENTENCE_MODEL).encode(texts), np.float32)

@@ -1,0 +1,49 @@
+"""The hardware and libraries that a run finds itself on."""
+
+import platform
+from importlib import metadata
+
+import psutil
+import torch
+
+from kgmodels.config import impossible
+
+_RECORDED_PACKAGES = ("kgmodels", "torch", "numpy", "numba", "safetensors", "gensim")
+
+
+def choose_device(wanted: str | torch.device = "auto") -> torch.device:
+    if wanted == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    usable = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    if ("cuda:0" if str(wanted) == "cuda" else str(wanted)) not in usable:
+        raise impossible("device", f"there is no {wanted}; choose from auto, {', '.join(usable)}")
+    return torch.device(wanted)
+
+
+def describe_device(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"cuda ({torch.cuda.get_device_name(device)})"
+    threads = torch.get_num_threads()
+    return f"cpu ({threads} thread{'s' * (threads > 1)})"
+
+
+def total_memory(device: torch.device) -> int:
+    if device.type == "cuda":
+        return int(torch.cuda.get_device_properties(device).total_memory)
+    return psutil.virtual_memory().total
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether bfloat16 products run natively. Emulated ones are slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def library_versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for name in _RECORDED_PACKAGES:
+        versions |= {name: found.version for found in metadata.distributions(name=name)}
+    if torch.version.cuda:
+        versions["cuda"] = torch.version.cuda
+    return versions

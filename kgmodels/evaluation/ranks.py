@@ -1,0 +1,84 @@
+"""The rank of each held-out answer among all entities, in bounded memory."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from kgmodels.errors import DivergedError
+from kgmodels.graph import Graph, Split
+from kgmodels.kernels.counting import count_lead
+from kgmodels.prediction.rankers import Ranker
+from kgmodels.queries import AnswerIndex, Ids, both_directions
+
+# A CPU block should stay in the last-level cache; a GPU needs a large one to be kept busy.
+_BLOCK_SCORES = {"cpu": 2**22, "cuda": 2**27}
+_FEWEST_BLOCK_QUERIES = 32
+
+
+def block_queries(entities: int, device: torch.device) -> int:
+    """How many queries to score against all entities at once."""
+    return min(2**15, max(_FEWEST_BLOCK_QUERIES, _BLOCK_SCORES[device.type] // entities))
+
+
+class Ranking:
+    """Ranks `triples`, whose rivals in the `known` splits are left out of the filtered ranks.
+
+    The triples must be among the known ones. Each distinct query is scored once.
+    """
+
+    def __init__(self, graph: Graph, triples: Ids, known: Sequence[Split]) -> None:
+        stats = graph.stats
+        held_out = AnswerIndex(triples, stats)
+        self._entities = stats.entities
+        self._queries = held_out.queries()
+        self._positions = held_out.positions(*both_directions(triples, stats.relations))
+        self._known = AnswerIndex(np.concatenate([graph.triples(name) for name in known]), stats)
+        self._ranks = np.empty((2, 2 * len(triples)), np.float32)
+
+    @property
+    def ranks(self) -> NDArray[np.float32]:
+        """[filtered, raw][head, tail][triple], as of the last finished `run`."""
+        tails_then_heads = self._ranks[:, self._positions].reshape(2, 2, -1)
+        return np.ascontiguousarray(tails_then_heads[:, ::-1])
+
+    def run(self, ranker: Ranker) -> Iterator[float]:
+        """Rank block by block, yielding the share done."""
+        total = len(self._queries.anchors)
+        size = block_queries(self._entities, ranker.device)
+        for start in range(0, total, size):
+            self._rank_block(ranker, slice(start, start + size))
+            yield min(1.0, (start + size) / total)
+
+    @torch.no_grad()
+    def _rank_block(self, ranker: Ranker, block: slice) -> None:
+        def on_device(ids: Ids) -> torch.Tensor:
+            return torch.from_numpy(ids).to(ranker.device)
+
+        queries = self._queries
+        anchors, relations = queries.anchors[block], queries.relations[block]
+        counts, first = queries.counts[block], queries.starts[block][0]
+        held_out = slice(first, first + counts.sum())
+        known_counts, known = self._known.answers(anchors, relations)
+        every_row = np.arange(len(anchors))
+        rows = on_device(np.repeat(every_row, counts))
+
+        scores = ranker.scores(on_device(anchors), on_device(relations))
+        if not scores.sum().isfinite():
+            raise DivergedError("The model's scores are not finite. Lower learning_rate.")
+        targets = scores[rows, on_device(queries.answers[held_out])]
+        raw_lead = count_lead(scores, rows, targets)
+        scores[on_device(np.repeat(every_row, known_counts)), on_device(known)] = torch.nan
+        filtered_lead = count_lead(scores, rows, targets)
+
+        # With ties counted half, rank = 1 + above + (rivals - above - below) / 2.
+        filtered_rivals = self._entities - np.repeat(known_counts, counts)
+        self._ranks[0, held_out] = 1 + (filtered_rivals + filtered_lead.cpu().numpy()) / 2
+        self._ranks[1, held_out] = 1 + (self._entities - 1 + raw_lead.cpu().numpy()) / 2
+
+
+def validation_ranking(graph: Graph, most_triples: int) -> Ranking:
+    """What training selects on: a fixed sample of valid. Test is not used, even as a filter."""
+    sample = np.random.default_rng(0).permutation(graph.valid)[:most_triples]
+    return Ranking(graph, sample, known=("train", "valid"))

@@ -1,0 +1,47 @@
+import torch
+from torch import Tensor
+
+from kgmodels.kernels.measures import MODULUS, Measure
+from kgmodels.models.complex_numbers import multiply, squared_moduli
+from kgmodels.models.defaults import BILINEAR
+from kgmodels.models.embedding import ScoringModel
+from kgmodels.models.scorer import Scorer
+
+
+class RotatE(Scorer):
+    """score(h, r, t) = -Σ |hᵢ rᵢ - tᵢ| over complex numbers. r is stored as angles: |rᵢ| = 1."""
+
+    dim_multiple = 2
+
+    @property
+    def measure(self) -> Measure:
+        return MODULUS
+
+    @property
+    def relation_size(self) -> int:
+        return self.config.dim // 2
+
+    def query(self, heads: Tensor, relations: Tensor) -> Tensor:
+        return multiply(heads, torch.cat([relations.cos(), relations.sin()], -1))
+
+    def inverse(self, relations: Tensor) -> Tensor:
+        return -relations
+
+    def start_relations(self, noise: Tensor, generator: torch.Generator) -> Tensor:
+        return noise.uniform_(-torch.pi, torch.pi, generator=generator)
+
+    def squares(self, vectors: Tensor) -> Tensor:
+        return squared_moduli(vectors)
+
+    def relation_squares(self, relations: Tensor) -> Tensor:
+        return torch.zeros_like(relations)
+
+
+MODEL = ScoringModel(
+    name="rotate",
+    title="RotatE",
+    summary="A relation turns the head, in the complex plane, toward the tail.",
+    paper="Sun et al. 2019",
+    scorer=RotatE,
+    recipes={"default": BILINEAR},
+)

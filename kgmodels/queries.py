@@ -1,0 +1,84 @@
+"""Facts as questions. (h, r, t) answers the query (h, r) with t, and (t, r + R) with h.
+
+With R relations, a *directed* relation id below R asks for tails, and one from R on for heads.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgmodels.graph import GraphStats
+
+Ids = NDArray[np.int64]
+
+
+def both_directions(triples: Ids, relations: int) -> tuple[Ids, Ids, Ids]:
+    """Anchors, directed relations and answers: every triple's tail query, then its head query."""
+    heads, middles, tails = triples.T
+    return (
+        np.concatenate([heads, tails]),
+        np.concatenate([middles, middles + relations]),
+        np.concatenate([tails, heads]),
+    )
+
+
+def expand_ranges(starts: Ids, counts: Ids) -> Ids:
+    """The ranges `start, …, start + count - 1`, end to end."""
+    ends = np.cumsum(counts)
+    return np.repeat(starts - (ends - counts), counts) + np.arange(counts.sum())
+
+
+@dataclass(frozen=True)
+class Queries:
+    """Distinct queries, each with its stretch of `answers`."""
+
+    anchors: Ids
+    relations: Ids
+    starts: Ids
+    counts: Ids
+    answers: Ids
+
+
+class AnswerIndex:
+    """The answers that some triples give to any query, as one sorted array."""
+
+    def __init__(self, triples: Ids, stats: GraphStats) -> None:
+        self._entities, self._directed = stats.entities, 2 * stats.relations
+        self._keys = np.sort(self._keys_of(*both_directions(triples, stats.relations)))
+
+    def _keys_of(self, anchors: Ids, relations: Ids, answers: Ids | int) -> Ids:
+        return (anchors * self._directed + relations) * self._entities + answers
+
+    def positions(self, anchors: Ids, relations: Ids, answers: Ids | int) -> Ids:
+        """Where these facts stand, or would stand, in the order of `queries().answers`."""
+        return np.searchsorted(self._keys, self._keys_of(anchors, relations, answers))
+
+    def contains(self, anchors: Ids, relations: Ids, answers: Ids) -> NDArray[np.bool_]:
+        after = self.positions(anchors, relations, answers + 1)
+        found: NDArray[np.bool_] = after > self.positions(anchors, relations, answers)
+        return found
+
+    def counts(self, anchors: Ids, relations: Ids) -> Ids:
+        """How many answers each query has."""
+        after = self.positions(anchors, relations, self._entities)
+        return after - self.positions(anchors, relations, 0)
+
+    def answers(self, anchors: Ids, relations: Ids) -> tuple[Ids, Ids]:
+        """How many answers each query has, and all of those answers end to end."""
+        starts, counts = self.positions(anchors, relations, 0), self.counts(anchors, relations)
+        return counts, self._keys[expand_ranges(starts, counts)] % self._entities
+
+    def queries(self) -> Queries:
+        asked, answers = np.divmod(self._keys, self._entities)
+        starts = np.flatnonzero(np.diff(asked, prepend=-1))
+        anchors, relations = np.divmod(asked[starts], self._directed)
+        return Queries(anchors, relations, starts, np.diff(starts, append=len(asked)), answers)
+
+
+def answers_per_query(triples: Ids, stats: GraphStats) -> NDArray[np.float64]:
+    """[2, R]: each relation's mean tails per head, and heads per tail. 0 where it has no facts."""
+    queries = AnswerIndex(triples, stats).queries()
+    asked = np.bincount(queries.relations, minlength=2 * stats.relations)
+    answered = np.bincount(queries.relations, queries.counts, minlength=2 * stats.relations)
+    return (answered / np.maximum(asked, 1)).reshape(2, -1)

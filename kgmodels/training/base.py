@@ -1,0 +1,105 @@
+"""What every kind of training looks like from outside: a stream of events that can be paused."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import torch
+
+from kgmodels.catalogue import check_memory, find_model
+from kgmodels.config import RunConfig
+from kgmodels.environment import choose_device, describe_device, total_memory
+from kgmodels.graph import Graph
+from kgmodels.model import TrainedModel
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    epoch: int
+    """The epoch under way, from 1."""
+    fraction: float
+
+
+@dataclass(frozen=True, slots=True)
+class EpochReport:
+    epoch: int
+    loss: float
+    seconds: float
+    """Time spent on the epoch's steps and its validation."""
+    valid: dict[str, float] | None
+    """Filtered metrics over both sides, on epochs that validate."""
+    improved: bool
+
+
+Event = Progress | EpochReport
+
+
+class Cache(Protocol):
+    """Keeps what depends only on one graph, such as text vectors, from run to run."""
+
+    def get(self, key: str, /) -> bytes | None: ...
+
+    def put(self, key: str, value: bytes, /) -> None: ...
+
+
+@dataclass(frozen=True)
+class Setup:
+    model: str
+    graph: Graph
+    device: torch.device
+    members: Sequence[TrainedModel] = ()
+    cache: Cache | None = None
+
+    def shares_graph_with(self, other: TrainedModel) -> bool:
+        """The same facts under the same numbering."""
+        ours, theirs = self.graph, other.graph
+        return (
+            ours.entities.ids == theirs.entities.ids
+            and ours.relations.ids == theirs.relations.ids
+            and ours.fingerprint == theirs.fingerprint
+        )
+
+
+class Training(ABC):
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.device_name = describe_device(setup.device)
+
+    @abstractmethod
+    def run(self) -> Iterator[Event]:
+        """Train to the end. At any event the caller may `save_state`, and may stop listening."""
+
+    @abstractmethod
+    def save_state(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def load_state(self, folder: Path) -> None:
+        """Go on from a saved state exactly as the training that saved it would have."""
+
+    @abstractmethod
+    def result(self) -> TrainedModel:
+        """The best model so far."""
+
+    @property
+    @abstractmethod
+    def best_epoch(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def parameter_count(self) -> int: ...
+
+
+def start_training(
+    graph: Graph,
+    model: str,
+    config: RunConfig,
+    device: str | torch.device = "auto",
+    members: Sequence[TrainedModel] = (),
+    cache: Cache | None = None,
+) -> Training:
+    """`members` are the models of `config.needed_runs()`, in order."""
+    chosen = choose_device(device)
+    check_memory(model, config, graph.stats, total_memory(chosen))
+    return find_model(model).start(config, Setup(model, graph, chosen, members, cache))

@@ -1,0 +1,123 @@
+"""An epoch as batches of queries. Everything stays on the device; a batch is a few slices."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Generator, Tensor
+
+from kgmodels.config import EmbeddingConfig
+from kgmodels.graph import Graph
+from kgmodels.queries import AnswerIndex, answers_per_query, both_directions, expand_ranges
+
+# A query with more answers is split, so that no single step is dominated by one hub.
+MOST_ANSWERS = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    anchors: Tensor  # [queries]
+    relations: Tensor  # [queries], directed
+    weights: Tensor  # [queries], the weight in the loss of all of a query's answers together
+    answers: Tensor  # [answers]
+    answer_weights: Tensor  # [answers]
+    rows: Tensor | None = None  # [answers], the query of each; None if each query has one answer
+    facts: Tensor | None = None  # the rows of train that are being predicted, if known
+
+
+class Batches(ABC):
+    steps: int
+
+    @abstractmethod
+    def shuffled(self, generator: Generator) -> Callable[[int], Batch]:
+        """One epoch's order, as a function from step to batch."""
+
+
+def _loss_scale(weights: Tensor, steps: int, config: EmbeddingConfig) -> float:
+    """One factor for the whole run, so that a fact weighs the same in any batch."""
+    return steps / float(weights.sum()) if config.reduction == "mean" else 1.0
+
+
+class QueryBatches(Batches):
+    """Each distinct query is scored once, for all its answers: the same loss for far less work."""
+
+    def __init__(self, graph: Graph, config: EmbeddingConfig, device: torch.device) -> None:
+        queries = AnswerIndex(graph.train, graph.stats).queries()
+        parts = -(-queries.counts // MOST_ANSWERS)
+        whole = np.repeat(np.arange(len(parts)), parts)
+        skipped = expand_ranges(np.zeros_like(parts), parts) * MOST_ANSWERS
+        columns = (
+            queries.anchors[whole],
+            queries.relations[whole],
+            queries.starts[whole] + skipped,
+            np.minimum(queries.counts[whole] - skipped, MOST_ANSWERS),
+        )
+        self._groups = torch.from_numpy(np.stack(columns)).to(device)
+        self._answers = torch.from_numpy(queries.answers).to(device)
+        self._size = config.batch_size
+        self.steps = -(-len(whole) // self._size)
+        each = torch.from_numpy(queries.counts[whole] ** -config.damping).float().to(device)
+        self._answer_weights = each * _loss_scale(each * self._groups[3], self.steps, config)
+
+    def shuffled(self, generator: Generator) -> Callable[[int], Batch]:
+        order = torch.randperm(self._groups.shape[1], generator=generator, device=generator.device)
+        anchors, relations, starts, counts = self._groups[:, order]
+        each, firsts = self._answer_weights[order], counts.cumsum(0) - counts
+        group_of = torch.repeat_interleave(counts, output_size=len(self._answers))
+        positions = torch.arange(len(group_of), device=order.device)
+        answers = self._answers[positions + (starts - firsts)[group_of]]
+        weights, answer_weights, rows = each * counts, each[group_of], group_of % self._size
+        bounds = [*firsts[:: self._size].tolist(), len(answers)]
+
+        def batch(step: int) -> Batch:
+            asked = slice(step * self._size, (step + 1) * self._size)
+            given = slice(bounds[step], bounds[step + 1])
+            query_side = anchors[asked], relations[asked], weights[asked]
+            return Batch(*query_side, answers[given], answer_weights[given], rows[given])
+
+        return batch
+
+
+class FactBatches(Batches):
+    """Batches of facts: each is asked from one random side with per-fact sampling, else both."""
+
+    def __init__(self, graph: Graph, config: EmbeddingConfig, device: torch.device) -> None:
+        stats = graph.stats
+        directed = both_directions(graph.train, stats.relations)
+        self._queries = torch.from_numpy(np.stack(directed)).to(device)
+        self._facts, self._size = stats.train, config.batch_size
+        self.steps = -(-stats.train // self._size)
+
+        weights = torch.ones(2 * stats.train)
+        if config.damping:
+            counts = AnswerIndex(graph.train, stats).counts(*directed[:2])
+            weights = torch.from_numpy(counts**-config.damping).float()
+        sides_left_out = 2 if config.samples_per_fact else 1
+        scale = _loss_scale(weights / sides_left_out, self.steps, config)
+        self._weights = (weights * scale).to(device)
+
+        self._head_chance: Tensor | float | None = 0.5 if config.samples_per_fact else None
+        if config.sampling == "bernoulli":
+            # Wang et al. (2014): replace the side that is less likely to give a true fact.
+            tails_per_head, heads_per_tail = answers_per_query(graph.train, stats)
+            chances = tails_per_head / np.maximum(tails_per_head + heads_per_tail, 1)
+            self._head_chance = torch.from_numpy(chances[graph.train[:, 1]]).float().to(device)
+
+    def shuffled(self, generator: Generator) -> Callable[[int], Batch]:
+        facts = torch.randperm(self._facts, generator=generator, device=generator.device)
+        if self._head_chance is None:
+            order, size = torch.stack([facts, facts + self._facts], 1).flatten(), 2 * self._size
+        else:
+            draws = torch.rand(self._facts, generator=generator, device=generator.device)
+            order, size = facts + self._facts * (draws < self._head_chance)[facts], self._size
+        (anchors, relations, answers), weights = self._queries[:, order], self._weights[order]
+
+        def batch(step: int) -> Batch:
+            asked = slice(step * size, (step + 1) * size)
+            predicted = facts[step * self._size : (step + 1) * self._size]
+            query_side = anchors[asked], relations[asked], weights[asked]
+            return Batch(*query_side, answers[asked], weights[asked], facts=predicted)
+
+        return batch

@@ -1,0 +1,167 @@
+"""The one training loop: epochs of steps, validation, early stopping, and a state to resume."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import torch
+from torch import Generator, Tensor
+from torch.func import functional_call
+
+from kgmodels.checkpoint import nest, read_checkpoint, unnest, write_checkpoint
+from kgmodels.encoders.table import Encoder, Table
+from kgmodels.errors import DivergedError
+from kgmodels.evaluation.metrics import summarise
+from kgmodels.evaluation.ranks import validation_ranking
+from kgmodels.model import TrainedModel
+from kgmodels.models.scorer import Scorer
+from kgmodels.prediction.rankers import Embeddings
+from kgmodels.training.base import EpochReport, Event, Progress, Setup, Training
+from kgmodels.training.batches import FactBatches, QueryBatches
+from kgmodels.training.network import Network, Stepper
+from kgmodels.training.randomness import reseed
+
+# Reading the loss makes a GPU wait, so it is not done at every step.
+_STEPS_BETWEEN_CHECKS = 200
+
+
+@dataclass
+class _Place:
+    """Where a run stands."""
+
+    epoch: int = 1
+    step: int = 0
+    seconds: float = 0.0
+    best_epoch: int = 0
+    best_mrr: float = -1.0
+    validations_since_best: int = 0
+
+
+class EmbeddingTraining(Training):
+    def __init__(
+        self, setup: Setup, scorer: Scorer, make_encoder: Callable[[Generator], Encoder]
+    ) -> None:
+        super().__init__(setup)
+        graph, device, config = setup.graph, setup.device, scorer.config
+        self._scorer, self._config, self._place = scorer, config, _Place()
+        self._generator = reseed(Generator(device), config.seed)
+        encoder = make_encoder(self._generator)
+        self.network = Network(scorer, encoder, graph.stats.relations, self._generator)
+        self._stepper = Stepper(self.network, device)
+        by_query = isinstance(encoder, Table) and not config.samples_per_fact
+        self._batches = (QueryBatches if by_query else FactBatches)(graph, config, device)
+        self._validation = validation_ranking(graph, config.validation_sample)
+
+        self._loss = torch.zeros((), device=device)
+        self._weights = {name: value.detach() for name, value in self.network.named_parameters()}
+        self._averaged = _copies(self._weights) if config.averaging else {}
+        self._best: dict[str, Tensor] = {}
+
+    @property
+    def best_epoch(self) -> int:
+        return self._place.best_epoch
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(tensor.numel() for tensor in self._weights.values())
+
+    def run(self) -> Iterator[Event]:
+        place, patience = self._place, self._config.patience or math.inf
+        while place.epoch <= self._config.epochs and place.validations_since_best < patience:
+            yield from self._timed(self._steps())
+            candidate, valid = None, None
+            if place.epoch % self._config.validate_every == 0 or place.epoch == self._config.epochs:
+                candidate = self._embeddings()
+                if self.setup.graph.stats.valid:
+                    yield from self._timed(1.0 for _ in self._validation.run(candidate))
+                    valid = summarise(self._validation.ranks[0])
+            yield self._close_epoch(candidate, valid)
+
+    def result(self) -> TrainedModel:
+        best = Embeddings(self._scorer, **(self._best or _copies(self._embeddings().tensors())))
+        return TrainedModel(self.setup.model, self._config, self.setup.graph, best)
+
+    def save_state(self, folder: Path) -> None:
+        facts = {"place": asdict(self._place), "epochs": self._config.epochs}
+        write_checkpoint(folder, "state", self._live_tensors() | nest("best", self._best), facts)
+
+    def load_state(self, folder: Path) -> None:
+        saved, facts = read_checkpoint(folder, "state", self.setup.device)
+        for name, tensor in self._live_tensors().items():
+            tensor.copy_(saved[name])
+        self._best, self._place = unnest("best", saved), _Place(**facts["place"])
+        if self._config.epochs > facts["epochs"]:
+            # Asking for more epochs overrules an early stop.
+            self._place.validations_since_best = 0
+
+    def _live_tensors(self) -> dict[str, Tensor]:
+        return (
+            {"loss": self._loss}
+            | nest("weights", self._weights)
+            | nest("averaged", self._averaged)
+            | nest("optimizer", self._stepper.optimizer.state)
+        )
+
+    def _timed(self, fractions: Iterator[float]) -> Iterator[Progress]:
+        """Progress events, counting only our own time and not the listener's."""
+        started = time.perf_counter()
+        for fraction in fractions:
+            self._place.seconds += time.perf_counter() - started
+            yield Progress(self._place.epoch, fraction)
+            started = time.perf_counter()
+
+    def _steps(self) -> Iterator[float]:
+        place, config, steps = self._place, self._config, self._batches.steps
+        if place.step == 0 and config.normalize_entities:
+            vectors = self._weights["encoder.vectors"]
+            torch.nn.functional.normalize(vectors, out=vectors)
+        batch_at = self._batches.shuffled(reseed(self._generator, config.seed, place.epoch))
+        while place.step < steps:
+            generator = reseed(self._generator, config.seed, place.epoch, place.step)
+            self._loss += self._stepper.step(batch_at(place.step), generator)
+            place.step += 1
+            if place.step == steps or place.step % _STEPS_BETWEEN_CHECKS == 0:
+                self._require_finite(self._loss, "loss")
+            if place.step == steps:
+                share = 1 / (1 + config.averaging * (place.epoch - 1))
+                for name, averaged in self._averaged.items():
+                    averaged.lerp_(self._weights[name], share)
+            yield place.step / steps
+
+    @torch.no_grad()
+    def _embeddings(self) -> Embeddings:
+        entities, relations = functional_call(self.network, self._averaged or self._weights)
+        self._require_finite(entities.sum() + relations.sum(), "weights")
+        return Embeddings(self._scorer, entities, relations)
+
+    def _close_epoch(
+        self, candidate: Embeddings | None, valid: dict[str, float] | None
+    ) -> EpochReport:
+        place = self._place
+        # With no validation triples there is nothing to choose by, and the latest weights stand.
+        improved = candidate is not None and (valid is None or valid["mrr"] > place.best_mrr)
+        if candidate is not None and improved:
+            self._best = _copies(candidate.tensors())
+            place.best_epoch, place.validations_since_best = place.epoch, 0
+            place.best_mrr = valid["mrr"] if valid else place.best_mrr
+        elif valid:
+            place.validations_since_best += 1
+        summed = self._config.reduction == "sum"
+        loss = float(self._loss) / (self.setup.graph.stats.train if summed else self._batches.steps)
+        report = EpochReport(place.epoch, loss, place.seconds, valid, improved)
+        place.epoch, place.step, place.seconds = place.epoch + 1, 0, 0.0
+        self._loss.zero_()
+        return report
+
+    def _require_finite(self, value: Tensor, what: str) -> None:
+        if not value.isfinite():
+            raise DivergedError(
+                f"Training diverged in epoch {self._place.epoch}: the {what} became "
+                f"{float(value)}. Lower learning_rate (now {self._config.learning_rate:g})."
+            )
+
+
+def _copies(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name: tensor.clone() for name, tensor in tensors.items()}

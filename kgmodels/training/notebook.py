@@ -1,0 +1,40 @@
+"""Training in one call, with a progress bar."""
+
+from collections.abc import Sequence
+
+import torch
+from tqdm.auto import tqdm
+
+from kgmodels.catalogue import DEFAULT_MODEL, resolve_config
+from kgmodels.graph import Graph
+from kgmodels.model import TrainedModel
+from kgmodels.training.base import Progress, start_training
+
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| epoch {n:.1f}/{total} [{elapsed}<{remaining}{postfix}]"
+
+
+def train(
+    graph: Graph,
+    model: str = DEFAULT_MODEL,
+    recipe: str = "default",
+    *,
+    members: Sequence[TrainedModel] = (),
+    device: str | torch.device = "auto",
+    progress: bool = True,
+    **settings: object,
+) -> TrainedModel:
+    """Train `model` by `recipe`, with any of its `settings` changed, and return its best weights.
+
+    `members` are the trained models that an ensemble combines.
+    """
+    if members:
+        settings["members"] = list(range(1, len(members) + 1))
+    config = resolve_config(model, recipe, settings, graph.stats)
+    training = start_training(graph, model, config, device, members)
+    with tqdm(total=config.epochs, desc=model, bar_format=_BAR, disable=not progress) as bar:
+        for event in training.run():
+            if isinstance(event, Progress):
+                bar.update(min(config.epochs - bar.n, event.epoch - 1 + event.fraction - bar.n))
+            elif event.valid:
+                bar.set_postfix(loss=event.loss, valid_mrr=event.valid["mrr"], refresh=False)
+    return training.result()

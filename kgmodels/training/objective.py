@@ -1,0 +1,132 @@
+"""One batch's loss and gradients, in both regimes: all entities as rivals, or sampled ones."""
+
+import torch
+from torch import Generator, Tensor
+
+from kgmodels.environment import has_bfloat16
+from kgmodels.kernels.rows import Scratch, take_rows
+from kgmodels.models.scorer import Scorer
+from kgmodels.training.batches import Batch
+from kgmodels.training.gradients import EntityReader
+from kgmodels.training.losses import per_answer, sampled_loss
+from kgmodels.training.randomness import dropout_mask
+
+# Finite, unlike -inf, so that a query whose every rival is masked still has a gradient.
+_MASKED = -1e9
+
+
+class Objective:
+    def __init__(self, scorer: Scorer, scratch: Scratch, device: torch.device) -> None:
+        self._scorer, self._config, self._measure = scorer, scorer.config, scorer.measure
+        self._scratch = scratch
+        may_round = self._config.precision == "auto" and self._measure.is_product
+        self._rounded = torch.bfloat16 if may_round and has_bfloat16(device) else None
+
+    def backward(
+        self, batch: Batch, entities: EntityReader, relations: Tensor, generator: Generator
+    ) -> Tensor:
+        """Send the batch's gradient into `entities` and `relations`, and return its loss."""
+        if self._config.sampling == "all":
+            (anchors,) = entities.take(batch.anchors)
+            queries, penalty = self._queries(batch, anchors, relations, generator)
+            loss, of_queries = self._softmax_over_all(batch, queries.detach(), entities)
+            ((queries * of_queries).sum() + penalty).backward()
+            return loss + torch.as_tensor(penalty).detach()
+
+        count = len(entities.vectors)
+        rival_ids = self._sample_rivals(batch, count, generator)
+        anchors, answers, rivals = entities.take(batch.anchors, batch.answers, rival_ids.flatten())
+        queries, penalty = self._queries(batch, anchors, relations, generator)
+        true = self._measure.paired(per_answer(queries, batch.rows), answers)
+        if self._config.samples_per_fact:
+            false = self._measure.paired(queries[:, None], rivals.view(*rival_ids.shape, -1))
+        else:
+            false = self._shared_scores(batch, queries, rival_ids, rivals)
+        losses = sampled_loss(self._scorer, count, true, false, batch.rows)
+        loss = losses @ batch.answer_weights + penalty
+        loss.backward()
+        return loss.detach()
+
+    def _queries(
+        self, batch: Batch, anchors: Tensor, relations: Tensor, generator: Generator
+    ) -> tuple[Tensor, Tensor | float]:
+        """The query vectors, and the regularizer's term."""
+        config, scorer, kept = self._config, self._scorer, anchors
+        if config.dropout:
+            kept = anchors * dropout_mask(anchors.shape, config.dropout, generator)
+        queries = scorer.queries(kept, relations, batch.relations)
+        if not config.regularization:
+            return queries, 0.0
+
+        def size(squares: Tensor) -> Tensor:
+            return (_cubes(squares) if config.regularizer == "n3" else squares).sum(1)
+
+        if config.regularizer == "dura":
+            rest = size(scorer.squares(queries))
+        else:
+            rest = take_rows(size(scorer.relation_squares(relations)), batch.relations)
+        # Facts are asked from both sides, so over an epoch an entity is an answer as often as an
+        # anchor. Counting anchors twice spares reading every answer's vector.
+        sizes = 2 * size(scorer.squares(anchors)) + rest
+        return queries, config.regularization * (sizes @ batch.weights)
+
+    @torch.no_grad()
+    def _softmax_over_all(
+        self, batch: Batch, queries: Tensor, entities: EntityReader
+    ) -> tuple[Tensor, Tensor]:
+        """Cross-entropy's gradient is probabilities minus targets, so one matrix holds it all."""
+        scratch, dtype = self._scratch, self._rounded or queries.dtype
+        candidates = scratch.cast("candidates", entities.vectors, dtype)
+        asked, shape = queries.to(dtype), (len(queries), len(candidates))
+        scores = self._measure.scores(asked, candidates, scratch.matrix("scores", *shape, dtype))
+        # Only a distance needs its scores again for the gradient.
+        odds = scratch.matrix("odds", *shape, dtype) if self._measure.is_distance else scores
+        torch.softmax(scores, 1, out=odds)
+
+        cells = _rows_of(batch), batch.answers
+        of_truth = odds[cells].to(queries.dtype)
+        loss = -(of_truth.clamp(min=1e-37).log() @ batch.answer_weights)
+        odds.mul_(batch.weights.to(dtype)[:, None])
+        odds.index_put_(cells, -batch.answer_weights.to(dtype), accumulate=True)
+
+        of_candidates = scratch.matrix("of candidates", len(candidates), asked.shape[1], dtype)
+        of_queries = self._measure.gradients(asked, candidates, scores, odds, of_candidates)
+        entities.add_dense(of_candidates)
+        return loss, of_queries.to(queries.dtype)
+
+    def _sample_rivals(self, batch: Batch, entities: int, generator: Generator) -> Tensor:
+        device, wanted = generator.device, self._config.negatives
+        if self._config.samples_per_fact:
+            shape = len(batch.answers), wanted
+            jumps = torch.randint(1, max(2, entities), shape, generator=generator, device=device)
+            return (batch.answers[:, None] + jumps) % entities
+        # One id from each of K equal stretches, all turned by a random amount: they are distinct,
+        # every entity is equally likely, and the cost does not grow with the graph.
+        size = min(wanted, entities)
+        bounds = torch.arange(size + 1, device=device) * entities // size
+        draws = torch.randint(2**62, (size + 1,), generator=generator, device=device)
+        ids = (bounds[:-1] + draws[1:] % bounds.diff() + draws[0]) % entities
+        return ids.sort().values
+
+    def _shared_scores(
+        self, batch: Batch, queries: Tensor, rival_ids: Tensor, rivals: Tensor
+    ) -> Tensor:
+        """[queries, K] scores, with a query's own answers masked where the sample holds them."""
+        dtype = self._rounded or queries.dtype
+        scores = self._measure.all_pairs(queries.to(dtype), rivals.to(dtype)).to(queries.dtype)
+        columns = torch.searchsorted(rival_ids, batch.answers).clamp_(max=len(rival_ids) - 1)
+        masks = (rival_ids[columns] == batch.answers).to(scores.dtype) * _MASKED
+        return scores.index_put((_rows_of(batch), columns), masks, accumulate=True)
+
+
+def _rows_of(batch: Batch) -> Tensor:
+    if batch.rows is None:
+        return torch.arange(len(batch.answers), device=batch.answers.device)
+    return batch.rows
+
+
+def _cubes(squares: Tensor) -> Tensor:
+    """squares^1.5 in value and gradient, several times faster than `pow`."""
+    fixed = squares.detach()
+    roots = fixed.sqrt()
+    return torch.addcmul(-0.5 * fixed * roots, squares, roots, value=1.5)

@@ -1,0 +1,74 @@
+"""SGD, Adagrad and Adam through PyTorch's fused kernels, on whole tensors or on touched rows."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+from torch.optim.adagrad import adagrad
+from torch.optim.adam import adam
+
+from kgmodels.config import EmbeddingConfig
+from kgmodels.kernels.rows import add_rows
+from kgmodels.training.gradients import RowGradient
+
+MOMENTS = {"sgd": (), "adagrad": ("squares",), "adam": ("mean", "squares")}
+
+
+class Optimizer:
+    def __init__(self, parameters: Mapping[str, Tensor], config: EmbeddingConfig) -> None:
+        self._parameters = {name: tensor.detach() for name, tensor in parameters.items()}
+        self._kind, self._rate = config.optimizer, config.learning_rate
+        self.state: dict[str, Tensor] = {}
+        for name, tensor in self._parameters.items():
+            self.state[f"{name}.steps"] = tensor.new_zeros(())
+            self.state |= {f"{name}.{m}": torch.zeros_like(tensor) for m in MOMENTS[self._kind]}
+
+    def update(self, name: str, gradient: Tensor | RowGradient) -> None:
+        tensors = [self._parameters[name]]
+        tensors += [self.state[f"{name}.{moment}"] for moment in MOMENTS[self._kind]]
+        if isinstance(gradient, Tensor):
+            self._step(name, gradient.contiguous(), *tensors)
+        elif self._kind == "sgd":
+            add_rows(tensors[0], gradient.ids, gradient.rows.mul_(-self._rate))
+        else:
+            ids, places = gradient.ids.unique(return_inverse=True)
+            touched = [tensor.index_select(0, ids) for tensor in tensors]
+            summed = add_rows(torch.zeros_like(touched[0]), places, gradient.rows)
+            self._step(name, summed, *touched)
+            for tensor, rows in zip(tensors, touched, strict=True):
+                tensor.index_copy_(0, ids, rows)
+
+    def _step(self, name: str, gradient: Tensor, weights: Tensor, *moments: Tensor) -> None:
+        steps = [self.state[f"{name}.steps"]]
+        if self._kind == "sgd":
+            weights.sub_(gradient, alpha=self._rate)
+        elif self._kind == "adagrad":
+            adagrad(
+                [weights],
+                [gradient],
+                [moments[0]],
+                steps,
+                fused=True,
+                lr=self._rate,
+                weight_decay=0,
+                lr_decay=0,
+                eps=1e-10,
+                maximize=False,
+            )
+        else:
+            adam(
+                [weights],
+                [gradient],
+                [moments[0]],
+                [moments[1]],
+                [],
+                steps,
+                fused=True,
+                amsgrad=False,
+                beta1=0.9,
+                beta2=0.999,
+                lr=self._rate,
+                weight_decay=0,
+                eps=1e-8,
+                maximize=False,
+            )

@@ -1,0 +1,19 @@
+"""Random streams that depend only on where a run stands, so that resuming needs no saved state."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+def reseed(generator: torch.Generator, seed: int, *position: int) -> torch.Generator:
+    state = np.random.SeedSequence(seed, spawn_key=position).generate_state(1, np.uint64)
+    return generator.manual_seed(int(state[0]))
+
+
+def coin_flips(shape: tuple[int, ...], chance: float, generator: torch.Generator) -> Tensor:
+    """Ones with the given chance, else zeros."""
+    return torch.empty(shape, device=generator.device).bernoulli_(chance, generator=generator)
+
+
+def dropout_mask(shape: tuple[int, ...], share: float, generator: torch.Generator) -> Tensor:
+    return coin_flips(shape, 1 - share, generator).div_(1 - share)
