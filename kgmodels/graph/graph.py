@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -35,6 +35,15 @@ class GraphStats:
     """Entities that have a description."""
 
 
+@dataclass(frozen=True)
+class Shared:
+    """Triples that the given splits had in common. Each was kept in one split only."""
+
+    valid_in_train: int = 0
+    test_in_train: int = 0
+    valid_in_test: int = 0
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """No triple stands twice, in one split or across them. Valid and test may be empty."""
@@ -46,6 +55,9 @@ class Graph:
     test: Triples
     notes: tuple[str, ...] = ()
     """What was dropped, merged or decided while reading, for people."""
+    held_out: tuple[str, ...] = ()
+    """The relations that valid and test were drawn from, if only some were chosen."""
+    shared: Shared = Shared()
 
     def triples(self, split: Split) -> Triples:
         return {"train": self.train, "valid": self.valid, "test": self.test}[split]
@@ -97,6 +109,8 @@ class Graph:
             "entities": self.entities.as_json(),
             "relations": self.relations.as_json(),
             "notes": self.notes,
+            "held_out": self.held_out,
+            "shared": asdict(self.shared),
         }
         (folder / "graph.json").write_text(json.dumps(names, ensure_ascii=False), "utf-8")
 
@@ -112,7 +126,9 @@ class Graph:
             splits = load((folder / "graph.safetensors").read_bytes())
             train, valid, test = (splits[split].astype(np.int64) for split in SPLITS)
             entities, relations = Vocabulary(**names["entities"]), Vocabulary(**names["relations"])
-            return cls(entities, relations, train, valid, test, tuple(names["notes"]))
+            notes, held_out = tuple(names["notes"]), tuple(names.get("held_out", ()))
+            shared = Shared(**names.get("shared", {}))
+            return cls(entities, relations, train, valid, test, notes, held_out, shared)
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise CheckpointError(f"The saved graph is missing or damaged: {error}") from error
 

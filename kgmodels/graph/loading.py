@@ -1,43 +1,20 @@
-"""From users' files to a graph."""
+"""From users' files to a graph: read, number, drop repeats, and make the missing splits."""
 
-import gzip
-from dataclasses import dataclass
-from pathlib import Path
-from typing import BinaryIO
+from collections.abc import Sequence
 
 import numpy as np
 
 from kgmodels.errors import GraphError, TooLargeError
-from kgmodels.graph.graph import SPLITS, Graph
-from kgmodels.graph.vocabulary import Vocabulary
+from kgmodels.graph import splitting
+from kgmodels.graph.graph import SPLITS, Graph, Shared, Split
+from kgmodels.graph.keys import Keys, TripleKeys, among
+from kgmodels.graph.numbering import number, vocabularies
+from kgmodels.graph.reading.files import Upload
+from kgmodels.graph.reading.headers import Columns
+from kgmodels.graph.reading.sources import MAX_NAME_LENGTH, Reading, Source, read_sources
+from kgmodels.graph.wording import count, some
 
-__all__ = ["TooLargeError", "Upload", "load_graph"]
-
-
-@dataclass(frozen=True)
-class Upload:
-    """An open file, and the name by which messages call it."""
-
-    name: str
-    file: BinaryIO
-
-
-Source = str | Path | Upload
-
-
-def _rows(source: Source, max_bytes: int | None) -> list[list[str]]:
-    name = source.name if isinstance(source, Upload) else Path(source).name
-    data = source.file.read() if isinstance(source, Upload) else Path(source).read_bytes()
-    data = gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
-    if max_bytes is not None and len(data) > max_bytes:
-        raise TooLargeError(f"{name} is over the limit of {max_bytes:,} bytes.")
-    rows = [line.split("\t") for line in data.decode("utf-8-sig").splitlines()]
-    for number, row in enumerate(rows, 1):
-        if len(row) != 3:
-            raise GraphError(f"{name}, line {number}: expected 3 fields, found {len(row)}.")
-    if not rows:
-        raise GraphError(f"{name} is empty.")
-    return rows
+__all__ = ["Columns", "Source", "TooLargeError", "Upload", "build_graph", "load_graph"]
 
 
 def load_graph(
@@ -46,28 +23,74 @@ def load_graph(
     test: Source | None = None,
     entities: Source | None = None,
     *,
+    columns: Columns | None = None,
+    hold_out: str | Sequence[str] = (),
     seed: int = 0,
     max_bytes: int | None = None,
-    max_name_length: int = 1000,
+    max_name_length: int = MAX_NAME_LENGTH,
 ) -> Graph:
-    if not isinstance(train, Upload) and Path(train).is_dir():
-        train, valid, test, entities = (
-            next(Path(train).glob(f"{stem}.*"), None)  # type: ignore
-            for stem in (*SPLITS, "entities")
+    """Read a graph from files, a folder or archive of splits, data frames or lists of triples.
+
+    A missing valid or test split is drawn from train with `seed`, and only from the relations
+    in `hold_out` if it names any. `entities` gives labels and descriptions. `columns` names the
+    head, relation and tail columns where the header is not a usual one.
+    """
+    sources = {"train": train, "valid": valid, "test": test, "entities": entities}
+    return build_graph(read_sources(sources, columns, max_bytes, max_name_length), hold_out, seed)
+
+
+def build_graph(reading: Reading, hold_out: str | Sequence[str] = (), seed: int = 0) -> Graph:
+    notes = reading.notes
+    entity_ids, relation_ids, arrays = number([facts.triples for facts in reading.facts.values()])
+    entities, relations = vocabularies(entity_ids, relation_ids, reading, notes)
+    coder = TripleKeys(len(entities), len(relations))
+    keys: dict[Split, Keys] = dict.fromkeys(SPLITS, np.zeros(0, np.int64))
+    for (split, facts), triples in zip(reading.facts.items(), arrays, strict=True):
+        keys[split] = coder.distinct(triples)
+        if repeats := len(triples) - len(keys[split]):
+            notes.append(f"{facts.name}: merged {count(repeats, 'duplicate triple')}.")
+    if not len(keys["train"]):
+        raise GraphError(f"{reading.facts['train'].name} holds no triples.")
+    shared = Shared(
+        valid_in_train=_drop_shared(keys, "valid", "train", notes),
+        test_in_train=_drop_shared(keys, "test", "train", notes),
+        valid_in_test=_drop_shared(keys, "valid", "test", notes),
+    )
+    splits = {split: coder.triples(keys[split]) for split in SPLITS}
+
+    chosen = splitting.chosen_relations(relations, hold_out)
+    held_out = tuple(relations.ids[relation] for relation in chosen)
+    missing = [split for split in SPLITS if split not in reading.facts]
+    if chosen and not missing:
+        raise GraphError(
+            "Relations can be held out only where kgmodels makes the split. Give train alone."
         )
-    splits = [sorted(_rows(file, max_bytes)) if file else [] for file in (train, valid, test)]
-    ids = sorted({name for rows in splits for row in rows for name in row[::2]})
-    relations = Vocabulary(sorted({row[1] for rows in splits for row in rows}))
-    text = {row[0]: row for row in _rows(entities, max_bytes)} if entities else {}
-    names = Vocabulary(ids, *([text.get(id_, [""] * 3)[i] for id_ in ids] for i in (1, 2)))
-    arrays = [
-        np.stack(
-            [v.positions([r[i] for r in rows]) for i, v in enumerate((names, relations, names))], 1
-        )
-        for rows in splits
-    ]
-    if not valid and not test:
-        rows = np.random.default_rng(seed).permutation(np.unique(arrays[0], axis=0))
-        held = len(rows) // 10
-        arrays = [rows[2 * held :], rows[:held], rows[held : 2 * held]]
-    return Graph(names, relations, arrays[0], arrays[1], arrays[2])
+    if missing:
+        pool = splits["train"]
+        size = splitting.default_size(int(splitting.eligible(pool, chosen).sum()))
+        wanted = (size * ("valid" in missing), size * ("test" in missing))
+        sides = np.full(len(pool), splitting.OPEN, np.int8)
+        sides = splitting.split(pool, sides, wanted, chosen, seed)
+        for split in ("train", *missing):
+            splits[split] = pool[sides == SPLITS.index(split)]
+        notes += splitting.describe(sides, wanted, "triple", seed)
+        if chosen:
+            notes.append(f"Only triples of {some(held_out)}, and their mirrors, are held out.")
+    return Graph(
+        entities,
+        relations,
+        splits["train"],
+        splits["valid"],
+        splits["test"],
+        tuple(notes),
+        held_out,
+        shared,
+    )
+
+
+def _drop_shared(keys: dict[Split, Keys], split: Split, keeper: Split, notes: list[str]) -> int:
+    shared = among(keys[split], keys[keeper])
+    keys[split] = keys[split][~shared]
+    if dropped := int(shared.sum()):
+        notes.append(f"Dropped {count(dropped, 'triple')} from {split} that {keeper} also holds.")
+    return dropped

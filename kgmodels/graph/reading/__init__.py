@@ -1,0 +1,1 @@
+"""Users' files to named triples: `sources` finds the files, and the rest read one each."""

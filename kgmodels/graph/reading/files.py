@@ -1,0 +1,168 @@
+"""Getting at the bytes of files, folders and archives, within a size limit."""
+
+import gzip
+import io
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, BinaryIO
+
+from kgmodels.errors import GraphError, TooLargeError
+from kgmodels.graph.wording import some
+
+Opener = Callable[[], IO[bytes] | None]
+
+SPLIT_NAME = r"(?:.*[-_. ])?(?:{})(?:[-_ ](?:triples|edges|set|data))?"
+ROLES = {
+    "train": SPLIT_NAME.format("train|training"),
+    "valid": SPLIT_NAME.format("valid|validation|val|dev"),
+    "test": SPLIT_NAME.format("test|testing"),
+    # Benchmarks often ship an `entities.dict` or `entities.txt` that only numbers the ids.
+    "entities": r"entities(?=\.(?:tsv|csv|parquet))",
+    **{f"{name}2id": f"{name}2id" for name in ("train", "valid", "test", "entity", "relation")},
+}
+PAPERWORK = re.compile(r"(^|/)(\.[^/]|__MACOSX/|(readme|licen[cs]e)[^/]*$)", re.IGNORECASE)
+UNREADABLE = {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".jsonld", ".xml", ".rdf", ".owl"}
+UNREADABLE |= {".graphml", ".pdf", ".bz2", ".xz", ".zst", ".7z", ".rar"}
+DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error)
+
+
+@dataclass(frozen=True)
+class Upload:
+    """An open file, and the name by which messages call it."""
+
+    name: str
+    file: BinaryIO
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    data: bytes
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+    def text(self) -> str:
+        try:
+            text = io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8-sig").read()
+        except UnicodeDecodeError as error:
+            line = len(error.object[: error.start + 1].splitlines())
+            raise GraphError(
+                f"{self.name}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
+            ) from None
+        if (position := text.find("\0")) >= 0:
+            line = text.count("\n", 0, position) + 1
+            raise GraphError(
+                f"{self.name}, line {line}: there is a NUL character. Save the file as UTF-8 text."
+            )
+        return text
+
+
+class Allowance:
+    """The unpacked bytes that all the files of one graph may still take."""
+
+    def __init__(self, limit: int | None) -> None:
+        self.limit = limit
+        self.spent = 0
+
+    def spend(self, size: int, name: str) -> None:
+        self.spent += size
+        if self.limit is not None and self.spent > self.limit:
+            raise TooLargeError(
+                f"{name} takes the graph over the limit of {self.limit:,} bytes, unpacked."
+            )
+
+    def read(self, name: str, opener: Opener) -> File:
+        """A file's content, through gzip if it is packed."""
+        with _unpacking(name):
+            most = -1 if self.limit is None else self.limit - self.spent + 1
+            stream = opener()
+            data = stream.read(most) if stream else b""
+            if data.startswith(b"\x1f\x8b") and len(data) != most:
+                data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(most)
+        self.spend(len(data), name)
+        file = File(name, data)
+        if file.suffix in UNREADABLE:
+            raise GraphError(
+                f"{name}: {file.suffix} files cannot be read. Save it as CSV, TSV, Parquet, "
+                "N-Triples or Turtle; gzip, zip and tar are fine."
+            )
+        return file
+
+
+def open_files(source: str | Path | Upload, allowance: Allowance) -> dict[str, File]:
+    """The files that a source holds, by role. A lone file has the role `train`."""
+    if isinstance(source, Upload):
+        file = allowance.read(source.name, lambda: source.file)
+    elif (path := Path(source).expanduser()).is_dir():
+        paths = {child.name: child for child in sorted(path.iterdir()) if child.is_file()}
+        roles = _roles(path.resolve().name, list(paths))
+        return {role: _read_path(paths[name], allowance) for role, name in roles.items()}
+    else:
+        file = _read_path(path, allowance)
+    members = _members(file)
+    if members is None:
+        return {"train": file}
+    allowance.spent -= len(file.data)  # Its members count instead.
+    roles = _roles(file.name, list(members))
+    return {role: allowance.read(name, members[name]) for role, name in roles.items()}
+
+
+def _read_path(path: Path, allowance: Allowance) -> File:
+    if not path.exists():
+        raise GraphError(f"There is no file or folder {path}.")
+    with _unpacking(path.name), path.open("rb") as stream:
+        return allowance.read(path.name, lambda: stream)
+
+
+def _members(file: File) -> dict[str, Opener] | None:
+    with _unpacking(file.name):
+        if file.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            archive = zipfile.ZipFile(io.BytesIO(file.data))
+            names = [name for name in archive.namelist() if not name.endswith("/")]
+            return {name: partial(archive.open, name) for name in names}
+        if file.data[257:263] in (b"ustar\0", b"ustar ") and b"\0" in file.data[:257]:
+            tar = tarfile.TarFile(fileobj=io.BytesIO(file.data))
+            return {entry.name: partial(tar.extractfile, entry) for entry in tar if entry.isfile()}
+    return None
+
+
+def _roles(container: str, names: list[str]) -> dict[str, str]:
+    names = [name for name in names if not PAPERWORK.search(name)]
+    roles = {}
+    for role, pattern in ROLES.items():
+        stems = {name: PurePosixPath(name.lower().removesuffix(".gz")).name for name in names}
+        found = [name for name in names if re.fullmatch(pattern + r"(\.\w+)?", stems[name])]
+        found = [name for name in found if stems[name].split(".")[0] == role] or found
+        if len(found) > 1:
+            raise GraphError(f"{container} holds several {role} files: {some(found)}. Keep one.")
+        if found:
+            roles[role] = found[0]
+    if "train" not in roles and "train2id" not in roles:
+        others = [name for name in names if name not in roles.values()]
+        if len(names) == 1:
+            return {"train": names[0]}
+        if len(others) != 1:
+            raise GraphError(
+                f"{container} holds no train file, only {some(names) or 'nothing'}. "
+                "Name the splits train, valid and test, as in train.tsv."
+            )
+        roles["train"] = others[0]
+    return roles
+
+
+@contextmanager
+def _unpacking(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (*DAMAGE, zipfile.BadZipFile, tarfile.TarError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise GraphError(f"{name} cannot be opened: {reason}.") from error

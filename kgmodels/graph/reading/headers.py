@@ -1,0 +1,117 @@
+"""Which columns hold the head, the relation and the tail."""
+
+import csv
+import re
+from collections.abc import Mapping, Sequence
+
+from kgmodels.errors import GraphError
+from kgmodels.graph.wording import some
+
+Columns = str | Sequence[str | int] | Mapping[str, str | int]
+"""The head, relation and tail columns, by name or by position from 1; or a file's order, as in
+`head,tail,relation`. With two, they are the head and the tail of an edge list."""
+
+ROLES = ("head", "relation", "tail")
+ENDS = [("head", "tail"), ("subject", "object"), ("source", "target"), ("from", "to")]
+ENDS += [("src", "dst"), ("start", "end"), ("source", "destination"), ("subj", "obj")]
+# These are also what people call the entities of a first small graph.
+DOUBTFUL_ENDS = [("h", "t"), ("s", "o"), ("node1", "node2"), ("entity1", "entity2")]
+RELATION_WORDS = [
+    {"relation", "predicate", "relationship", "rel", "pred", "metaedge", "r", "p"},
+    {"relationtype", "relationshiptype", "reltype", "edgetype", "edgelabel", "property"},
+    {"type", "label", "interaction", "edge"},
+]
+SUFFIXES = ("", "id", "nodeid", "entity", "node", "uri", "iri", "name", "label")
+NEVER_RELATIONS = {"", "id", "index", "weight", "value", "count", "score", "timestamp", "date"}
+
+
+def plain(name: str) -> str:
+    """A header as it is compared: `~From`, `:START_ID` and `Head ` lose their dress."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def parse_columns(columns: Columns | None) -> list[str] | None:
+    if isinstance(columns, Mapping):
+        if not {"head", "tail"} <= set(columns) <= set(ROLES):
+            raise GraphError("`columns` takes the keys head, relation and tail.")
+        columns = [columns[role] for role in ROLES if role in columns]
+    elif isinstance(columns, str):
+        columns = next(csv.reader([" ".join(columns.splitlines())[:10_000]], skipinitialspace=True))
+    if not columns:
+        return None
+    names = [str(column).strip() for column in columns]
+    if len(names) not in (2, 3) or len(set(names)) < len(names) or not all(names):
+        raise GraphError(
+            f"`columns` is {some(names)}, but must give three different columns for the head, "
+            "the relation and the tail, or two for an edge list."
+        )
+    return names
+
+
+def stated_positions(columns: list[str]) -> list[int] | None:
+    """What `columns` means where it names no header: an order of roles, or positions."""
+    words = [column.casefold() for column in columns]
+    if {"head", "tail"} <= set(words) <= set(ROLES):
+        return [words.index(role) for role in ROLES if role in words]
+    if all(re.fullmatch(r"[1-9][0-9]{0,3}", word) for word in words):
+        return [int(word) - 1 for word in words]
+    return None
+
+
+def named_positions(row: list[str], columns: list[str]) -> list[int] | None:
+    """Where a row holds all of the names in `columns`."""
+    for simplify in (str.strip, plain):
+        cells, wanted = list(map(simplify, row)), list(map(simplify, columns))
+        if all(name and cells.count(name) == 1 for name in wanted):
+            return [cells.index(name) for name in wanted]
+    return None
+
+
+def is_usual_header(row: list[str], others: Sequence[list[str]] = ()) -> bool:
+    """`others` are the rows around it: a header's words do not recur below it as a fact's do."""
+    cells = list(map(plain, row))
+    ends = _ends(cells, ENDS)
+    relations = _first_found(cells, RELATION_WORDS)
+    if ends and (relations or sum(map(bool, cells)) == 2):
+        return True
+    if not (ends or (relations and _ends(cells, DOUBTFUL_ENDS))):
+        return False
+    words = set(row) - {""}
+    return not any(words & set(other) for other in others if other != row)
+
+
+def has_header_words(row: list[str]) -> bool:
+    """Whether most of a row's cells are words that headers use."""
+    words = [{word for pair in ENDS for word in pair}, *RELATION_WORDS[:2]]
+    words = [{word for word in group if len(word) > 3} for group in words]
+    return 2 * sum(bool(_first_found([plain(text)], words)) for text in row) > len(row)
+
+
+def usual_positions(header: list[str]) -> list[int] | None:
+    """Head, relation and tail in a usual header, or None where it leaves a choice."""
+    cells = list(map(plain, header))
+    ends = _ends(cells, ENDS + DOUBTFUL_ENDS)
+    relations = _first_found(cells, RELATION_WORDS)
+    if len(ends) != 2 or len(relations) > 1:
+        return None
+    others = {word for position, word in enumerate(cells) if position not in ends}
+    if not relations and others - NEVER_RELATIONS:
+        return None
+    return [ends[0], *relations, ends[1]]
+
+
+def _ends(cells: list[str], pairs: list[tuple[str, str]]) -> list[int]:
+    for head, tail in pairs:
+        heads, tails = _first_found(cells, [{head}]), _first_found(cells, [{tail}])
+        if heads and tails:
+            return heads + tails
+    return []
+
+
+def _first_found(cells: list[str], choices: list[set[str]]) -> list[int]:
+    for words in choices:
+        for suffix in SUFFIXES:
+            names = {word + suffix for word in words if len(word) > 1 or not suffix}
+            if found := [position for position, word in enumerate(cells) if word in names]:
+                return found
+    return []

@@ -1,0 +1,105 @@
+"""N-Triples and Turtle. Literals are not entities, but some of them name and describe one."""
+
+import hashlib
+import re
+from functools import cache
+from typing import Any
+
+import polars as pl
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
+
+from kgmodels.errors import GraphError
+from kgmodels.graph.reading.facts import Facts
+from kgmodels.graph.reading.files import File
+from kgmodels.graph.wording import count
+
+FORMATS = {
+    ".nt": RdfFormat.N_TRIPLES,
+    ".ttl": RdfFormat.TURTLE,
+    ".nq": RdfFormat.N_QUADS,
+    ".trig": RdfFormat.TRIG,
+}
+OPENING = re.compile(
+    r"(?:\s*+#.*+\n)*+\s*+"
+    r"(?:@prefix\s|@base\s|(?i:prefix)\s+\S*:\s*<|(?:<\S*>|_:\S+)[ \t]+<\S*>[ \t].*[.;,][ \t]*\n)"
+)
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+TEXT_PREDICATES = {f"{RDFS}label": "label", f"{RDFS}comment": "description"}
+BASE = "relative:/"
+"""Stands in for the document's own address, which an upload does not have."""
+
+
+def rdf_format(file: File, text: str) -> RdfFormat | None:
+    return FORMATS.get(file.suffix) or (RdfFormat.TURTLE if OPENING.match(text) else None)
+
+
+def rdf_facts(file: File, text: str, format: RdfFormat) -> Facts:
+    name_of = _Namer(text)
+    edges: list[tuple[int, str, str, str]] = []
+    texts: list[tuple[str, str, str, str]] = []
+    literals = nested = 0
+    try:
+        for number, statement in enumerate(parse(text, format, base_iri=BASE, lenient=True), 1):
+            value, predicate = statement.object, statement.predicate.value
+            if isinstance(value, Literal):
+                literals += 1
+                if kind := TEXT_PREDICATES.get(predicate):
+                    subject = name_of(statement.subject)
+                    texts.append((subject, kind, value.language or "", value.value))
+            elif isinstance(value, NamedNode | BlankNode):
+                relation = predicate.removeprefix(BASE)
+                edges.append((number, name_of(statement.subject), relation, name_of(value)))
+            else:
+                nested += 1
+    except SyntaxError as error:
+        reason = re.sub(r"^Parser error .*?: ", "", error.msg)[:300]
+        raise GraphError(
+            f"{file.name}, line {error.lineno}: this is not valid {format.name}. {reason}"
+        ) from None
+    if not edges:
+        raise GraphError(f"{file.name} holds no statement that links two resources.")
+    schema = {"line": pl.UInt32, "head": pl.String, "relation": pl.String, "tail": pl.String}
+    triples = pl.DataFrame(edges, schema, orient="row")
+    facts = Facts(file.name, format.name, triples, texts=_best(texts), unit="statement")
+    facts.iris = True
+    if literals:
+        facts.notes.append(
+            f"{file.name}: {count(literals, 'literal statement')} did not become edges; "
+            f"{len(texts):,} of them gave labels and descriptions."
+        )
+    if nested:
+        facts.notes.append(f"{file.name}: skipped {count(nested, 'statement')} about statements.")
+    return facts
+
+
+class _Namer:
+    """The parser names `[ … ]` nodes at random. Here they get the same names at every reading."""
+
+    def __init__(self, text: str) -> None:
+        self._written = cache(lambda: set(re.findall(r"_:([0-9a-f]+)", text)))
+        self._prefix = cache(lambda: hashlib.sha256(text.encode()).hexdigest()[:8])
+        self._anonymous: dict[str, int] = {}
+
+    def __call__(self, node: Any) -> str:
+        name: str = node.value
+        if not isinstance(node, BlankNode):
+            return name.removeprefix(BASE) or BASE
+        if not re.fullmatch(r"[0-9a-f]{20,}", name) or name in self._written():
+            return f"_:{name}"
+        return f"_:{self._prefix()}-{self._anonymous.setdefault(name, len(self._anonymous))}"
+
+
+def _best(texts: list[tuple[str, str, str, str]]) -> pl.DataFrame:
+    """One label and one description per resource: untagged, else English, else any."""
+    schema = dict.fromkeys(("id", "kind", "language", "text"), pl.String)
+    language = pl.col("language")
+    return (
+        pl.DataFrame(texts, schema, orient="row")
+        .with_columns(pl.col("text").str.replace_all("\0", "").str.strip_chars())
+        .sort(language != "", ~language.str.contains("^en(-|$)"), "language", "text")
+        .group_by("id")
+        .agg(
+            pl.col("text").filter(pl.col("kind") == kind).first().alias(kind)
+            for kind in TEXT_PREDICATES.values()
+        )
+    )

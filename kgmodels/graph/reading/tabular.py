@@ -1,0 +1,151 @@
+"""Triples out of a table: find the header, pick the columns, refuse ragged rows."""
+
+from collections import Counter
+
+import polars as pl
+
+from kgmodels.errors import GraphError
+from kgmodels.graph.reading import headers
+from kgmodels.graph.reading.facts import Facts
+from kgmodels.graph.reading.tables import Table, cell
+from kgmodels.graph.wording import count, quote, some
+
+EDGE_RELATION = "linked_to"
+NAME_THEM = "Set `columns` to the names of the head, relation and tail columns, in that order."
+
+
+def is_header(row: list[str], columns: list[str] | None, others: list[list[str]]) -> bool:
+    if columns and not headers.stated_positions(columns):
+        return headers.named_positions(row, columns) is not None
+    return headers.is_usual_header(row, others)
+
+
+def table_facts(table: Table, columns: list[str] | None) -> Facts:
+    header = table.names or _take_header(table, columns)
+    if table.rows.is_empty():
+        raise GraphError(f"{table.name} holds no triples: it is empty, or has only a header.")
+    width = len(header) if header else _common_width(table)
+    positions, assumed = _positions(table, header, width, columns)
+    table.refuse_wider(width)
+    roles = headers.ROLES if len(positions) == 3 else ("head", "tail")
+    triples = table.rows.select("line", **dict(zip(roles, map(cell, positions), strict=True)))
+    # A row may stop early only under a header: without one, nothing says which cell it lacks.
+    _refuse_gaps(table, triples, width, max(positions) + 1 if header else width)
+    if header and not table.names:
+        again = pl.all_horizontal(
+            pl.col(role) == header[position]
+            for role, position in zip(roles, positions, strict=True)
+        )
+        if repeats := triples.select(again.sum()).item():
+            table.notes.append(f"{table.name}: skipped {count(repeats, 'repeat')} of the header.")
+            triples = triples.filter(~again)
+    if len(positions) == 2:
+        triples = triples.select("line", "head", pl.lit(EDGE_RELATION).alias("relation"), "tail")
+        table.notes.append(f"{table.name} is an edge list: its one relation is {EDGE_RELATION!r}.")
+    names = header or [f"column {position + 1}" for position in range(width)]
+    if unused := [name for i, name in enumerate(names) if name and i not in positions]:
+        table.notes.append(f"{table.name}: did not use {some(unused)}.")
+    return Facts(
+        table.name,
+        table.format,
+        triples,
+        columns=[names[position] for position in positions],
+        notes=table.notes,
+        unit=table.unit,
+        order_assumed=assumed and len(positions) == 3,
+        first_row_assumed=not header and table.unit == "line",
+    )
+
+
+def _take_header(table: Table, columns: list[str] | None) -> list[str] | None:
+    """Remove the header and any title above it from the rows."""
+    top = table.top()
+    found = next((i for i, row in enumerate(top) if is_header(row, columns, top)), None)
+    comments = next((i for i, row in enumerate(top) if row[0][:2] not in ("#", "# ")), len(top))
+    if found is None:
+        skipped, header = comments * (table.unit == "line"), None
+    else:
+        skipped, header = found, top[found]
+        for above in range(comments, found):
+            if (
+                sum(map(bool, top[above])) >= sum(map(bool, header))
+                and table.format != "space-separated"
+            ):
+                raise table.error(
+                    table.rows["line"][found],
+                    f"this looks like the header, but {table.unit} {table.rows['line'][above]} "
+                    "above it looks like data. Make the header the first full row.",
+                )
+    if skipped:
+        table.notes.append(f"{table.name}: skipped {count(skipped, 'title row')}.")
+    table.rows = table.rows.slice(skipped + (header is not None))
+    return header
+
+
+def _common_width(table: Table) -> int:
+    """How many cells most rows fill. Three wins a tie, so that the ragged row gets the blame."""
+    filled = [max((i + 1 for i, text in enumerate(row) if text), default=1) for row in table.top()]
+    widths = Counter(filled)
+    width = max(widths, key=lambda width: (widths[width], width == 3))
+    # Rows whose tails are all missing are not an edge list.
+    return 3 if width == 2 and (3 in widths or len(table.top()[0]) > 2) else width
+
+
+def _positions(
+    table: Table, header: list[str] | None, width: int, columns: list[str] | None
+) -> tuple[list[int], bool]:
+    """The columns to read, and whether their order is only assumed."""
+    first = table.rows["line"][0]
+    stated = headers.stated_positions(columns) if columns else None
+    if columns and not stated:
+        if header and (named := headers.named_positions(header, columns)):
+            return named, False
+        raise GraphError(
+            f"{table.name} has no header with the columns {some(columns)}. "
+            f"It begins with {some(header or table.top()[0])}."
+        )
+    usual = headers.usual_positions(header) if header else None
+    if columns and stated and not (usual and not columns[0].isdigit()):
+        if max(stated) >= width:
+            raise GraphError(f"{table.name} has {count(width, 'column')}: too few for `columns`.")
+        return stated, False
+    if usual:
+        return usual, False
+    if header and (width > 3 or headers.is_usual_header(header)):
+        raise GraphError(f"{table.name} has the columns {some(header, 20)}. {NAME_THEM}")
+    if width < 2 or (width > 3 and table.format == "space-separated"):
+        raise table.error(
+            first,
+            "expected a head, a relation and a tail, separated by tabs, commas, semicolons or "
+            f"spaces, but found {count(width, 'field')}: {some(table.top()[0])}.",
+        )
+    if width > 3 and _counts_rows([row[0] for row in table.top()]):
+        raise GraphError(
+            f"{table.name} has no header that kgmodels knows, and its first column looks like row "
+            "numbers. Set `columns` to the names or positions of the head, the relation and the "
+            "tail, such as 2,3,4."
+        )
+    return list(range(min(width, 3))), True
+
+
+def _counts_rows(column: list[str]) -> bool:
+    numbers = [int(text) for text in column[1:] if text.isdecimal() and len(text) < 19]
+    return len(numbers) > 1 and numbers == list(range(numbers[0], numbers[0] + len(column) - 1))
+
+
+def _refuse_gaps(table: Table, triples: pl.DataFrame, width: int, needed: int) -> None:
+    short = table.rows["cells"].list.len() < needed
+    empty = triples.select(pl.any_horizontal(pl.exclude("line") == "")).to_series()
+    for index in (short | empty).arg_true().head(1):
+        line, cells = table.rows.row(index)
+        if len(cells) < needed:
+            title = " If it is a title, add a header under it." * (index == 0 and len(cells) == 1)
+            raise table.error(
+                line,
+                f"expected {count(width, 'field')} ({table.format}), found {len(cells)}: "
+                f"{some(cells)}. Complete or remove this {table.unit}.{title}",
+            )
+        row = triples.row(index, named=True)
+        role = next(role for role, value in row.items() if value == "")
+        shown = quote(" | ".join(value or "" for value in cells))
+        raise table.error(line, f"the {role} is empty in {shown}. Fill it in or remove the row.")
