@@ -1,5 +1,6 @@
 """The hardware and libraries that a run finds itself on."""
 
+import contextlib
 import platform
 from importlib import metadata
 
@@ -43,7 +44,8 @@ def has_bfloat16(device: torch.device) -> bool:
 def library_versions() -> dict[str, str]:
     versions = {"python": platform.python_version()}
     for name in _RECORDED_PACKAGES:
-        versions |= {name: found.version for found in metadata.distributions(name=name)}
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
     if torch.version.cuda:
         versions["cuda"] = torch.version.cuda
     return versions
