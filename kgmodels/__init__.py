@@ -7,6 +7,8 @@ model.predict(head="France", relation="borders")
 """
 
 import importlib
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,6 +19,11 @@ if TYPE_CHECKING:
     from kgmodels.training.notebook import train
 
 __all__ = ["Graph", "TrainedModel", "load_graph", "load_model", "sample_graph", "train"]
+
+# On small pages, faulting in a step's fresh tensors takes as long as the arithmetic. PyTorch reads
+# this once, at its first allocation, so it cannot wait until training starts.
+if Path("/sys/kernel/mm/transparent_hugepage").exists():
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 # Imported on first use, so that the command line and the queue never pay for torch.
 _HOMES = {

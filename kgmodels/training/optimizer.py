@@ -20,7 +20,9 @@ class Optimizer:
         self._kind, self._rate = config.optimizer, config.learning_rate
         self.state: dict[str, Tensor] = {}
         for name, tensor in self._parameters.items():
-            self.state[f"{name}.steps"] = tensor.new_zeros(())
+            self.state[f"{name}.steps"] = (
+                tensor.new_zeros(()) if self._kind == "adam" else torch.zeros(())
+            )
             self.state |= {f"{name}.{m}": torch.zeros_like(tensor) for m in MOMENTS[self._kind]}
 
     def update(self, name: str, gradient: Tensor | RowGradient) -> None:
@@ -48,7 +50,7 @@ class Optimizer:
                 [gradient],
                 [moments[0]],
                 steps,
-                fused=True,
+                fused=weights.is_cpu,
                 lr=self._rate,
                 weight_decay=0,
                 lr_decay=0,
