@@ -15,6 +15,10 @@ class TooLargeError(GraphError):
     """A graph's files, once unpacked, are over the size limit."""
 
 
+class DownloadError(KgmodelsError):
+    """A public benchmark could not be fetched, or is not the published file."""
+
+
 class ConfigError(KgmodelsError):
     """A model, recipe or setting is unknown or impossible."""
 

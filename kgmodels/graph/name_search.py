@@ -18,7 +18,7 @@ LONGEST_COMPARED = 200
 
 
 def fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold().replace("\n", " ")
+    return unicodedata.normalize("NFKC", text).casefold().replace("\n", " ")
 
 
 class NameSearch:

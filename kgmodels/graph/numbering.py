@@ -7,6 +7,7 @@ import polars as pl
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.graph import Triples
+from kgmodels.graph.reading.doubts import loosely
 from kgmodels.graph.reading.sources import Reading
 from kgmodels.graph.vocabulary import Vocabulary
 from kgmodels.graph.wording import count, quote, some
@@ -83,7 +84,7 @@ def _unmatched(listed: pl.Series, entities: pl.Series, name: str) -> list[str]:
 
 def _look_alikes(ids: pl.Series, kind: str) -> list[str]:
     """Ids are exact, but people who typed a file may have meant these as one."""
-    keys = ids.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    keys = loosely(ids)
     alike = keys.is_duplicated()
     if not alike.any():
         return []

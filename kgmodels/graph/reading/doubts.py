@@ -1,13 +1,14 @@
-"""Refusing a file without a header when its contents contradict the way it was read."""
+"""Refusing a file whose contents contradict the way it was read."""
 
 import polars as pl
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.reading import headers
 from kgmodels.graph.reading.facts import Facts
-from kgmodels.graph.wording import some
+from kgmodels.graph.wording import quote, some
 
 SAMPLE = 20_000
+MOST_SLIPS = 3
 ENOUGH_ROWS = 8
 """In fewer rows than this, a fact whose names stand nowhere else is no surprise."""
 
@@ -33,6 +34,45 @@ def refuse_unknown_header(facts: Facts, others: pl.DataFrame) -> None:
         )
 
 
+def refuse_buried_header(facts: Facts) -> None:
+    """Sorting or shuffling a file moves its header down among the facts."""
+    words = [spell(head) for head, _ in headers.ENDS for spell in (str.lower, str.title, str.upper)]
+    suspects = facts.triples.filter(pl.col("head").is_in(words)).head(1000)
+    for line, *names in suspects.iter_rows():
+        if len(facts.columns) == 3 and headers.usual_positions(names) == [0, 1, 2]:
+            raise GraphError(
+                f"{facts.where(line)}: {some(names)} looks like a header among the facts. Move it "
+                "to the top. If it is a fact, put the header head,relation,tail at the top."
+            )
+
+
+def refuse_misspelt_relation(facts: Facts, relations: pl.DataFrame) -> None:
+    """`Treats` once among many `treats` is a slip, unless the graph is full of such twins.
+
+    `relations` counts the whole graph's triples by relation.
+    """
+    names = relations.with_columns(key=loosely(relations["relation"]))
+    names = names.filter(pl.col("key").is_duplicated())
+    if not 0 < names["key"].n_unique() <= MOST_SLIPS:
+        return
+    times = pl.col("count")
+    names = names.sort("count", "relation").with_columns(
+        usual=pl.col("relation").last().over("key"), most=times.max().over("key")
+    )
+    slips = names.filter(times <= MOST_SLIPS, 3 * times <= pl.col("most"))
+    found = facts.triples.join(slips, on="relation").sort("line")
+    for line, name, usual in found.select("line", "relation", "usual").head(1).iter_rows():
+        raise GraphError(
+            f"{facts.where(line)}: the relation {quote(name)} is nearly always spelt "
+            f"{quote(usual)}. Spell it the same, or give it a clearly different name."
+        )
+
+
+def loosely(names: pl.Series) -> pl.Series:
+    """Names without the differences that people make by accident."""
+    return names.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+
+
 def _stands_out(names: list[str], others: pl.DataFrame) -> bool:
     if len(others) < ENOUGH_ROWS or all(name.isdigit() for name in names):
         return False
@@ -46,7 +86,7 @@ def _stands_out(names: list[str], others: pl.DataFrame) -> bool:
     return not (once[: len(others)] & once[len(others) :]).any()
 
 
-def refuse_doubtful_order(facts: Facts) -> None:
+def refuse_doubtful_order(facts: Facts, known: pl.DataFrame | None) -> None:
     """Heads and tails share names, and relations are few: the middle column should show both."""
     rows = facts.triples.gather_every(len(facts.triples) // SAMPLE + 1)
     names = [rows[role].unique() for role in headers.ROLES]
@@ -54,11 +94,17 @@ def refuse_doubtful_order(facts: Facts) -> None:
     def shared(left: int, right: int) -> int:
         return int(names[left].is_in(names[right].implode()).sum())
 
+    def has_known_relation(column: int) -> bool:
+        return known is not None and known["relation"].is_in(names[column].implode()).any()
+
+    if has_known_relation(1):
+        return
     as_read = shared(0, 2)
     for relation, end, order in ((2, 0, "head,tail,relation"), (0, 2, "relation,head,tail")):
         fewer = len(names[relation]) < len(names[1])
         far_fewer = len(names[1]) >= max(4 * len(names[relation]), 12)
-        if (fewer and shared(1, end) > as_read) or (far_fewer and not as_read):
+        mixed = fewer and shared(1, end) > as_read
+        if mixed or (far_fewer and not as_read) or has_known_relation(relation):
             raise GraphError(
                 f"{facts.name} has no header that kgmodels knows, and its columns look like "
                 f"{order.replace(',', ', ')}. If so, set `columns` to {order}. If the relation is "

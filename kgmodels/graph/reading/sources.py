@@ -134,11 +134,17 @@ def _checked(facts: Facts, max_name_length: int) -> Facts:
 
 
 def _refuse_doubts(reading: Reading, known: pl.DataFrame | None) -> None:
-    parts = [f.triples.slice(f.first_row_assumed).select(ROLES) for f in reading.facts.values()]
-    if known is not None:
-        parts.append(known)
-    for facts in reading.facts.values():
+    if not reading.facts:
+        return
+    files, before = reading.facts.values(), [] if known is None else [known]
+    whole = [facts.triples.select(ROLES) for facts in files] + before
+    certain = [facts.triples.select(ROLES).slice(facts.first_row_assumed) for facts in files]
+    relations = pl.concat(whole).group_by("relation").len("count")
+    for facts in files:
         if facts.first_row_assumed:
-            doubts.refuse_unknown_header(facts, pl.concat(parts))
+            doubts.refuse_unknown_header(facts, pl.concat(certain + before))
+            doubts.refuse_buried_header(facts)
         if facts.order_assumed:
-            doubts.refuse_doubtful_order(facts)
+            doubts.refuse_doubtful_order(facts, known)
+        if facts.columns and facts is not reading.facts.get("remove"):
+            doubts.refuse_misspelt_relation(facts, relations)

@@ -1,6 +1,7 @@
 """Triples out of a table: find the header, pick the columns, refuse ragged rows."""
 
 from collections import Counter
+from itertools import takewhile
 
 import polars as pl
 
@@ -11,7 +12,6 @@ from kgmodels.graph.reading.tables import Table, cell
 from kgmodels.graph.wording import count, quote, some
 
 EDGE_RELATION = "linked_to"
-NAME_THEM = "Set `columns` to the names of the head, relation and tail columns, in that order."
 
 
 def is_header(row: list[str], columns: list[str] | None, others: list[list[str]]) -> bool:
@@ -61,9 +61,9 @@ def _take_header(table: Table, columns: list[str] | None) -> list[str] | None:
     """Remove the header and any title above it from the rows."""
     top = table.top()
     found = next((i for i, row in enumerate(top) if is_header(row, columns, top)), None)
-    comments = next((i for i, row in enumerate(top) if row[0][:2] not in ("#", "# ")), len(top))
+    comments = len(list(takewhile(lambda row: _is_comment(row, table, top[-1]), top)))
     if found is None:
-        skipped, header = comments * (table.unit == "line"), None
+        skipped, header = comments, None
     else:
         skipped, header = found, top[found]
         for above in range(comments, found):
@@ -80,6 +80,13 @@ def _take_header(table: Table, columns: list[str] | None) -> list[str] | None:
         table.notes.append(f"{table.name}: skipped {count(skipped, 'title row')}.")
     table.rows = table.rows.slice(skipped + (header is not None))
     return header
+
+
+def _is_comment(row: list[str], table: Table, fact: list[str]) -> bool:
+    """A name may begin with # too, so a comment must also differ in shape from a fact."""
+    if table.format == "space-separated" and row[0] == "#":
+        return True
+    return table.unit == "line" and row[0].startswith("# ") and len(row) != len(fact)
 
 
 def _common_width(table: Table) -> int:
@@ -112,7 +119,10 @@ def _positions(
     if usual:
         return usual, False
     if header and (width > 3 or headers.is_usual_header(header)):
-        raise GraphError(f"{table.name} has the columns {some(header, 20)}. {NAME_THEM}")
+        raise GraphError(
+            f"{table.name} has the columns {some(header, 20)}. Set `columns` to the names of the "
+            "head, relation and tail columns, in that order, or of the head and tail alone."
+        )
     if width < 2 or (width > 3 and table.format == "space-separated"):
         raise table.error(
             first,

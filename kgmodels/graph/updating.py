@@ -1,0 +1,145 @@
+"""A graph's next version. The earlier one is not touched, and its triples keep their split."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from kgmodels.errors import GraphError, QueryError
+from kgmodels.graph import splitting
+from kgmodels.graph.graph import SPLITS, Graph, Triples
+from kgmodels.graph.keys import TripleKeys, among
+from kgmodels.graph.numbering import number, vocabularies
+from kgmodels.graph.reading.headers import ROLES, Columns
+from kgmodels.graph.reading.sources import MAX_NAME_LENGTH, Reading, Source, read_sources
+from kgmodels.graph.splitting import OPEN, TEST, TRAIN, VALID, Mask, Sides
+from kgmodels.graph.vocabulary import Vocabulary
+from kgmodels.graph.wording import count, some
+
+
+def update_graph(
+    graph: Graph,
+    add: Source | None = None,
+    remove: Source | None = None,
+    entities: Source | None = None,
+    *,
+    remove_entities: Sequence[str] = (),
+    remove_relations: Sequence[str] = (),
+    columns: Columns | None = None,
+    seed: int = 0,
+    max_bytes: int | None = None,
+    max_name_length: int = MAX_NAME_LENGTH,
+) -> Graph:
+    """Remove, then add. `add` and `remove` hold triples, in any form that `load_graph` reads.
+
+    Entities and relations come with the triples that name them, and take theirs along when
+    removed. New triples are held out in the same proportions as the earlier ones.
+    """
+    numbered = np.concatenate([graph.triples(split) for split in SPLITS])
+    old = _named(graph, numbered).with_columns(
+        side=np.repeat([TRAIN, VALID, TEST], [len(graph.triples(split)) for split in SPLITS])
+    )
+    sources = {"add": add, "remove": remove, "entities": entities}
+    reading = read_sources(sources, columns, max_bytes, max_name_length, known=old.select(ROLES))
+    notes = reading.notes
+    added, unwanted = (_distinct(reading, role, old, notes) for role in ("add", "remove"))
+
+    gone = _naming(graph, numbered, remove_entities, remove_relations) | _in(old, unwanted)
+    kept = old.filter(~gone | _in(old, added))
+    new = added.filter(~_in(added, old))
+    if absent := int((~_in(unwanted, old)).sum()):
+        notes.append(f"Did not find {count(absent, 'triple')} that should be removed.")
+    if len(new) < len(added):
+        notes.append(f"Already had {count(len(added) - len(new), 'triple')} of those to add.")
+    if kept.is_empty() and new.is_empty():
+        raise GraphError("This update would remove every triple.")
+
+    entity_ids, relation_ids, arrays = number([kept, new])
+    earlier = graph.entities, graph.relations
+    names = vocabularies(entity_ids, relation_ids, reading, notes, earlier)
+    unchanged = names[0].as_json() == graph.entities.as_json()
+    if len(kept) == len(old) and new.is_empty() and unchanged:
+        raise GraphError(" ".join(["This update would change nothing.", *notes]))
+    notes.append(f"Added {count(len(new), 'triple')} and removed {len(old) - len(kept):,}.")
+    notes += _changes(graph.entities, names[0], "entity", "entities")
+    notes += _changes(graph.relations, names[1], "relation", "relations")
+
+    triples = np.concatenate(arrays)
+    sides = np.concatenate([kept["side"].to_numpy(), np.full(len(new), OPEN)]).astype(np.int8)
+    order = np.argsort(TripleKeys(*map(len, names)).of(triples))
+    triples, sides = triples[order], sides[order]
+    chosen = [position for position in names[1].positions(graph.held_out) if position >= 0]
+    if graph.held_out and not chosen:
+        raise GraphError(f"This update would remove all of the held-out {some(graph.held_out)}.")
+    sides = _place_new(triples, sides, chosen, seed, notes)
+    train, valid, test = (triples[sides == side] for side in (TRAIN, VALID, TEST))
+    if not len(train):
+        raise GraphError("This update would leave no triple in train.")
+    held_out = tuple(names[1].ids[position] for position in chosen)
+    return Graph(*names, train, valid, test, tuple(notes), held_out)
+
+
+def _named(graph: Graph, triples: Triples) -> pl.DataFrame:
+    entities, relations = pl.Series(graph.entities.ids), pl.Series(graph.relations.ids)
+    heads, middles, tails = triples.T
+    return pl.DataFrame([entities[heads], relations[middles], entities[tails]], list(ROLES))
+
+
+def _distinct(reading: Reading, role: str, old: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    if role not in reading.facts:
+        return old.select(ROLES).clear()
+    facts = reading.facts[role]
+    triples = facts.triples.select(ROLES).unique()
+    if repeats := len(facts.triples) - len(triples):
+        notes.append(f"{facts.name}: merged {count(repeats, 'duplicate triple')}.")
+    return triples
+
+
+def _in(triples: pl.DataFrame, others: pl.DataFrame) -> Mask:
+    marked = others.select(*ROLES, found=True)
+    joined = triples.join(marked, on=ROLES, how="left", maintain_order="left")
+    return joined["found"].is_not_null().to_numpy()
+
+
+def _naming(
+    graph: Graph, triples: Triples, entities: Sequence[str], relations: Sequence[str]
+) -> Mask:
+    def positions(names: Sequence[str], vocabulary: Vocabulary, kind: str) -> list[int]:
+        try:
+            return [
+                vocabulary.index(n, kind) for n in ([names] if isinstance(names, str) else names)
+            ]
+        except QueryError as error:
+            raise GraphError(f"That {kind} cannot be removed. {error}") from error
+
+    named: Mask = np.isin(triples[:, 1], positions(relations, graph.relations, "relation"))
+    named |= np.isin(triples[:, ::2], positions(entities, graph.entities, "entity")).any(axis=1)
+    return named
+
+
+def _changes(before: Vocabulary, after: Vocabulary, noun: str, plural: str) -> list[str]:
+    notes = []
+    for verb, ours, theirs in (("Gained", after, before), ("Lost", before, after)):
+        if only := [ours.ids[i] for i in np.flatnonzero(theirs.positions(ours.ids) < 0)]:
+            notes.append(f"{verb} {count(len(only), noun, plural)}: {some(only, 3)}.")
+    return notes
+
+
+def _place_new(
+    triples: Triples, sides: Sides, chosen: list[int], seed: int, notes: list[str]
+) -> Sides:
+    new = sides == OPEN
+    if not new.any():
+        return sides
+    sizes = np.bincount(sides[splitting.eligible(triples, chosen)], minlength=OPEN + 1)
+    shares = [
+        sizes[side] / sizes[:OPEN].sum() if sizes[side] else splitting.SHARE
+        for side in (VALID, TEST)
+    ]
+    wanted = (round(shares[0] * sizes[OPEN]), round(shares[1] * sizes[OPEN]))
+    sides = splitting.split(triples, sides, wanted, chosen, seed)
+    # A new relation whose few triples all echo held-out ones must still be learned from something.
+    learned = np.unique(triples[sides == TRAIN, 1])
+    sides[new & ~among(triples[:, 1], learned)] = TRAIN
+    notes += splitting.describe(sides[new], wanted, "new triple", seed)
+    return sides
