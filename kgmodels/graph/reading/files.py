@@ -99,7 +99,7 @@ class Allowance:
 
 
 def open_files(source: str | Path | Upload, allowance: Allowance) -> dict[str, File]:
-    """The files that a source holds, by role. A lone file has the role `train`."""
+    """The files that a source holds, by role. A lone file stands for train."""
     if isinstance(source, Upload):
         file = allowance.read(source.name, lambda: source.file)
     elif (path := Path(source).expanduser()).is_dir():
@@ -110,7 +110,7 @@ def open_files(source: str | Path | Upload, allowance: Allowance) -> dict[str, F
         file = _read_path(path, allowance)
     members = _members(file)
     if members is None:
-        return {"train": file}
+        return {"train2id" if file.name.startswith("train2id.") else "train": file}
     allowance.spent -= len(file.data)  # Its members count instead.
     roles = _roles(file.name, list(members))
     return {role: allowance.read(name, members[name]) for role, name in roles.items()}

@@ -1,0 +1,31 @@
+import io
+
+from hypothesis import settings
+
+from kgmodels.graph import SPLITS
+from kgmodels.graph.loading import Upload, load_graph
+
+QUICK = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+
+FACTS = [(f"p{i}", "knows", f"p{(i + 1) % 8}") for i in range(8)]
+FACTS += [(f"p{i}", "lives_in", f"city{i % 3}") for i in range(8)]
+
+
+def lines(rows, separator="\t"):
+    return "".join(separator.join(row) + "\n" for row in rows)
+
+
+def upload(content, name="graph.txt"):
+    return Upload(name, io.BytesIO(content.encode() if isinstance(content, str) else content))
+
+
+def read(content, name="graph.txt", **options):
+    return load_graph(upload(content, name), **options)
+
+
+def sides_of(graph):
+    return {triple: split for split in SPLITS for triple in graph.named(split)}
+
+
+def triples_of(graph):
+    return set(sides_of(graph))

@@ -1,0 +1,49 @@
+"""Named benchmarks, from a server of the test's own."""
+
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from kgmodels.errors import DownloadError, GraphError
+from kgmodels.graph.benchmarks import BENCHMARKS, Benchmark, load_benchmark
+from tests.graph.helpers import FACTS, lines, triples_of
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The one file of the benchmark `tiny`, which a local server offers."""
+    file = tmp_path / "server" / "tiny" / "train.txt"
+    file.parent.mkdir(parents=True)
+    file.write_text(lines(FACTS))
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "server")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        address = f"http://127.0.0.1:{server.server_port}/tiny/"
+        files = {file.name: hashlib.sha256(file.read_bytes()).hexdigest()}
+        monkeypatch.setitem(BENCHMARKS, "tiny", Benchmark("Tiny", "", address, files))
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield file
+        server.shutdown()
+
+
+def test_a_benchmark_is_downloaded_once(served, tmp_path):
+    assert triples_of(load_benchmark("Tiny", tmp_path / "cache")) == set(FACTS)
+    served.unlink()
+    assert triples_of(load_benchmark("tiny", tmp_path / "cache")) == set(FACTS)
+    with pytest.raises(DownloadError, match="could not be downloaded"):
+        load_benchmark("tiny", tmp_path / "another cache")
+
+
+def test_a_changed_file_is_discarded(served, tmp_path):
+    served.write_text(lines(FACTS[1:]))
+    with pytest.raises(DownloadError, match="checksum"):
+        load_benchmark("tiny", tmp_path / "cache")
+    assert not list((tmp_path / "cache" / "tiny").iterdir())
+
+
+def test_only_listed_names_are_fetched(tmp_path):
+    with pytest.raises(GraphError, match="Choose from: fb15k-237"):
+        load_benchmark("../train.txt", tmp_path)
