@@ -1,0 +1,54 @@
+"""The HTTP service."""
+
+import importlib
+import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from kgmodels_store import leases, upkeep
+from kgmodels_store.settings import Settings
+
+from kgmodels_api import errors, routes
+from kgmodels_api.guard import Guard
+from kgmodels_api.services import Services
+
+STATIC = Path(__file__).parent / "static"
+
+
+def create_app(settings: Settings) -> FastAPI:
+    """Nothing connects until the app starts."""
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Services]]:
+        services = Services(settings)
+        database = services.database
+        # Workers do these chores too, but a run must not look alive when every worker is dead.
+        with (
+            upkeep.repeating(lambda: leases.reap(database), settings.lease_seconds / 4),
+            upkeep.repeating(lambda: upkeep.free_space(database), settings.lease_seconds),
+        ):
+            yield {"services": services}
+        database.close()
+
+    app = FastAPI(
+        title="kgmodels",
+        summary="Train, compare and serve knowledge-graph link prediction models.",
+        version=version("kgmodels"),
+        lifespan=lifespan,
+        docs_url=None,  # Both viewers would load their scripts from another host.
+        redoc_url=None,
+        responses=errors.DOCUMENTED,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    names = [module.name for module in pkgutil.iter_modules(routes.__path__)]
+    # Routes are tried in order, and predictions are what must be quickest.
+    for name in sorted(names, key=lambda name: name != "predict"):
+        app.include_router(importlib.import_module(f"{routes.__name__}.{name}").router)
+    if STATIC.is_dir():
+        app.frontend("/", directory=STATIC, fallback="index.html")
+    errors.handle_in(app)
+    app.add_middleware(Guard, settings=settings)
+    return app

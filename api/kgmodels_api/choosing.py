@@ -1,0 +1,79 @@
+"""From a request's `run`, `dataset` and names to the loaded model that answers it."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import Query
+from kgmodels_store import serving
+from kgmodels_store.serving import Candidate
+
+from kgmodels.errors import AmbiguousNameError, UnknownNameError
+from kgmodels.graph import Graph
+from kgmodels.model import TrainedModel
+from kgmodels_api.services import Services
+
+RunChoice = Annotated[
+    str | None, Query(description="A run's id or alias. By default the champion, else the leader.")
+]
+DatasetChoice = Annotated[
+    str | None,
+    Query(description="An id, a name or `name@version`. By default the one that knows the names."),
+]
+
+
+async def choose_model(
+    services: Services,
+    run: str | None,
+    dataset: str | None,
+    entities: Sequence[str],
+    relations: Sequence[str] = (),
+) -> tuple[int, TrainedModel]:
+    found = await to_thread.run_sync(services.answers.get, serving.candidates, run, dataset)
+    chosen = found[0] if len(found) == 1 else await _knowing(services, found, entities, relations)
+    return chosen.run_id, await services.models.get(chosen.run_id)
+
+
+async def _knowing(
+    services: Services,
+    found: Sequence[Candidate],
+    entities: Sequence[str],
+    relations: Sequence[str],
+) -> Candidate:
+    graphs = [await services.graphs.get(candidate.dataset_id) for candidate in found]
+
+    def known_in(graph: Graph) -> int:
+        return sum(e in graph.entities for e in entities) + sum(
+            r in graph.relations for r in relations
+        )
+
+    def choose() -> Candidate:
+        counts = [known_in(graph) for graph in graphs]
+        best = [index for index, count in enumerate(counts) if count == max(counts)]
+        if len(best) == 1:
+            return found[best[0]]  # If it lacks a name, its model says so, with near matches.
+        names = [found[index].dataset for index in best]
+        if max(counts) == len(entities) + len(relations):
+            raise AmbiguousNameError(
+                f"Several datasets know these names: {', '.join(names)}. Choose one with dataset=.",
+                names,
+            )
+        raise _unknown([graphs[index] for index in best], names, entities, relations)
+
+    return await to_thread.run_sync(choose)
+
+
+def _unknown(
+    graphs: Sequence[Graph], names: Sequence[str], entities: Sequence[str], relations: Sequence[str]
+) -> UnknownNameError:
+    faults, suggestions = [], []
+    for dataset, graph in zip(names, graphs, strict=True):
+        wanted = [(graph.entities, "entity", name) for name in entities]
+        wanted += [(graph.relations, "relation", name) for name in relations]
+        vocabulary, kind, name = next(want for want in wanted if want[2] not in want[0])
+        try:
+            vocabulary.index(name, kind)
+        except UnknownNameError as error:
+            faults.append(f"In {dataset}: {error}")
+            suggestions += error.suggestions
+    return UnknownNameError(" ".join(faults), list(dict.fromkeys(suggestions)))

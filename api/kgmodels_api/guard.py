@@ -1,0 +1,119 @@
+"""The checks that every request passes before any route, or any of its body, is read."""
+
+import hmac
+from ipaddress import ip_address
+
+from anyio import to_thread
+from kgmodels_store import tokens
+from kgmodels_store.settings import Settings
+from sqlalchemy.orm import Session
+from starlette.datastructures import Headers
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from kgmodels_api.errors import OUTAGES, problem, unavailable
+
+PRIVATE_PATHS = ("/api/", "/predict", "/metrics")
+READING_METHODS = ("GET", "HEAD")
+RESPONSE_HEADERS = (
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+    (
+        b"content-security-policy",
+        b"default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+        b"frame-ancestors 'none'",
+    ),
+)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings = app, settings
+        self._needs_token = settings.require_token or settings.token is not None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message.get("headers", ()), *RESPONSE_HEADERS]
+            await send(message)
+
+        headers = Headers(scope=scope)
+        is_upload = scope["path"].startswith("/api/datasets")
+        setting = "max_upload_bytes" if is_upload else "max_request_bytes"
+        limit = getattr(self._settings, setting)
+        refusal = (
+            self._foreign(headers)
+            or await self._unauthorised(scope, headers)
+            or _unreadable(scope, headers, limit, setting)
+        )
+        # The library's limit catches a body that did not declare its length.
+        app = refusal or RequestBodyLimitMiddleware(self._app, limit)
+        return await app(scope, receive, send_with_headers)
+
+    def _foreign(self, headers: Headers) -> Response | None:
+        """Refuse what a page of another site sends through its visitor's browser."""
+        host = headers.get("host", "")
+        name = host if host.endswith("]") else host.rsplit(":", 1)[0]
+        if not self._needs_token and not is_loopback(name):
+            return problem(
+                403,
+                f"Without a token this service answers only to localhost, not to {name!r}. "
+                "To serve other names, set KGMODELS_REQUIRE_TOKEN=true.",
+            )
+        if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+            return problem(
+                403,
+                "Pages of other sites may not use this service. "
+                "A proxy in front of it must pass the Host header on unchanged.",
+            )
+        return None
+
+    async def _unauthorised(self, scope: Scope, headers: Headers) -> Response | None:
+        if not self._needs_token or not scope["path"].startswith(PRIVATE_PATHS):
+            return None
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        digest = tokens.digest(secret.strip() if scheme.lower() == "bearer" else "")
+        own = self._settings.token
+        if own and hmac.compare_digest(digest, tokens.digest(own.get_secret_value())):
+            return None
+        try:
+            rights = await to_thread.run_sync(scope["state"]["services"].answers.get, _rights)
+        except OUTAGES as error:
+            return unavailable(error)
+        if digest not in rights:
+            return problem(
+                401,
+                "The token is missing, wrong or revoked. Send `Authorization: Bearer TOKEN`; "
+                "`kgmodels token create` on the server makes one.",
+                {"WWW-Authenticate": "Bearer"},
+            )
+        if not rights[digest] and scope["method"] not in READING_METHODS:
+            return problem(403, "This token is read-only. Use a read-write token.")
+        return None
+
+
+def _rights(session: Session) -> dict[str, bool]:
+    return {token.sha256: token.can_write for token in tokens.listing(session)}
+
+
+def _unreadable(scope: Scope, headers: Headers, limit: int, setting: str) -> Response | None:
+    if (length := int(headers.get("content-length", 0))) > limit:
+        return problem(
+            413,
+            f"The request has {length:,} bytes and the limit is {limit:,}. "
+            f"Send less, or raise KGMODELS_{setting.upper()}.",
+        )
+    if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+        return problem(422, "The address holds a NUL character, which no name may have.")
+    return None

@@ -1,0 +1,1 @@
+"""A module per resource. The app includes the `router` of each."""

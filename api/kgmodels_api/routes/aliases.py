@@ -1,0 +1,58 @@
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Path
+from kgmodels_store import aliases
+from kgmodels_store.tables import LARGEST_ID
+from pydantic import BaseModel, Field
+
+from kgmodels_api.deps import DatasetPath, Page, Paging, Shared
+
+router = APIRouter(prefix="/api/datasets/{dataset}/aliases/{alias}", tags=["aliases"])
+
+AliasName = Annotated[str, Path(pattern=r"^[A-Za-z][A-Za-z0-9_.-]*$", max_length=64)]
+
+
+class Alias(BaseModel, from_attributes=True):
+    name: str
+    dataset_id: int
+    run_id: int
+
+
+class AliasMove(BaseModel, from_attributes=True):
+    run_id: int | None = Field(description="Null when the alias was removed.")
+    at: datetime
+
+
+@router.get("")
+def get_alias(services: Shared, dataset: DatasetPath, alias: AliasName) -> Alias:
+    with services.database.read() as session:
+        return Alias.model_validate(aliases.get(session, dataset, alias))
+
+
+@router.put("")
+def set_alias(
+    services: Shared,
+    dataset: DatasetPath,
+    alias: AliasName,
+    run: Annotated[int, Body(embed=True, ge=1, le=LARGEST_ID)],
+) -> Alias:
+    """Point an alias at a succeeded run. `champion` answers `/predict` by default."""
+    with services.database.write() as session:
+        return Alias.model_validate(aliases.point(session, dataset, alias, run))
+
+
+@router.delete("", status_code=204)
+def remove_alias(services: Shared, dataset: DatasetPath, alias: AliasName) -> None:
+    with services.database.write() as session:
+        aliases.remove(session, dataset, alias)
+
+
+@router.get("/history")
+def alias_history(
+    services: Shared, dataset: DatasetPath, alias: AliasName, window: Paging
+) -> Page[AliasMove]:
+    """Where the alias has pointed, latest first."""
+    with services.database.read() as session:
+        moves, total = aliases.history(session, dataset, alias, window)
+        return Page(items=[AliasMove.model_validate(move) for move in moves], total=total)

@@ -1,0 +1,62 @@
+from functools import cache
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from kgmodels_store import datasets
+from pydantic import BaseModel, Field
+
+from kgmodels.catalogue import DEFAULT_MODEL, catalogue, resolve_config
+from kgmodels_api.deps import DATASET_HELP, Page, Shared
+
+router = APIRouter(prefix="/api/models", tags=["models"])
+
+
+class Recipe(BaseModel):
+    name: str
+    description: str
+
+
+class Model(BaseModel):
+    name: str
+    title: str
+    summary: str
+    paper: str
+    default: bool = Field(description="Whether a submission that names no model gets this one.")
+    recipes: list[Recipe]
+    config_schema: dict[str, Any] = Field(description="The JSON Schema of its settings.")
+
+
+@router.get("")
+def list_models() -> Page[Model]:
+    return Page(items=_models(), total=len(_models()))
+
+
+@router.get("/{model}/recipes/{recipe}")
+def get_recipe(
+    services: Shared,
+    model: str,
+    recipe: str,
+    dataset: Annotated[str, Query(description=DATASET_HELP)],
+) -> dict[str, Any]:
+    """The settings that a recipe chooses for this dataset."""
+    with services.database.read() as session:
+        stats = datasets.get(session, dataset).stats
+    return resolve_config(model, recipe, {}, stats).model_dump(mode="json")
+
+
+@cache
+def _models() -> list[Model]:
+    return [
+        Model(
+            name=name,
+            title=entry.title,
+            summary=entry.summary,
+            paper=entry.paper,
+            default=name == DEFAULT_MODEL,
+            recipes=[
+                Recipe(name=key, description=r.description) for key, r in entry.recipes.items()
+            ],
+            config_schema=entry.config_class.model_json_schema(),
+        )
+        for name, entry in catalogue().items()
+    ]

@@ -1,0 +1,118 @@
+"""The three ways into the queue."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, BackgroundTasks, Header
+from kgmodels_store import datasets, queue, runs, tables, workers
+from kgmodels_store.queue import Receipt
+from kgmodels_store.tables import DeviceWish
+from pydantic import BaseModel, Field
+
+from kgmodels.catalogue import DEFAULT_MODEL, check_memory, resolve_config
+from kgmodels.config import RunConfig
+from kgmodels.errors import ConfigError
+from kgmodels_api.deps import DATASET_HELP, NO_NUL, RunId, Shared
+from kgmodels_api.routes.runs import Notes, Tags
+from kgmodels_api.run_view import Run, show
+from kgmodels_api.services import Services
+
+router = APIRouter(prefix="/api/runs", tags=["runs"])
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(max_length=200, description="A retry with the same key returns the first try's run."),
+]
+
+
+class Submission(BaseModel, extra="forbid"):
+    dataset: Annotated[str, Field(pattern=NO_NUL)] | int = Field(description=DATASET_HELP)
+    model: str = DEFAULT_MODEL
+    recipe: str = "default"
+    config: dict[str, Any] = Field({}, description="Settings that override the recipe's.")
+    device: DeviceWish = Field("auto", description="`auto` takes any worker, and its GPU if any.")
+    tags: Tags = []
+    notes: Notes = ""
+
+
+class Extension(BaseModel, extra="forbid"):
+    epochs: int = Field(description="The new total, counting the epochs already done.")
+    patience: int | None = Field(None, description="By default the first run's. Counted afresh.")
+
+
+@router.post("", status_code=202)
+def submit_run(
+    services: Shared,
+    later: BackgroundTasks,
+    asked: Submission,
+    idempotency_key: IdempotencyKey = None,
+) -> Run:
+    """Queue a training run."""
+    receipt = Receipt.of(idempotency_key, asked.model_dump())
+    with services.database.read() as session:
+        # First, since by now the name may mean another version, which could refuse the request.
+        if earlier := queue.already_submitted(session, receipt):
+            return show(session, earlier)
+        dataset = datasets.get(session, asked.dataset)
+        memory = workers.largest_memory(session, asked.device)
+    config = resolve_config(asked.model, asked.recipe, asked.config, dataset.stats)
+    if memory is not None:
+        check_memory(asked.model, config, dataset.stats, memory)
+    run = tables.Run(
+        dataset_id=dataset.id,
+        overrides=config.model_dump(mode="json", include=set(asked.config)),
+        tags=[tables.Tag(name=name) for name in sorted(set(asked.tags))],
+        **asked.model_dump(include={"model", "recipe", "device", "notes"}),
+    )
+    return _enqueue(services, later, run, config, receipt)
+
+
+@router.post("/{id}/extend", status_code=202)
+def extend_run(
+    services: Shared,
+    later: BackgroundTasks,
+    id: RunId,
+    asked: Extension,
+    idempotency_key: IdempotencyKey = None,
+) -> Run:
+    """Train on from where a succeeded run ended, as a new run."""
+    with services.database.read() as session:
+        start = runs.get_succeeded(session, id)
+    if asked.epochs <= start.epoch:
+        reason = f"Run {id} has done {start.epoch} epochs. Ask for more than that."
+        raise ConfigError(reason, {"epochs": reason})
+    changes = asked.model_dump(exclude_none=True)
+    config = resolve_config(start.model, start.recipe, start.config | changes, start.dataset.stats)
+    run = tables.Run(
+        dataset_id=start.dataset_id,
+        model=start.model,
+        recipe=start.recipe,
+        overrides=start.overrides | changes,
+        device=start.device,
+        extends=id,
+        epoch=start.epoch,
+    )
+    return _enqueue(services, later, run, config, Receipt.of(idempotency_key, [id, changes]))
+
+
+@router.post("/{id}/resume")
+def resume_run(services: Shared, later: BackgroundTasks, id: RunId) -> Run:
+    """Queue a cancelled or failed run again. It goes on from its last saved state."""
+    with services.database.write() as session:
+        run = show(session, queue.resume(session, id, services.settings.max_queue_length))
+    later.add_task(services.broker.wake, needs_gpu=run.device == "cuda")
+    return run
+
+
+def _enqueue(
+    services: Services,
+    later: BackgroundTasks,
+    row: tables.Run,
+    config: RunConfig,
+    receipt: Receipt | None,
+) -> Run:
+    row.config = config.model_dump(mode="json")
+    limit = services.settings.max_queue_length
+    with services.database.write() as session:
+        run = show(session, queue.submit(session, row, config.needed_runs(), receipt, limit))
+    later.add_task(services.broker.wake, needs_gpu=run.device == "cuda")
+    return run

@@ -1,0 +1,37 @@
+from functools import partial
+
+from kgmodels_store import datasets, results
+from kgmodels_store.broker import Broker
+from kgmodels_store.database import Database
+from kgmodels_store.settings import Settings
+
+from kgmodels.graph import SPLITS, Graph
+from kgmodels_api.caches import Answers, Loaded
+
+BYTES_PER_NAME = 400  # The strings' own overhead, and their entries in the look-up tables.
+
+
+class Services:
+    """What the routes of one API process share."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = Database(settings)
+        self.broker = Broker(settings)
+        self.answers = Answers(self.database)
+        self.models = Loaded(
+            partial(results.load_model, self.database),
+            lambda model: model.nbytes,
+            settings.cache_bytes,
+        )
+        """Trained models, by run id."""
+        self.graphs = Loaded(
+            partial(datasets.load_graph, self.database), _graph_bytes, settings.cache_bytes // 4
+        )
+        """Graphs, by dataset id."""
+
+
+def _graph_bytes(graph: Graph) -> int:
+    names = graph.entities
+    text = sum(sum(map(len, column)) for column in (names.ids, names.labels, names.descriptions))
+    return text + BYTES_PER_NAME * len(names) + sum(graph.triples(s).nbytes for s in SPLITS)

@@ -1,0 +1,3 @@
+from kgmodels_cli.main import app
+
+app(prog_name="kgmodels")

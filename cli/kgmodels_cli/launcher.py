@@ -1,0 +1,77 @@
+"""`kgmodels serve`: the API in this process, and workers beside it."""
+
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+from kgmodels_api.app import create_app
+from kgmodels_api.guard import is_loopback
+from kgmodels_migrations import schema
+from kgmodels_store import tokens
+from kgmodels_store.database import Database
+from kgmodels_store.settings import Settings
+
+from kgmodels.errors import KgmodelsError
+from kgmodels_cli.crew import crew
+
+
+def serve(
+    settings: Settings,
+    database: Database,
+    host: str,
+    port: int,
+    workers: int | None,
+    then: Callable[[str, str | None], None] | None = None,
+) -> None:
+    """Serve until a signal. `then` is called in a thread, with the address and a token if known."""
+    settings.require_token |= not is_loopback(host)
+    # uvicorn raises the signal again once it has shut down. The workers must still be stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), _listen(host, port) as listener:
+        schema.upgrade(database)
+        with crew(settings, workers):
+            shown_host = f"[{host}]" if ":" in host else host
+            url = f"http://{shown_host}:{listener.getsockname()[1]}"
+            config = uvicorn.Config(
+                create_app(settings),
+                log_level="warning",
+                access_log=False,
+                lifespan="on",
+                timeout_graceful_shutdown=5,
+            )
+            print(f"kgmodels is at {url}", flush=True)
+            token = (
+                settings.token.get_secret_value()
+                if settings.token
+                else _first_token(settings, database, url)
+            )
+            database.close()
+            if then:
+                threading.Thread(target=then, args=[url, token], daemon=True).start()
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise KgmodelsError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port or --host."
+        ) from None
+
+
+def _first_token(settings: Settings, database: Database, url: str) -> str | None:
+    if not settings.require_token:
+        return None
+    with database.write() as session:
+        if tokens.listing(session):
+            print("It needs a token. `kgmodels token create NAME` makes another.", flush=True)
+            return None
+        token = tokens.create(session, "first start", can_write=True)
+    print(f"It needs a token. This one is shown only now:\n  {token}", flush=True)
+    print(f"To sign in, open {url}/#token={token}", flush=True)
+    return token

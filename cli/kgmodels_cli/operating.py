@@ -1,0 +1,96 @@
+"""Commands that run the service and look after its database."""
+
+import os
+import re
+import signal
+import socket
+import threading
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kgmodels_cli.setup import Home, opened
+
+app = typer.Typer()
+
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+@app.command()
+def serve(
+    host: Annotated[
+        str, typer.Option(help="Any but a loopback address needs a token.")
+    ] = "127.0.0.1",
+    port: Port = 8000,
+    home: Home = None,
+    workers: Annotated[
+        int | None, typer.Option(min=0, help="By default one per GPU, else one.")
+    ] = None,
+) -> None:
+    """Run the API, the browser app and workers. Unfinished runs go on at the next start."""
+    with opened(home) as (settings, database):
+        from kgmodels_cli import launcher
+
+        launcher.serve(settings, database, host, port, workers)
+
+
+@app.command()
+def demo(port: Port = 8000, home: Home = None) -> None:
+    """Serve, train a model on the sample graph, and show how to ask it."""
+    with opened(home) as (settings, database):
+        from kgmodels_cli import launcher
+        from kgmodels_cli.demo import show_around
+
+        launcher.serve(settings, database, "127.0.0.1", port, None, then=show_around)
+
+
+@app.command()
+def worker(
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    name: Annotated[
+        str | None,
+        typer.Option(
+            help="Unique among workers. After a crash, the same name recovers its run at once."
+        ),
+    ] = None,
+    home: Home = None,
+    stop_with_stdin: Annotated[bool, typer.Option(hidden=True)] = False,
+) -> None:
+    """Train queued runs, one at a time."""
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+        raise typer.BadParameter("choose auto, cpu, cuda or cuda:N", param_hint="--device")
+    if stop_with_stdin:
+        threading.Thread(target=_stop_when_stdin_closes, daemon=True).start()
+    with opened(home) as (settings, database):
+        from kgmodels_migrations import schema
+        from kgmodels_worker.worker import Worker
+
+        schema.require_current(database)
+        database.close()
+        Worker(settings, name or f"{socket.gethostname()}-{os.getpid()}", device).run()
+
+
+@app.command()
+def migrate(home: Home = None) -> None:
+    """Bring the database up to this version. `serve` does so too."""
+    with opened(home) as (_, database):
+        from kgmodels_migrations import schema
+
+        schema.upgrade(database)
+    typer.echo("The database is up to date.")
+
+
+@app.command()
+def backup(file: Path, home: Home = None) -> None:
+    """Copy the SQLite database, which holds everything, to FILE. The service may be running."""
+    with opened(home) as (_, database):
+        from kgmodels_store.backup import copy_sqlite
+
+        copy_sqlite(database, file)
+    typer.echo(f"Backed up to {file}.")
+
+
+def _stop_when_stdin_closes() -> None:
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)

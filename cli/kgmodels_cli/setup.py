@@ -1,0 +1,59 @@
+"""What every command that opens the database begins with."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from kgmodels.errors import KgmodelsError
+
+if TYPE_CHECKING:
+    from kgmodels_store.database import Database
+    from kgmodels_store.settings import Settings
+
+Home = Annotated[
+    Path | None,
+    typer.Option(help="The data folder. By default KGMODELS_HOME, else your user data folder."),
+]
+
+
+@contextmanager
+def opened(home: Path | None) -> Iterator[tuple["Settings", "Database"]]:
+    """The settings and the database. A fault that the user can mend ends in one line."""
+    from kgmodels_store.database import Database
+    from kgmodels_store.settings import Settings
+    from pydantic import ValidationError
+    from sqlalchemy.exc import ArgumentError, OperationalError
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    for package in ("cli", "migrations", "worker"):
+        logging.getLogger(f"kgmodels_{package}").setLevel(logging.INFO)
+    if home:
+        os.environ["KGMODELS_HOME"] = str(home)  # Workers and jobs read their settings from here.
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        _exit(
+            "; ".join(f"KGMODELS_{e['loc'][0]}".upper() + f": {e['msg']}" for e in error.errors())
+        )
+    try:
+        database = Database(settings)
+    except (ArgumentError, OSError) as error:
+        _exit(f"Check KGMODELS_DATABASE_URL and the data folder. {error}")
+    try:
+        yield settings, database
+    except OperationalError as error:
+        _exit(f"The database cannot be used. {error.orig}")
+    except (KgmodelsError, OSError) as error:
+        _exit(str(error))
+    finally:
+        database.close()
+
+
+def _exit(message: str) -> NoReturn:
+    typer.echo(f"Error: {message}", err=True)
+    raise typer.Exit(1)

@@ -1,0 +1,54 @@
+"""Tokens are managed on the server, by whoever may open its database."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from kgmodels_cli.setup import Home, opened
+
+app = typer.Typer(help="Create, list and revoke access tokens.", no_args_is_help=True)
+
+
+@app.command()
+def create(
+    name: Annotated[str, typer.Argument(help="Who or what it is for.")],
+    read_only: Annotated[bool, typer.Option("--read-only", help="Allow no changes.")] = False,
+    home: Home = None,
+) -> None:
+    """Print a new token. It cannot be shown again."""
+    with opened(home) as (_, database):
+        from kgmodels_migrations import schema
+        from kgmodels_store import tokens
+
+        schema.require_current(database)
+        with database.write() as session:
+            secret = tokens.create(session, name, can_write=not read_only)
+    typer.echo(secret)
+
+
+@app.command("list")
+def list_all(home: Home = None) -> None:
+    """Print each token's id, rights, date and name."""
+    with opened(home) as (_, database), database.read() as session:
+        from kgmodels_migrations import schema
+        from kgmodels_store import tokens
+
+        schema.require_current(database)
+        for token in tokens.listing(session):
+            rights = "read-write" if token.can_write else "read-only"
+            made = datetime.fromtimestamp(token.created_at, UTC).date()
+            typer.echo(f"{token.id}\t{rights}\t{made}\t{token.name}")
+
+
+@app.command()
+def revoke(id: Annotated[int, typer.Argument(min=1, max=2**31 - 1)], home: Home = None) -> None:
+    """Refuse this token from the next request on."""
+    with opened(home) as (_, database):
+        from kgmodels_migrations import schema
+        from kgmodels_store import tokens
+
+        schema.require_current(database)
+        with database.write() as session:
+            tokens.revoke(session, id)
+    typer.echo(f"Token {id} is revoked.")

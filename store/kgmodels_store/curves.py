@@ -1,0 +1,45 @@
+"""Loss and validation figures, a row per epoch."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import delete, func, insert, literal, select, union
+from sqlalchemy.orm import Session
+
+from kgmodels_store.tables import Epoch, Run
+
+
+def record(session: Session, run_id: int, epochs: Sequence[Mapping[str, Any]]) -> None:
+    """Add consecutive epochs. They replace what a lost attempt recorded after its last save."""
+    if epochs:
+        redone = delete(Epoch).where(Epoch.run_id == run_id, Epoch.epoch >= epochs[0]["epoch"])
+        session.execute(redone, execution_options={"synchronize_session": False})
+        session.execute(insert(Epoch), [{**epoch, "run_id": run_id} for epoch in epochs])
+
+
+def copy(session: Session, source_id: int, target_id: int) -> None:
+    columns = [column for column in Epoch.__table__.columns if column.name != "run_id"]
+    rows = select(literal(target_id), *columns).where(Epoch.run_id == source_id)
+    session.execute(insert(Epoch).from_select(["run_id", *(c.name for c in columns)], rows))
+
+
+def read(session: Session, run: Run, points: int) -> tuple[Sequence[Epoch], int]:
+    """The curve and its full length. A long one is thinned to about `points` epochs.
+
+    Validated epochs are thinned apart from the others, or a stride could step over them all.
+    The first, last and best epochs always stay.
+    """
+    its_own = Epoch.run_id == run.id
+    total = session.scalars(select(func.count()).where(its_own)).one()
+    query = select(Epoch).where(its_own).order_by(Epoch.epoch)
+    if total > points:
+        validated = select(Epoch.epoch).where(its_own, Epoch.valid.is_not(None))
+        stride = -(-2 * total // points)
+        one_per_stride = validated.with_only_columns(func.min(Epoch.epoch)).group_by(
+            Epoch.epoch // stride
+        )
+        landmarks = [1, total, run.best_epoch or 1]
+        strided = select(Epoch.epoch).where(its_own, Epoch.epoch % stride == 0)
+        marked = select(Epoch.epoch).where(its_own, Epoch.epoch.in_(landmarks))
+        query = query.where(Epoch.epoch.in_(union(one_per_stride, strided, marked)))
+    return session.scalars(query).all(), total

@@ -1,0 +1,110 @@
+"""Connections and transactions that behave alike on SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.orm import Session
+
+from kgmodels_store.settings import MIB, Settings
+
+SQLITE_PRAGMAS = (
+    "busy_timeout = 60000",
+    "foreign_keys = ON",
+    "secure_delete = FAST",  # Some builds would overwrite every page of a deleted checkpoint.
+    f"journal_size_limit = {64 * MIB}",
+)
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        if settings.database_url:
+            url = make_url(settings.database_url.get_secret_value())
+        else:
+            url = URL.create("sqlite", database=str(settings.private_file("kgmodels.sqlite")))
+        self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        """The SQLite file; None on PostgreSQL."""
+        if self.file:
+            self.engine = _sqlite_engine(url)
+            self._reader = self.engine
+            self.writer: Engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
+        else:
+            self.engine = self.writer = _postgresql_engine(url)
+            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+        # SQLite's waiters poll, so among many threads one could starve. These queue instead.
+        self._turn = threading.Lock() if self.file else nullcontext()
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """One unchanging view of the database."""
+        with Session(self._reader) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction. Keep it short: on SQLite every other writer waits for it."""
+        with self._turn, Session(self.writer, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def prepare_file(self) -> None:
+        """Set what a SQLite file remembers. Auto-vacuum can be chosen only while it is empty."""
+        if self.file:
+            self.file.touch(mode=0o600)
+            with closing(sqlite3.connect(self.file, timeout=60)) as connection:
+                connection.executescript(
+                    "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
+                )
+
+    def release_space(self) -> None:
+        """Shrink the SQLite file by its free pages. PostgreSQL's autovacuum needs no asking."""
+        if not self.file:
+            return
+        with closing(self.engine.raw_connection()) as connection:
+            cursor: Any = connection.cursor()
+            (free_pages,) = cursor.execute("PRAGMA freelist_count").fetchone()
+            for _ in range(0, free_pages, 8192):
+                with self._turn:
+                    # `execute` would step the statement once, and free a single page.
+                    cursor.executescript("PRAGMA incremental_vacuum(8192)")
+            cursor.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    engine = create_engine(url, pool_size=16, max_overflow=-1, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None
+        for pragma in SQLITE_PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A reader that turns writer fails at once with "database is locked", whatever the
+        # timeout. So writers take the lock when they begin.
+        connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))
+
+    return engine
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    return create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        pool_size=8,
+        max_overflow=40,
+        pool_pre_ping=True,
+        hide_parameters=True,
+        connect_args={
+            "connect_timeout": 5,
+            "tcp_user_timeout": 30_000,
+            # A process frozen inside a transaction must not keep its locks.
+            "options": "-c idle_in_transaction_session_timeout=30s",
+        },
+    )

@@ -1,0 +1,98 @@
+"""Named graphs and their immutable versions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from sqlalchemy import delete as delete_rows
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from kgmodels.graph import Graph
+from kgmodels_store import artifacts, revision
+from kgmodels_store.artifacts import Slot
+from kgmodels_store.database import Database
+from kgmodels_store.errors import ConflictError, NotFoundError
+from kgmodels_store.paging import Window, page
+from kgmodels_store.tables import LARGEST_ID, UNFINISHED, Alias, Dataset, Run
+
+
+def create(
+    database: Database, name: str, graph: Graph, details: Mapping[str, Any] | None = None
+) -> Dataset:
+    """Store a graph as the next version of `name`: all of it, or nothing."""
+    with TemporaryDirectory(prefix="kgmodels-") as folder:
+        graph.save(Path(folder))
+        draft = artifacts.write(database.write, Path(folder), "graph")
+    dataset = Dataset(
+        name=name,
+        fingerprint=graph.fingerprint,
+        notes=list(graph.notes),
+        details=dict(details or {}),
+        **asdict(graph.stats),
+    )
+    with database.write() as session:
+        revision.advance(session)
+        latest = session.scalar(select(func.max(Dataset.version)).where(Dataset.name == name))
+        dataset.version = (latest or 0) + 1
+        session.add(dataset)
+        session.flush()
+        artifacts.publish(session, draft, Slot("graph", dataset_id=dataset.id))
+    return dataset
+
+
+def as_id(reference: int | str) -> int | None:
+    """The id that a reference spells, if any. Names are never all digits."""
+    text = str(reference)
+    return int(text) if text.isdecimal() and len(text) <= 10 and int(text) <= LARGEST_ID else None
+
+
+def versions(session: Session, reference: int | str) -> Sequence[Dataset]:
+    """What an id, `name@version` or a name refers to: for a name all versions, newest first."""
+    name, pinned, version = str(reference).partition("@")
+    if (dataset_id := as_id(reference)) is not None:
+        query = select(Dataset).where(Dataset.id == dataset_id)
+    else:
+        query = select(Dataset).where(Dataset.name == name).order_by(Dataset.version.desc())
+        if pinned:
+            query = query.where(Dataset.version == as_id(version))
+    if found := session.scalars(query).all():
+        return found
+    names = session.scalars(select(Dataset.name).distinct().order_by(Dataset.name).limit(20)).all()
+    remedy = f"The datasets are: {', '.join(names)}." if names else "Upload one first."
+    raise NotFoundError(f"There is no dataset {str(reference)!r}. {remedy}")
+
+
+def get(session: Session, reference: int | str) -> Dataset:
+    """The version with this id or `name@version`, or the newest with this name."""
+    return versions(session, reference)[0]
+
+
+def listing(session: Session, window: Window) -> tuple[Sequence[Dataset], int]:
+    return page(session, select(Dataset).order_by(Dataset.id.desc()), window)
+
+
+def load_graph(database: Database, dataset_id: int) -> Graph:
+    with artifacts.unpacked(database, Slot("graph", dataset_id=dataset_id)) as folder:
+        if folder is None:
+            raise NotFoundError(f"Dataset {dataset_id} has been deleted.")
+        return Graph.load(folder)
+
+
+def delete(session: Session, reference: int | str, *, with_runs: bool) -> None:
+    """Delete one version. Its runs go with it only if asked, and only if none is in use."""
+    revision.advance(session)
+    dataset, *older = versions(session, reference)
+    title = f"{dataset.name}@{dataset.version}"
+    if older:
+        raise ConflictError(f"{dataset.name} has several versions. Name one, such as {title}.")
+    runs = select(Run.id).where(Run.dataset_id == dataset.id)
+    if run_id := session.scalar(runs.where(Run.status.in_(UNFINISHED))):
+        raise ConflictError(f"Run {run_id} still needs {title}. Cancel it, or let it finish.")
+    if alias := session.scalar(select(Alias.name).where(Alias.dataset_id == dataset.id)):
+        raise ConflictError(f"A run of {title} has the alias {alias!r}. Remove the alias first.")
+    if not with_runs and session.scalar(runs.limit(1)):
+        raise ConflictError(f"{title} has runs. Delete them first, or pass with_runs=true.")
+    session.execute(delete_rows(Dataset).where(Dataset.id == dataset.id))

@@ -1,0 +1,23 @@
+"""Refusals of the store. The API maps each to one HTTP status."""
+
+from kgmodels.errors import KgmodelsError
+
+
+class NotFoundError(KgmodelsError):
+    """No dataset, run, alias or token answers to this name."""
+
+
+class ConflictError(KgmodelsError):
+    """The request is sound, but the present state forbids it."""
+
+
+class LimitError(KgmodelsError):
+    """The request goes past a configured limit."""
+
+
+class QueueFullError(LimitError):
+    """Too many runs are waiting."""
+
+
+class StaleAttemptError(Exception):
+    """The run has moved on without this attempt, which must now change nothing."""

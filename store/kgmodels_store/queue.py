@@ -1,0 +1,111 @@
+"""How runs enter the queue: new, resumed, or as the extension of a finished one."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from kgmodels.errors import ConfigError
+from kgmodels_store import artifacts, curves, logs, revision, runs
+from kgmodels_store.artifacts import Slot
+from kgmodels_store.errors import ConflictError, NotFoundError, QueueFullError
+from kgmodels_store.tables import LARGEST_ID, Dataset, Need, Run
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What recognises a retried submission: the client's key, and the request it was sent with."""
+
+    key: str
+    digest: str
+
+    @classmethod
+    def of(cls, key: str | None, request: object) -> Self | None:
+        digest = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+        return cls(key, digest) if key else None
+
+
+def already_submitted(session: Session, receipt: Receipt | None) -> Run | None:
+    if receipt is None:
+        return None
+    run = session.scalar(select(Run).where(Run.idempotency_key == receipt.key))
+    if run and run.request_digest != receipt.digest:
+        raise ConflictError(
+            f"This Idempotency-Key made run {run.id}, from a different request. Use a new key."
+        )
+    return run
+
+
+def submit(
+    session: Session, run: Run, needs: Iterable[int], receipt: Receipt | None, max_length: int
+) -> Run:
+    """Queue `run`, or return the run that an earlier try of the same request made."""
+    revision.lock(session)
+    if earlier := already_submitted(session, receipt):
+        return earlier
+    if session.get(Dataset, run.dataset_id) is None:
+        raise NotFoundError(f"Dataset {run.dataset_id} has just been deleted.")
+    needed = {*needs, run.extends} if run.extends else set(needs)
+    _check_needs(session, run, needed)
+    _check_room(session, max_length)
+    if receipt:
+        run.idempotency_key, run.request_digest = receipt.key, receipt.digest
+    session.add(run)
+    session.flush()
+    session.add_all(Need(run_id=run.id, needed_id=needed_id) for needed_id in needed)
+    if run.extends:
+        curves.copy(session, run.extends, run.id)
+    return run
+
+
+def resume(session: Session, run_id: int, max_length: int) -> Run:
+    """Queue a cancelled or failed run again. It goes on from its last saved state."""
+    revision.lock(session)
+    run = runs.get(session, run_id, lock=True)
+    if run.status == "succeeded":
+        raise ConflictError(f"Run {run_id} has succeeded. To train it further, extend it.")
+    if run.status in ("cancelled", "failed"):
+        needed = set(session.scalars(select(Need.needed_id).where(Need.run_id == run_id)))
+        if run.extends and artifacts.find(session, Slot("state", run_id=run_id)):
+            needed.discard(run.extends)
+        _check_needs(session, run, needed)
+        _check_room(session, max_length)
+        run.status, run.crashes = "queued", 0
+        run.failure = run.error = run.finished_at = None
+        logs.append(session, run_id, "The run was resumed.")
+    run.cancel_requested = False
+    return run
+
+
+def ahead_of(session: Session, run_id: int) -> int:
+    query = select(func.count()).where(Run.status == "queued", Run.id < run_id)
+    return session.scalars(query).one()
+
+
+def _check_needs(session: Session, run: Run, needed: Iterable[int]) -> None:
+    for needed_id in sorted(needed):
+        other = session.get(Run, needed_id) if 0 < needed_id <= LARGEST_ID else None
+        if other is None:
+            fault = "does not exist"
+        elif other.dataset_id != run.dataset_id:
+            fault = f"was trained on {other.dataset.name}@{other.dataset.version}"
+        elif other.status != "succeeded":
+            fault = f"is {other.status}"
+        else:
+            continue
+        raise ConfigError(
+            f"This run needs run {needed_id}, which {fault}. "
+            "It can build only on succeeded runs of the same dataset version."
+        )
+
+
+def _check_room(session: Session, max_length: int) -> None:
+    if session.scalars(select(func.count()).where(Run.status == "queued")).one() >= max_length:
+        raise QueueFullError(
+            f"The queue is full, with {max_length} runs. "
+            "Wait, cancel some, or raise KGMODELS_MAX_QUEUE_LENGTH."
+        )

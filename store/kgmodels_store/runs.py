@@ -1,0 +1,84 @@
+"""What users do to runs once they exist."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from kgmodels_store import leases, revision, standings
+from kgmodels_store.errors import ConflictError, NotFoundError
+from kgmodels_store.paging import Window, page
+from kgmodels_store.tables import UNFINISHED, Need, Run, Status, Tag
+
+
+def get(session: Session, run_id: int, *, lock: bool = False) -> Run:
+    run = session.get(Run, run_id, with_for_update=lock or None)
+    if run is None:
+        raise NotFoundError(f"There is no run {run_id}. GET /api/runs lists the runs.")
+    return run
+
+
+def get_succeeded(session: Session, run_id: int) -> Run:
+    run = get(session, run_id)
+    if run.status != "succeeded":
+        raise ConflictError(f"Run {run_id} is {run.status}. Choose a run that has succeeded.")
+    return run
+
+
+def listing(
+    session: Session,
+    window: Window,
+    *,
+    dataset_id: int | None = None,
+    statuses: Sequence[Status] = (),
+    model: str | None = None,
+    tag: str | None = None,
+) -> tuple[Sequence[Run], int]:
+    query = select(Run).order_by(Run.id.desc())
+    if dataset_id is not None:
+        query = query.where(Run.dataset_id == dataset_id)
+    if statuses:
+        query = query.where(Run.status.in_(statuses))
+    if model:
+        query = query.where(Run.model == model)
+    if tag:
+        query = query.where(Run.id.in_(select(Tag.run_id).where(Tag.name == tag)))
+    return page(session, query, window)
+
+
+def annotate(session: Session, run_id: int, tags: Iterable[str] | None, notes: str | None) -> Run:
+    run = get(session, run_id, lock=True)
+    if tags is not None:
+        run.tags = [Tag(name=name) for name in sorted(set(tags))]
+    if notes is not None:
+        run.notes = notes
+    return run
+
+
+def cancel(session: Session, run_id: int) -> Run:
+    """Cancel a waiting run now, or ask a running one to save its state and stop."""
+    run = get(session, run_id, lock=True)
+    if run.status == "queued":
+        leases.end_attempt(session, run, "cancelled")
+    elif run.status == "running":
+        run.cancel_requested = True
+    elif run.status != "cancelled":
+        raise ConflictError(f"Run {run_id} has already {run.status}; there is nothing to cancel.")
+    return run
+
+
+def delete(session: Session, run_id: int) -> None:
+    revision.advance(session)
+    run = get(session, run_id, lock=True)
+    if run.status in UNFINISHED:
+        raise ConflictError(f"Run {run_id} is {run.status}. Cancel it before deleting it.")
+    if run.aliases:
+        raise ConflictError(
+            f"Run {run_id} has the alias {run.aliases[0].name!r}. Move or remove the alias first."
+        )
+    needing = select(Run.id).join(Need).where(Need.needed_id == run_id, Run.status.in_(UNFINISHED))
+    if other := session.scalar(needing):
+        raise ConflictError(f"Run {other} needs run {run_id}. Cancel it, or let it finish.")
+    if run.status == "succeeded":
+        standings.withdraw(session, run)
+    session.delete(run)

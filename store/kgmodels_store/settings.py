@@ -1,0 +1,46 @@
+"""Everything an operator can set. Each field is read from KGMODELS_<NAME> in the environment."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+MIB = 2**20
+GIB = 2**30
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="KGMODELS_", env_ignore_empty=True, hide_input_in_errors=True
+    )
+
+    home: Path = Field(default_factory=lambda: user_data_path("kgmodels"))
+    database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None
+
+    token: SecretStr | None = Field(default=None, min_length=16)
+    require_token: bool = False
+
+    lease_seconds: PositiveFloat = 60
+    checkpoint_seconds: PositiveFloat = 60
+    hang_seconds: PositiveFloat = 3600
+
+    max_upload_bytes: PositiveInt = 2 * GIB
+    max_request_bytes: PositiveInt = 4 * MIB
+    max_name_length: PositiveInt = 2000
+    max_k: PositiveInt = 100_000
+    max_page_size: PositiveInt = 1000
+    max_queue_length: PositiveInt = 10_000
+    cache_bytes: PositiveInt = 4 * GIB
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().resolve()
+
+    def private_file(self, name: str) -> Path:
+        """A path in the data folder, which only its owner may enter."""
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.home.chmod(0o700)
+        return self.home / name

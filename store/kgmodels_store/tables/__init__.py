@@ -1,0 +1,44 @@
+"""Every table. A change here needs its counterpart in `kgmodels_migrations`."""
+
+from kgmodels_store.tables.artifacts import Artifact, Chunk
+from kgmodels_store.tables.base import LARGEST_ID, Base
+from kgmodels_store.tables.datasets import Alias, AliasMove, Dataset
+from kgmodels_store.tables.results import Epoch, LogLine, Result
+from kgmodels_store.tables.runs import (
+    UNFINISHED,
+    DeviceWish,
+    Failure,
+    Need,
+    Phase,
+    Run,
+    Status,
+    Tag,
+)
+from kgmodels_store.tables.service import Revision, Token, Worker
+from kgmodels_store.tables.standings import Standing, StandingCount
+
+__all__ = [
+    "LARGEST_ID",
+    "UNFINISHED",
+    "Alias",
+    "AliasMove",
+    "Artifact",
+    "Base",
+    "Chunk",
+    "Dataset",
+    "DeviceWish",
+    "Epoch",
+    "Failure",
+    "LogLine",
+    "Need",
+    "Phase",
+    "Result",
+    "Revision",
+    "Run",
+    "Standing",
+    "StandingCount",
+    "Status",
+    "Tag",
+    "Token",
+    "Worker",
+]

@@ -1,0 +1,58 @@
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from kgmodels.graph import GraphStats
+from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id, Json, JsonList
+
+
+class Dataset(Base):
+    """One immutable version of a named graph. The graph itself is an artifact."""
+
+    __tablename__ = "datasets"
+    __table_args__ = (UniqueConstraint("name", "version"), NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    name: Mapped[str]
+    version: Mapped[int]
+    fingerprint: Mapped[str]
+    entities: Mapped[Count]
+    relations: Mapped[Count]
+    train: Mapped[Count]
+    valid: Mapped[Count]
+    test: Mapped[Count]
+    described: Mapped[Count]
+    notes: Mapped[JsonList]
+    details: Mapped[Json] = mapped_column(default=dict)
+    """What was worked out from the graph when it was stored."""
+    created_at: Mapped[Created]
+
+    @property
+    def stats(self) -> GraphStats:
+        return GraphStats(
+            self.entities, self.relations, self.train, self.valid, self.test, self.described
+        )
+
+
+class Alias(Base):
+    """A name, such as `champion`, for one run of a dataset version."""
+
+    __tablename__ = "aliases"
+
+    dataset_id: Mapped[int] = mapped_column(
+        ForeignKey("datasets.id", ondelete="CASCADE"), primary_key=True
+    )
+    name: Mapped[str] = mapped_column(primary_key=True)
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), index=True)
+
+
+class AliasMove(Base):
+    __tablename__ = "alias_moves"
+
+    id: Mapped[Id]
+    dataset_id: Mapped[int] = mapped_column(
+        ForeignKey("datasets.id", ondelete="CASCADE"), index=True
+    )
+    name: Mapped[str]
+    run_id: Mapped[int | None]
+    """None when the alias was removed. No foreign key: history outlives the run."""
+    at: Mapped[Created]

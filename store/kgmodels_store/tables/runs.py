@@ -1,0 +1,86 @@
+from typing import Literal
+
+from sqlalchemy import ForeignKey, Index, Text
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id, Json, RunKey
+from kgmodels_store.tables.datasets import Alias, Dataset
+
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+Phase = Literal["preparing", "training", "evaluating", "saving"]
+DeviceWish = Literal["auto", "cpu", "cuda"]
+Failure = Literal["diverged", "refused", "out_of_memory", "disk_full", "killed", "hung", "crashed"]
+UNFINISHED: tuple[Status, ...] = ("queued", "running")
+
+
+class Run(Base):
+    __tablename__ = "runs"
+    __table_args__ = (
+        Index(None, "status", "id"),
+        Index(None, "dataset_id", "id"),
+        Index(None, "dataset_id", "status", "id"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[Id]
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("datasets.id", ondelete="CASCADE"))
+    model: Mapped[str]
+    recipe: Mapped[str]
+    overrides: Mapped[Json]
+    config: Mapped[Json]
+    """Every setting, resolved at submission, so that later defaults cannot change the run."""
+    device: Mapped[DeviceWish] = mapped_column(Text, default="auto")
+    extends: Mapped[int | None]
+    """The run whose last state this one starts from."""
+    notes: Mapped[str] = mapped_column(default="")
+    idempotency_key: Mapped[str | None] = mapped_column(unique=True)
+    request_digest: Mapped[str | None]
+
+    status: Mapped[Status] = mapped_column(Text, default="queued")
+    attempt: Mapped[int] = mapped_column(default=0)
+    """Raised by every claim. A write that names an older attempt is refused."""
+    crashes: Mapped[int] = mapped_column(default=0)
+    worker: Mapped[str | None]
+    lease_expires_at: Mapped[float | None]
+    cancel_requested: Mapped[bool] = mapped_column(default=False)
+    failure: Mapped[Failure | None] = mapped_column(Text)
+    error: Mapped[str | None]
+
+    phase: Mapped[Phase | None] = mapped_column(Text)
+    epoch: Mapped[int] = mapped_column(default=0)
+    progress: Mapped[float] = mapped_column(default=0.0)
+    best_epoch: Mapped[int | None]
+    training_seconds: Mapped[float] = mapped_column(default=0.0)
+    parameter_count: Mapped[Count | None]
+    device_name: Mapped[str | None]
+    versions: Mapped[Json | None]
+    metrics: Mapped[Json | None]
+    details: Mapped[Json | None] = mapped_column(deferred=True)
+    """What the model says of itself, such as an ensemble's chosen weights."""
+
+    created_at: Mapped[Created]
+    started_at: Mapped[float | None]
+    finished_at: Mapped[float | None]
+
+    dataset: Mapped[Dataset] = relationship(lazy="selectin")
+    aliases: Mapped[list[Alias]] = relationship(lazy="selectin", viewonly=True, order_by=Alias.name)
+    tags: Mapped[list["Tag"]] = relationship(
+        lazy="selectin", cascade="all, delete-orphan", order_by="Tag.name"
+    )
+
+
+class Tag(Base):
+    __tablename__ = "tags"
+    __table_args__ = (Index(None, "name", "run_id"),)
+
+    run_id: Mapped[RunKey]
+    name: Mapped[str] = mapped_column(primary_key=True)
+
+
+class Need(Base):
+    """A run reads another while it trains: an ensemble its members, an extension its start."""
+
+    __tablename__ = "needs"
+
+    run_id: Mapped[RunKey]
+    needed_id: Mapped[int] = mapped_column(primary_key=True, index=True)

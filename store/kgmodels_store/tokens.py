@@ -1,0 +1,36 @@
+"""Access tokens. Only digests are stored; a token is random enough to need no salt."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from kgmodels_store import revision
+from kgmodels_store.errors import NotFoundError
+from kgmodels_store.tables import Token
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def create(session: Session, name: str, *, can_write: bool) -> str:
+    """Make a token and return its secret, which can never be read again."""
+    revision.advance(session)
+    secret = f"kgm_{secrets.token_urlsafe(32)}"
+    session.add(Token(name=name, sha256=digest(secret), can_write=can_write))
+    return secret
+
+
+def listing(session: Session) -> Sequence[Token]:
+    return session.scalars(select(Token).order_by(Token.id)).all()
+
+
+def revoke(session: Session, token_id: int) -> None:
+    revision.advance(session)
+    token = session.get(Token, token_id)
+    if token is None:
+        raise NotFoundError(f"There is no token {token_id}. `kgmodels token list` shows them.")
+    session.delete(token)

@@ -1,0 +1,66 @@
+"""Which workers are alive, and what they can do."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import and_, delete, func, select
+from sqlalchemy.orm import Session
+
+from kgmodels_store.clock import Now
+from kgmodels_store.tables import DeviceWish, Run, Worker
+
+FORGOTTEN_AFTER_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    host: str
+    pid: int
+    device: str
+    memory_bytes: int
+    gpu_memory_bytes: int | None
+
+    @property
+    def has_gpu(self) -> bool:
+        return self.gpu_memory_bytes is not None
+
+
+@dataclass(frozen=True)
+class Sighting:
+    worker: Worker
+    alive: bool
+    run_id: int | None
+
+
+def report(session: Session, identity: Identity, seconds: float) -> None:
+    """Say that this worker is alive, for the next `seconds`."""
+    session.merge(Worker(**asdict(identity), seen_at=Now(), expires_at=Now() + seconds))
+
+
+def forget(session: Session, name: str) -> None:
+    """Remove this worker, and any that have been silent for a day."""
+    long_gone = Worker.expires_at < Now() - FORGOTTEN_AFTER_SECONDS
+    gone = delete(Worker).where((Worker.name == name) | long_gone)
+    session.execute(gone, execution_options={"synchronize_session": False})
+
+
+def listing(session: Session) -> Sequence[Sighting]:
+    its_run = and_(Run.status == "running", Run.worker == Worker.name)
+    run_id = select(func.max(Run.id)).where(its_run).scalar_subquery()
+    query = select(Worker, Worker.expires_at > Now(), run_id).order_by(Worker.name)
+    return [Sighting(*row) for row in session.execute(query)]
+
+
+def able(sightings: Sequence[Sighting], device: DeviceWish) -> list[Sighting]:
+    """The live workers that could take a run which asks for `device`."""
+    return [s for s in sightings if s.alive and (device != "cuda" or s.worker.gpu_memory_bytes)]
+
+
+def largest_memory(session: Session, device: DeviceWish) -> int | None:
+    """The most memory that a live worker could give such a run, if any is alive."""
+    workers = [sighting.worker for sighting in able(listing(session), device)]
+    sizes = [
+        w.memory_bytes if device == "cpu" else w.gpu_memory_bytes or w.memory_bytes for w in workers
+    ]
+    return max(sizes, default=None)

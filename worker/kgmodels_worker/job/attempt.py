@@ -1,0 +1,143 @@
+"""One attempt at a run: take up its state, train, evaluate, store the result."""
+
+import json
+import logging
+import time
+from pathlib import Path
+
+from kgmodels_store import artifacts, datasets, results, runs
+from kgmodels_store.artifacts import Slot
+from kgmodels_store.database import Database
+from kgmodels_store.dataset_cache import DatasetCache
+from kgmodels_store.leases import Lease
+from kgmodels_store.settings import Settings
+from sqlalchemy.orm import configure_mappers
+
+from kgmodels.catalogue import catalogue, find_model
+from kgmodels.environment import library_versions
+from kgmodels.training import EpochReport, Training, start_training
+from kgmodels_worker.job.channel import Channel
+from kgmodels_worker.job.recorder import Recorder
+from kgmodels_worker.messages import Order
+
+CLOCK_FILE = "clock.json"
+TRAINING_PER_SAVE = 25
+"""Training goes on this many times as long as the last save took, so saving costs under 4%."""
+
+log = logging.getLogger("kgmodels.job")
+
+
+class Stopped(Exception):
+    """The supervisor has asked for a stop, or is gone."""
+
+
+class Attempt:
+    def __init__(self, settings: Settings, device: str, channel: Channel) -> None:
+        """Do what can be done before the run is known."""
+        self._settings, self._device, self._channel = settings, device, channel
+        self._database = Database(settings)
+        self._versions = library_versions()
+        self._seconds = 0.0
+        catalogue()
+        configure_mappers()
+
+    def run(self, order: Order) -> None:
+        self._lease = Lease(self._database, order.run_id, order.attempt)
+        self._recorder = Recorder(self._lease, self._channel)
+        try:
+            training, epochs = self._recorder.patiently(self._prepare)
+            self._train(training, epochs)
+            self._finish(training)
+        except Stopped:
+            log.info("Stopped, with the state saved.")
+            self._lease.release()
+
+    def _prepare(self) -> tuple[Training, int]:
+        database = self._database
+        with database.read() as session:
+            run = runs.get(session, self._lease.run_id)
+        config = find_model(run.model).config_class.model_validate(run.config)
+        training = start_training(
+            datasets.load_graph(database, run.dataset_id),
+            run.model,
+            config,
+            device="cpu" if run.device == "cpu" else self._device,
+            members=[results.load_model(database, member) for member in config.needed_runs()],
+            cache=DatasetCache(database, self._lease, run.dataset_id),
+        )
+        for source in filter(None, (run.id, run.extends)):
+            with artifacts.unpacked(database, Slot("state", run_id=source)) as folder:
+                if folder:
+                    training.load_state(folder)
+                    self._seconds = json.loads((folder / CLOCK_FILE).read_text())["seconds"]
+                    log.info("Going on from the saved state of run %d.", source)
+                    break
+        return training, config.epochs
+
+    def _train(self, training: Training, epochs: int) -> None:
+        log.info(
+            "Training %s parameters on %s.", f"{training.parameter_count:,}", training.device_name
+        )
+        self._recorder.flush(
+            phase="training",
+            device_name=training.device_name,
+            parameter_count=training.parameter_count,
+            versions=self._versions,
+        )
+        since = time.monotonic()
+        save_at = since + self._settings.checkpoint_seconds
+        for event in training.run():
+            now = time.monotonic()
+            self._seconds += now - since
+            if isinstance(event, EpochReport):
+                self._note_epoch(event, epochs, training.best_epoch)
+            else:
+                progress = min(1.0, (event.epoch - 1 + event.fraction) / epochs)
+                self._recorder.note(
+                    epoch=event.epoch - 1, progress=progress, training_seconds=self._seconds
+                )
+            if self._channel.stop.is_set():
+                self._save(training)
+                raise Stopped
+            if now >= save_at:
+                self._save(training)
+                cost = time.monotonic() - now
+                save_at = (
+                    now + cost + max(self._settings.checkpoint_seconds, TRAINING_PER_SAVE * cost)
+                )
+            since = time.monotonic()
+        self._seconds += time.monotonic() - since
+
+    def _note_epoch(self, report: EpochReport, epochs: int, best_epoch: int) -> None:
+        progress = min(1.0, report.epoch / epochs)
+        self._recorder.note(report, epoch=report.epoch, progress=progress, best_epoch=best_epoch)
+        if report.valid:
+            mrr = report.valid["mrr"]
+            log.info("Epoch %d: loss %.4f, validation MRR %.4f.", report.epoch, report.loss, mrr)
+
+    def _save(self, training: Training) -> None:
+        def write(folder: Path) -> None:
+            training.save_state(folder)
+            (folder / CLOCK_FILE).write_text(json.dumps({"seconds": self._seconds}))
+
+        self._recorder.note(training_seconds=self._seconds)
+        self._recorder.save_state(write)
+
+    def _finish(self, training: Training) -> None:
+        def on_progress(_: float) -> None:
+            self._channel.pulse()
+            if self._channel.stop.is_set():
+                raise Stopped
+
+        # The last state is what an extension starts from, and spares a crash below the training.
+        self._save(training)
+        self._recorder.flush(phase="evaluating", best_epoch=training.best_epoch)
+        model = training.result()
+        evaluations = {}
+        for split in ("valid", "test"):
+            if len(model.graph.triples(split)):
+                evaluations[split] = evaluation = model.evaluate(split, on_progress)
+                log.info(
+                    "Filtered %s MRR %.4f.", split, evaluation.metrics["filtered"]["both"]["mrr"]
+                )
+        self._recorder.succeed(model, evaluations)

@@ -1,0 +1,49 @@
+"""What this machine can do, and in a person's words what went wrong."""
+
+import logging
+
+import torch
+
+from kgmodels.errors import ConfigError, DivergedError, KgmodelsError
+from kgmodels_worker.messages import Fault, Ready
+
+# PyTorch's CPU allocator and safetensors raise plain errors, known only by their text.
+NO_MEMORY = ("can't allocate memory", "out of memory")
+NO_SPACE = ("No space left on device", "Disk quota exceeded", "disk is full")
+
+log = logging.getLogger("kgmodels.job")
+
+
+def find_device(wanted: str) -> Ready:
+    gpus = torch.cuda.device_count()
+    if wanted == "cpu" or (wanted == "auto" and not gpus):
+        return Ready(device="cpu", gpu_memory_bytes=None)
+    index = int(wanted.partition(":")[2] or 0)
+    if index >= gpus:
+        raise ConfigError(f"It was given {wanted}, but PyTorch sees {gpus} GPUs. Try --device cpu.")
+    memory = torch.cuda.get_device_properties(index).total_memory
+    return Ready(device=f"cuda:{index}", gpu_memory_bytes=memory)
+
+
+def diagnose(error: Exception) -> Fault:
+    text = str(error).encode(errors="replace").decode().replace("\0", "")
+    if isinstance(error, KgmodelsError):
+        return Fault(
+            failure="diverged" if isinstance(error, DivergedError) else "refused", reason=text
+        )
+    log.error("The job failed.", exc_info=error)
+    if isinstance(error, MemoryError) or any(sign in text for sign in NO_MEMORY):
+        return Fault(
+            failure="out_of_memory",
+            reason="The job ran out of memory. Lower dim or batch_size, or free the device.",
+        )
+    if any(sign in text for sign in NO_SPACE):
+        return Fault(
+            failure="disk_full",
+            reason="A disk is full: the worker's temporary folder, or the database's. "
+            "Free some space, then resume the run.",
+        )
+    first_line = text.partition("\n")[0][:500]
+    return Fault(
+        failure="crashed", reason=f"The job crashed with {type(error).__name__}: {first_line}"
+    )

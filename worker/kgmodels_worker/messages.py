@@ -1,0 +1,38 @@
+"""What a supervisor and its job's process say to each other, a line of JSON at a time."""
+
+from typing import Annotated, Literal
+
+from kgmodels_store.tables import Failure
+from pydantic import BaseModel, Field, TypeAdapter
+
+
+class Order(BaseModel):
+    """The only line on the job's stdin. When stdin closes, the job saves its state and exits."""
+
+    run_id: int
+    attempt: int
+
+
+class Ready(BaseModel):
+    """The process has imported PyTorch and found its device."""
+
+    kind: Literal["ready"] = "ready"
+    device: str
+    gpu_memory_bytes: int | None
+
+
+class Pulse(BaseModel):
+    """The job is getting on. While it is `saving`, a stop waits for it."""
+
+    kind: Literal["pulse"] = "pulse"
+    saving: bool = False
+
+
+class Fault(BaseModel):
+    kind: Literal["fault"] = "fault"
+    failure: Failure
+    reason: str
+
+
+Report = Ready | Pulse | Fault
+REPORT: TypeAdapter[Report] = TypeAdapter(Annotated[Report, Field(discriminator="kind")])

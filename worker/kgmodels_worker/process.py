@@ -1,0 +1,116 @@
+"""A job's process, as its supervisor sees it."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from typing import IO
+
+from kgmodels.errors import KgmodelsError
+from kgmodels_worker.messages import REPORT, Fault, Order, Pulse, Ready
+
+UNSTORED_LINES = 10_000
+
+
+class JobProcess:
+    """Started before there is a run for it, so that no run waits for PyTorch to be imported."""
+
+    def __init__(self, device: str) -> None:
+        self._scratch = tempfile.mkdtemp(prefix="kgmodels-job-")
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "kgmodels_worker.job", device, self._scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+            start_new_session=True,  # Ctrl-C is for the worker, which stops its job in order.
+        )
+        self.output: deque[str] = deque(maxlen=UNSTORED_LINES)
+        self.ready: Ready | None = None
+        self.fault: Fault | None = None
+        self.saving = False
+        self.heard_at = time.monotonic()
+        self._spoke = threading.Event()
+        self._readers = [
+            threading.Thread(target=self._read_reports, args=[self._process.stdout], daemon=True),
+            threading.Thread(target=self._read_output, args=[self._process.stderr], daemon=True),
+        ]
+        for reader in self._readers:
+            reader.start()
+
+    def wait_until_ready(self) -> Ready:
+        self._spoke.wait()
+        if self.ready is None:
+            self.close()
+            reason = self.fault.reason if self.fault else "\n".join(self.output)
+            raise KgmodelsError(f"This worker cannot train. {reason}")
+        return self.ready
+
+    def begin(self, order: Order) -> None:
+        assert self._process.stdin
+        self.heard_at = time.monotonic()
+        with suppress(BrokenPipeError):  # Its death is noticed, and explained, by its exit code.
+            print(order.model_dump_json(), file=self._process.stdin, flush=True)
+
+    def ask_to_stop(self) -> None:
+        assert self._process.stdin
+        with suppress(BrokenPipeError):
+            self._process.stdin.close()
+
+    def exit_code(self, wait: float = 0) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(wait)
+        return self._process.returncode
+
+    def close(self) -> None:
+        """Kill it if need be, read what it last wrote, and remove its files."""
+        self._process.kill()
+        self._process.wait()
+        self.ask_to_stop()
+        for reader in self._readers:
+            reader.join(timeout=2)
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _read_reports(self, stream: IO[str]) -> None:
+        with stream:
+            for line in stream:
+                if not line.endswith("\n"):  # Cut short by the job's death.
+                    break
+                self.heard_at = time.monotonic()
+                match report := REPORT.validate_json(line):
+                    case Ready():
+                        self.ready = report
+                        self._spoke.set()
+                    case Pulse():
+                        self.saving = report.saving
+                    case Fault():
+                        self.fault = report
+        self._spoke.set()
+
+    def _read_output(self, stream: IO[str]) -> None:
+        with stream:
+            for line in stream:
+                self.output.append(line.rstrip())
+
+
+def explain_exit(code: int) -> Fault:
+    if code == -signal.SIGKILL:
+        return Fault(
+            failure="killed",
+            reason="The job was killed, which the system does when memory runs out. "
+            "Lower dim or batch_size, or free memory on the worker.",
+        )
+    how = (
+        f"died of signal {-code} ({signal.strsignal(-code)})"
+        if code < 0
+        else f"exited with code {code}"
+    )
+    return Fault(failure="crashed", reason=f"The job {how}. The end of its log may say why.")

@@ -1,0 +1,84 @@
+"""Watch one attempt at one run, from its claim to the end of its process."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from kgmodels_store.errors import StaleAttemptError
+from kgmodels_store.leases import Lease
+from kgmodels_store.settings import Settings
+from kgmodels_store.upkeep import repeating
+from sqlalchemy.exc import DBAPIError
+
+from kgmodels_worker.messages import Fault, Order
+from kgmodels_worker.process import JobProcess, explain_exit
+
+LOOK_SECONDS = 0.25
+STOP_SECONDS = 5
+"""How long a job that was asked to stop may stay silent before it is killed."""
+
+log = logging.getLogger(__name__)
+
+
+def supervise(lease: Lease, job: JobProcess, settings: Settings, shutdown: threading.Event) -> None:
+    job.begin(Order(run_id=lease.run_id, attempt=lease.attempt))
+
+    def renew() -> None:
+        with suppress(StaleAttemptError):
+            lease.renew(settings.lease_seconds)
+
+    with repeating(renew, settings.lease_seconds / 6):
+        try:
+            fault = _watch(lease, job, settings.hang_seconds, shutdown)
+        finally:
+            job.close()
+        # Usually the job has ended the attempt itself. If the database is away, the worker
+        # reclaims the run later.
+        with _through_outage(), suppress(StaleAttemptError):
+            _store_output(lease, job)
+            if fault := job.fault or fault:
+                lease.fail(fault.failure, fault.reason)
+            else:
+                lease.release()
+
+
+def _watch(
+    lease: Lease, job: JobProcess, hang_seconds: float, shutdown: threading.Event
+) -> Fault | None:
+    """Return once the process has ended or must be killed: with a fault, unless it was stopped."""
+    asked_at: float | None = None
+    while (code := job.exit_code(wait=LOOK_SECONDS)) is None:
+        stop = shutdown.is_set()
+        with _through_outage():
+            stop = stop or lease.should_stop()
+            if stop and asked_at is None:
+                job.ask_to_stop()
+                asked_at = time.monotonic()
+            _store_output(lease, job)
+        now = time.monotonic()
+        if now - job.heard_at > hang_seconds:
+            return Fault(
+                failure="hung",
+                reason=f"The job hung: it made no progress for {hang_seconds:g} seconds. "
+                "If one step really takes that long, raise KGMODELS_HANG_SECONDS.",
+            )
+        if asked_at and not job.saving and now - max(asked_at, job.heard_at) > STOP_SECONDS:
+            return None
+    return explain_exit(code) if code else None
+
+
+def _store_output(lease: Lease, job: JobProcess) -> None:
+    if lines := list(job.output.copy()):
+        lease.log(*lines)
+        for _ in lines:
+            job.output.popleft()
+
+
+@contextmanager
+def _through_outage() -> Iterator[None]:
+    try:
+        yield
+    except DBAPIError as error:
+        log.warning("The database is not available: %s", error.orig)

@@ -1,0 +1,114 @@
+"""The Celery worker. It takes runs one at a time, and never imports torch."""
+
+import logging
+import os
+import socket
+import threading
+from contextlib import suppress
+
+import psutil
+from celery.signals import setup_logging, worker_shutting_down
+from kgmodels_store import leases, upkeep, workers
+from kgmodels_store.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
+from kgmodels_store.database import Database
+from kgmodels_store.settings import Settings
+from sqlalchemy.exc import DBAPIError
+
+from kgmodels_worker.process import JobProcess
+from kgmodels_worker.supervisor import supervise
+
+ROUND_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, settings: Settings, name: str, device: str) -> None:
+        self._settings = settings
+        self._spare = JobProcess(device)
+        self._database = Database(settings)
+        self._broker = Broker(settings)
+        self._shutdown = threading.Event()
+        self._busy = threading.Lock()
+        found = self._spare.wait_until_ready()
+        self._identity = workers.Identity(
+            name=name,
+            host=socket.gethostname(),
+            pid=os.getpid(),
+            device=found.device,
+            memory_bytes=psutil.virtual_memory().total,
+            gpu_memory_bytes=found.gpu_memory_bytes,
+        )
+
+    def run(self) -> None:
+        """Work until SIGTERM or SIGINT, then hand the current run back with its state saved."""
+        celery = self._broker.celery
+
+        @celery.task(name=WAKE_TASK, shared=False)
+        def wake() -> None:
+            self._work_off_queue()
+
+        worker_shutting_down.connect(lambda **_: self._shutdown.set(), weak=False)
+        setup_logging.connect(lambda **_: None, weak=False)  # Celery leaves logging as it is.
+        consumer = celery.Worker(
+            hostname=f"kgmodels@{self._identity.name}",
+            queues=[ANY_WORKER, GPU_WORKER] if self._identity.has_gpu else [ANY_WORKER],
+            pool="threads",
+            concurrency=1,
+            without_mingle=True,
+            without_gossip=True,
+            without_heartbeat=True,
+            quiet=True,
+        )
+        lease_seconds = self._settings.lease_seconds
+        self._round()
+        log.info("Worker %s is ready, on %s.", self._identity.name, self._identity.device)
+        try:
+            with (
+                upkeep.repeating(self._round, min(ROUND_SECONDS, lease_seconds / 6)),
+                upkeep.repeating(lambda: upkeep.free_space(self._database), lease_seconds),
+            ):
+                consumer.start()
+        finally:
+            self._shutdown.set()
+            with self._busy, suppress(DBAPIError):
+                self._spare.close()
+                with self._database.write() as session:
+                    workers.forget(session, self._identity.name)
+
+    def _work_off_queue(self) -> None:
+        me, seconds = self._identity, self._settings.lease_seconds
+        with self._busy:
+            while not self._shutdown.is_set():
+                if self._spare.exit_code() is not None:
+                    self._replace_spare()
+                lease = leases.claim(self._database, me.name, has_gpu=me.has_gpu, seconds=seconds)
+                if lease is None:
+                    return
+                log.info("Run %d, attempt %d, begins.", lease.run_id, lease.attempt)
+                supervise(lease, self._spare, self._settings, self._shutdown)
+                log.info("Run %d, attempt %d, is over.", lease.run_id, lease.attempt)
+
+    def _replace_spare(self) -> None:
+        self._spare.close()
+        self._spare = JobProcess(self._identity.device)
+        # Waiting leaves the next run to a worker that is ready, and a worker whose GPU has
+        # failed takes no run at all.
+        self._spare.wait_until_ready()
+
+    def _round(self) -> None:
+        """Show a sign of life, recover lost runs, and make up for lost wake-ups."""
+        me = self._identity
+        with self._database.write() as session:
+            workers.report(session, me, self._settings.lease_seconds)
+        leases.reap(self._database)
+        if not self._busy.acquire(blocking=False):
+            return
+        try:
+            leases.reclaim(self._database, me.name)
+            with self._database.read() as session:
+                has_work = session.scalar(leases.waiting(has_gpu=me.has_gpu)) is not None
+        finally:
+            self._busy.release()
+        if has_work:
+            self._broker.wake(needs_gpu=me.has_gpu)
