@@ -54,6 +54,8 @@ class EmbeddingConfig(RunConfig):
     replaces its head or tail (evenly, or by the relation's Bernoulli odds)."""
     negatives: Count = 1024
     """Size of each sample of rivals, unless sampling is `all`."""
+    popularity: float = Field(0.0, ge=0, le=1)
+    """Shared rivals are drawn in proportion to their degree to this power; 0 draws evenly."""
     loss: Literal["softmax", "margin", "bce", "adversarial"] = "softmax"
     """Cross-entropy, margin ranking, binary cross-entropy, or its self-adversarial form."""
     margin: Weight = 1.0

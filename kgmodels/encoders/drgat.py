@@ -1,7 +1,5 @@
 """DR-GAT: inputs come from descriptions, and neighbours compete for attention per relation."""
 
-import math
-
 import torch
 from torch import Generator, Tensor, nn
 from torch.nn import functional
@@ -11,7 +9,7 @@ from kgmodels.encoders.edges import MessageGraph
 from kgmodels.encoders.message_passing import MessagePassing
 from kgmodels.encoders.table import random_parameter, random_vectors
 from kgmodels.encoders.text import text_vectors
-from kgmodels.kernels.rows import add_rows, take_rows
+from kgmodels.kernels.rows import logsumexp_by_id, take_rows
 from kgmodels.training.base import Setup
 
 _LEAK = 0.2
@@ -50,12 +48,7 @@ class DRGAT(MessagePassing):
         as_target, as_source = graph.project_targets(vectors, directions).unbind(1)
         logits = take_rows(as_target, graph.slot_of_edge)
         logits = logits + take_rows(as_source, graph.mirror_slots())
-        return _softmax_within_slots(functional.leaky_relu(logits, _LEAK), graph)
-
-
-def _softmax_within_slots(logits: Tensor, graph: MessageGraph) -> Tensor:
-    slots = graph.slot_of_edge
-    peaks = logits.new_full((graph.slot_count,), -math.inf)
-    peaks.scatter_reduce_(0, slots, logits.detach(), "amax")
-    odds = (logits - take_rows(peaks, slots)).exp()
-    return odds / take_rows(add_rows(torch.zeros_like(peaks), slots, odds), slots)
+        logits = functional.leaky_relu(logits, _LEAK)
+        nothing = logits.new_full((graph.slot_count,), torch.finfo(logits.dtype).min)
+        totals = logsumexp_by_id(graph.slot_of_edge, logits, nothing)
+        return (logits - take_rows(totals, graph.slot_of_edge)).exp()

@@ -20,6 +20,23 @@ def add_rows(target: Tensor, ids: Tensor, rows: Tensor) -> Tensor:
     return target.index_put_((ids,), rows, accumulate=True)
 
 
+def sum_by_id(ids: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Each id with the sum of its rows. On a GPU an id may stand again, with the same sum."""
+    if ids.is_cpu:
+        distinct, places = ids.unique(return_inverse=True)
+        return distinct, add_rows(rows.new_zeros(len(distinct), rows.shape[1]), places, rows)
+    # Keeping the repeats keeps the shape fixed, so the host never has to wait for a count.
+    places = torch.searchsorted(ids.sort().values, ids)
+    return ids, add_rows(torch.zeros_like(rows), places, rows).index_select(0, places)
+
+
+def logsumexp_by_id(ids: Tensor, values: Tensor, start: Tensor) -> Tensor:
+    """log(exp(start) + Σ exp(values with that id)), for each place of `start`."""
+    peaks = start.detach().scatter_reduce(0, ids, values.detach(), "amax")
+    sums = add_rows((start - peaks).exp().clone(), ids, (values - take_rows(peaks, ids)).exp())
+    return peaks + sums.log()
+
+
 class Scratch:
     """Buffers that outlive a step: a large fresh tensor costs more in page faults than in sums."""
 
@@ -28,14 +45,11 @@ class Scratch:
         self._buffers: dict[tuple[str, torch.dtype], Tensor] = {}
 
     def matrix(self, name: str, rows: int, columns: int, dtype: torch.dtype) -> Tensor:
+        if self._device.type != "cpu":  # The GPU's allocator already reuses memory.
+            return torch.empty(rows, columns, dtype=dtype, device=self._device)
         size = rows * columns
         buffer = self._buffers.get((name, dtype))
         if buffer is None or len(buffer) < size:
             buffer = torch.empty(size, dtype=dtype, device=self._device)
             self._buffers[name, dtype] = buffer
         return buffer[:size].view(rows, columns)
-
-    def cast(self, name: str, source: Tensor, dtype: torch.dtype) -> Tensor:
-        if source.dtype == dtype:
-            return source
-        return self.matrix(name, len(source), source.shape[1], dtype).copy_(source)

@@ -49,7 +49,7 @@ class EmbeddingTraining(Training):
         self._generator = reseed(Generator(device), config.seed)
         encoder = make_encoder(self._generator)
         self.network = Network(scorer, encoder, graph.stats.relations, self._generator)
-        self._stepper = Stepper(self.network, device)
+        self._stepper = Stepper(self.network, graph, device)
         by_query = isinstance(encoder, Table) and not config.samples_per_fact
         self._batches = (QueryBatches if by_query else FactBatches)(graph, config, device)
         self._validation = validation_ranking(graph, config.validation_sample)

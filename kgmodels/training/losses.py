@@ -1,13 +1,12 @@
 """Losses of true answers against sampled rivals."""
 
-import math
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from kgmodels.kernels.rows import take_rows
+from kgmodels.kernels.rows import logsumexp_by_id, take_rows
 from kgmodels.models.scorer import Scorer
 
 
@@ -31,14 +30,19 @@ def per_answer(of_queries: Tensor, rows: Tensor | None) -> Tensor:
 
 
 def sampled_loss(
-    scorer: Scorer, entities: int, true: Tensor, rivals: Tensor, rows: Tensor | None
+    scorer: Scorer, true: Tensor, rivals: Tensor, log_chances: Tensor | float, rows: Tensor | None
 ) -> Tensor:
-    """[answers] losses, from the [answers] true scores and the [queries, K] rivals' scores."""
+    """[answers] losses, from the [answers] true scores and the [queries, K] rivals' scores.
+
+    `log_chances` says how likely each rival was to be in the sample.
+    """
     config, sample_size = scorer.config, rivals.shape[1]
     if config.loss == "softmax":
-        # Each rival stands for entities / K others, so this estimates the softmax over all.
-        mass = _LogSumExp.apply(rivals) + math.log(entities / sample_size)
-        return softplus(per_answer(mass, rows) - true)
+        # An estimate of the softmax over all entities: a rival stands for 1 / chance others, and
+        # the query's own answers are counted exactly.
+        mass = _LogSumExp.apply(rivals - log_chances)
+        total = torch.logaddexp(mass, true) if rows is None else logsumexp_by_id(rows, true, mass)
+        return per_answer(total, rows) - true
     if config.loss == "margin":
         return (per_answer(rivals, rows) - (true - config.margin)[:, None]).relu().mean(1)
 

@@ -7,12 +7,14 @@ from torch import Generator, Tensor, nn
 
 from kgmodels.config import EncoderConfig
 from kgmodels.encoders.table import Encoder, Table, random_vectors
+from kgmodels.graph import Graph
 from kgmodels.kernels.rows import Scratch
 from kgmodels.models.scorer import Scorer
 from kgmodels.training.batches import Batch
 from kgmodels.training.gradients import EntityReader
 from kgmodels.training.objective import Objective
 from kgmodels.training.optimizer import Optimizer
+from kgmodels.training.replay import ReplayedStep, Step
 
 # An encoder's batch may be the whole graph. Its loss is taken this many queries at a time.
 QUERIES_AT_ONCE = 4096
@@ -41,14 +43,18 @@ class Network(nn.Module):
 
 
 class Stepper:
-    def __init__(self, network: Network, device: torch.device) -> None:
+    def __init__(self, network: Network, graph: Graph, device: torch.device) -> None:
         self._network, self._config = network, network.scorer.config
         self._parameters = dict(network.named_parameters())
         self._scratch = Scratch(device)
-        self._objective = Objective(network.scorer, self._scratch, device)
+        self._objective = Objective(network.scorer, graph, self._scratch, device)
         self.optimizer = Optimizer(self._parameters, self._config)
+        self.step: Step = self._step
+        # An encoder's shapes change with every sample of edges, so its steps cannot be recorded.
+        if device.type == "cuda" and isinstance(network.encoder, Table):
+            self.step = ReplayedStep(self._step)
 
-    def step(self, batch: Batch, generator: Generator) -> Tensor:
+    def _step(self, batch: Batch, generator: Generator) -> Tensor:
         """Learn from one batch, and return its loss without waiting for the device."""
         network = self._network
         if isinstance(network.encoder, Table):

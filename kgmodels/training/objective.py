@@ -1,24 +1,34 @@
 """One batch's loss and gradients, in both regimes: all entities as rivals, or sampled ones."""
 
+import math
+
 import torch
 from torch import Generator, Tensor
 
 from kgmodels.environment import has_bfloat16
+from kgmodels.graph import Graph
 from kgmodels.kernels.rows import Scratch, take_rows
 from kgmodels.models.scorer import Scorer
 from kgmodels.training.batches import Batch
 from kgmodels.training.gradients import EntityReader
 from kgmodels.training.losses import per_answer, sampled_loss
 from kgmodels.training.randomness import dropout_mask
+from kgmodels.training.rivals import SharedRivals, corruptions
 
 # Finite, unlike -inf, so that a query whose every rival is masked still has a gradient.
 _MASKED = -1e9
+# Matrix units are fastest on rows that start at round addresses.
+_COLUMNS_MULTIPLE = 32
 
 
 class Objective:
-    def __init__(self, scorer: Scorer, scratch: Scratch, device: torch.device) -> None:
+    def __init__(
+        self, scorer: Scorer, graph: Graph, scratch: Scratch, device: torch.device
+    ) -> None:
         self._scorer, self._config, self._measure = scorer, scorer.config, scorer.measure
-        self._scratch = scratch
+        self._scratch, self._shared = scratch, None
+        if self._config.sampling == "shared":
+            self._shared = SharedRivals(graph, self._config, device)
         may_round = self._config.precision == "auto" and self._measure.is_product
         self._rounded = torch.bfloat16 if may_round and has_bfloat16(device) else None
 
@@ -33,8 +43,13 @@ class Objective:
             ((queries * of_queries).sum() + penalty).backward()
             return loss + torch.as_tensor(penalty).detach()
 
-        count = len(entities.vectors)
-        rival_ids = self._sample_rivals(batch, count, generator)
+        if self._shared:
+            rival_ids = self._shared.sample(generator)
+            log_chances: Tensor | float = self._shared.log_chances[rival_ids]
+        else:
+            count, wanted = len(entities.vectors), self._config.negatives
+            rival_ids = corruptions(batch.answers, wanted, count, generator)
+            log_chances = math.log(wanted / count)
         anchors, answers, rivals = entities.take(batch.anchors, batch.answers, rival_ids.flatten())
         queries, penalty = self._queries(batch, anchors, relations, generator)
         true = self._measure.paired(per_answer(queries, batch.rows), answers)
@@ -42,7 +57,7 @@ class Objective:
             false = self._measure.paired(queries[:, None], rivals.view(*rival_ids.shape, -1))
         else:
             false = self._shared_scores(batch, queries, rival_ids, rivals)
-        losses = sampled_loss(self._scorer, count, true, false, batch.rows)
+        losses = sampled_loss(self._scorer, true, false, log_chances, batch.rows)
         loss = losses @ batch.answer_weights + penalty
         loss.backward()
         return loss.detach()
@@ -76,9 +91,17 @@ class Objective:
     ) -> tuple[Tensor, Tensor]:
         """Cross-entropy's gradient is probabilities minus targets, so one matrix holds it all."""
         scratch, dtype = self._scratch, self._rounded or queries.dtype
-        candidates = scratch.cast("candidates", entities.vectors, dtype)
+        candidates = entities.vectors
+        count, dim = candidates.shape
+        if self._rounded:
+            candidates = scratch.matrix(
+                "candidates", count + -count % _COLUMNS_MULTIPLE, dim, dtype
+            )
+            candidates[:count] = entities.vectors
+            candidates[count:].zero_()
         asked, shape = queries.to(dtype), (len(queries), len(candidates))
         scores = self._measure.scores(asked, candidates, scratch.matrix("scores", *shape, dtype))
+        scores[:, count:].fill_(_MASKED)
         # Only a distance needs its scores again for the gradient.
         odds = scratch.matrix("odds", *shape, dtype) if self._measure.is_distance else scores
         torch.softmax(scores, 1, out=odds)
@@ -89,24 +112,10 @@ class Objective:
         odds.mul_(batch.weights.to(dtype)[:, None])
         odds.index_put_(cells, -batch.answer_weights.to(dtype), accumulate=True)
 
-        of_candidates = scratch.matrix("of candidates", len(candidates), asked.shape[1], dtype)
+        of_candidates = scratch.matrix("of candidates", len(candidates), dim, dtype)
         of_queries = self._measure.gradients(asked, candidates, scores, odds, of_candidates)
-        entities.add_dense(of_candidates)
+        entities.add_dense(of_candidates[:count])
         return loss, of_queries.to(queries.dtype)
-
-    def _sample_rivals(self, batch: Batch, entities: int, generator: Generator) -> Tensor:
-        device, wanted = generator.device, self._config.negatives
-        if self._config.samples_per_fact:
-            shape = len(batch.answers), wanted
-            jumps = torch.randint(1, max(2, entities), shape, generator=generator, device=device)
-            return (batch.answers[:, None] + jumps) % entities
-        # One id from each of K equal stretches, all turned by a random amount: they are distinct,
-        # every entity is equally likely, and the cost does not grow with the graph.
-        size = min(wanted, entities)
-        bounds = torch.arange(size + 1, device=device) * entities // size
-        draws = torch.randint(2**62, (size + 1,), generator=generator, device=device)
-        ids = (bounds[:-1] + draws[1:] % bounds.diff() + draws[0]) % entities
-        return ids.sort().values
 
     def _shared_scores(
         self, batch: Batch, queries: Tensor, rival_ids: Tensor, rivals: Tensor

@@ -8,7 +8,7 @@ from torch.optim.adagrad import adagrad
 from torch.optim.adam import adam
 
 from kgmodels.config import EmbeddingConfig
-from kgmodels.kernels.rows import add_rows
+from kgmodels.kernels.rows import add_rows, sum_by_id
 from kgmodels.training.gradients import RowGradient
 
 MOMENTS = {"sgd": (), "adagrad": ("squares",), "adam": ("mean", "squares")}
@@ -20,9 +20,7 @@ class Optimizer:
         self._kind, self._rate = config.optimizer, config.learning_rate
         self.state: dict[str, Tensor] = {}
         for name, tensor in self._parameters.items():
-            self.state[f"{name}.steps"] = (
-                tensor.new_zeros(()) if self._kind == "adam" else torch.zeros(())
-            )
+            self.state[f"{name}.steps"] = tensor.new_zeros(())
             self.state |= {f"{name}.{m}": torch.zeros_like(tensor) for m in MOMENTS[self._kind]}
 
     def update(self, name: str, gradient: Tensor | RowGradient) -> None:
@@ -33,9 +31,8 @@ class Optimizer:
         elif self._kind == "sgd":
             add_rows(tensors[0], gradient.ids, gradient.rows.mul_(-self._rate))
         else:
-            ids, places = gradient.ids.unique(return_inverse=True)
+            ids, summed = sum_by_id(gradient.ids, gradient.rows)
             touched = [tensor.index_select(0, ids) for tensor in tensors]
-            summed = add_rows(torch.zeros_like(touched[0]), places, gradient.rows)
             self._step(name, summed, *touched)
             for tensor, rows in zip(tensors, touched, strict=True):
                 tensor.index_copy_(0, ids, rows)
@@ -50,7 +47,7 @@ class Optimizer:
                 [gradient],
                 [moments[0]],
                 steps,
-                fused=weights.is_cpu,
+                fused=True,
                 lr=self._rate,
                 weight_decay=0,
                 lr_decay=0,
