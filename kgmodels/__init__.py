@@ -13,12 +13,27 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kgmodels.graph import Graph
+    from kgmodels.graph.audit import audit
+    from kgmodels.graph.benchmarks import load_benchmark
     from kgmodels.graph.loading import load_graph
+    from kgmodels.graph.updating import update_graph
     from kgmodels.model import TrainedModel, load_model
+    from kgmodels.prediction.exports import write_table
     from kgmodels.sample import sample_graph
     from kgmodels.training.notebook import train
 
-__all__ = ["Graph", "TrainedModel", "load_graph", "load_model", "sample_graph", "train"]
+__all__ = [
+    "Graph",
+    "TrainedModel",
+    "audit",
+    "load_benchmark",
+    "load_graph",
+    "load_model",
+    "sample_graph",
+    "train",
+    "update_graph",
+    "write_table",
+]
 
 # On small pages, faulting in a step's fresh tensors takes as long as the arithmetic. PyTorch reads
 # this once, at its first allocation, so it cannot wait until training starts.
@@ -29,10 +44,14 @@ if Path("/sys/kernel/mm/transparent_hugepage").exists():
 _HOMES = {
     "Graph": "graph",
     "TrainedModel": "model",
+    "audit": "graph.audit",
+    "load_benchmark": "graph.benchmarks",
     "load_graph": "graph.loading",
     "load_model": "model",
     "sample_graph": "sample",
     "train": "training.notebook",
+    "update_graph": "graph.updating",
+    "write_table": "prediction.exports",
 }
 
 

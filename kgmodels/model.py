@@ -1,9 +1,11 @@
 """A trained model together with its graph: what a notebook holds and a checkpoint stores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import numpy as np
 import torch
 
 from kgmodels.checkpoint import read_checkpoint, write_checkpoint
@@ -12,10 +14,18 @@ from kgmodels.environment import choose_device
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.metrics import Evaluation
 from kgmodels.evaluation.ranks import Ranking
-from kgmodels.graph import SPLITS, Graph, Split
-from kgmodels.prediction.predictor import Prediction, Predictor
+from kgmodels.graph import SPLITS, Graph, Split, Triples
+from kgmodels.prediction.candidates import Candidates
+from kgmodels.prediction.discovery import discover
+from kgmodels.prediction.predictor import Prediction, Predictor, Query
 from kgmodels.prediction.rankers import Ranker
+from kgmodels.prediction.scoring import ScoredTriple, score_triples
 from kgmodels.prediction.stored import NamedRanker
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kgmodels.prediction.exports import Vectors
 
 # A triple is three int64 ids, and a key for each direction in the index of known facts.
 _BYTES_PER_TRIPLE = 40
@@ -24,8 +34,17 @@ _BYTES_PER_NAME = 300
 
 
 class TrainedModel:
-    def __init__(self, name: str, config: RunConfig, graph: Graph, ranker: Ranker) -> None:
+    def __init__(
+        self,
+        name: str,
+        config: RunConfig,
+        graph: Graph,
+        ranker: Ranker,
+        inherited: Triples | None = None,
+    ) -> None:
         self.name, self.config, self.graph, self.ranker = name, config, graph, ranker
+        self.inherited = np.zeros((0, 3), np.int64) if inherited is None else inherited
+        """Triples outside train that the weights it started from were trained on."""
         self._predictor = Predictor(graph, ranker)
 
     def predict(
@@ -35,9 +54,48 @@ class TrainedModel:
         tail: str | None = None,
         k: int = 10,
         novel: bool = False,
+        candidates: Candidates = "all",
     ) -> list[Prediction]:
-        """The best k answers for the one part left out. `novel` leaves out known facts."""
-        return self._predictor.predict(head, relation, tail, k, novel)
+        """The best k answers for the one part left out. `novel` leaves out known facts.
+
+        `candidates` is a list of names, or `seen` for the entities that train has in that role.
+        """
+        return self._predictor.predict([(head, relation, tail)], k, novel, candidates)[0]
+
+    def predict_many(
+        self,
+        queries: Iterable[Query],
+        k: int = 10,
+        novel: bool = False,
+        candidates: Candidates = "all",
+    ) -> list[list[Prediction]]:
+        """`predict` for each `(head, relation, tail)` that has None in one place."""
+        return self._predictor.predict(queries, k, novel, candidates)
+
+    def score(self, triples: Iterable[Sequence[str]]) -> list[ScoredTriple]:
+        """The score of each `(head, relation, tail)`, and the tail's rank among all entities."""
+        return score_triples(self._predictor, triples)
+
+    def discover(
+        self,
+        n: int = 1000,
+        relation: str | None = None,
+        candidates: Candidates = "seen",
+        on_progress: Callable[[float], object] | None = None,
+    ) -> "pl.DataFrame":
+        """The n most plausible facts that no split holds, of one relation or all, best first."""
+        # Polars is imported only by what makes tables, so that training can do without it.
+        from kgmodels.prediction.exports import discovery_table
+
+        return discovery_table(
+            self.graph, discover(self._predictor, n, relation, candidates, on_progress)
+        )
+
+    def embeddings(self, of: "Vectors" = "entities") -> "pl.DataFrame":
+        """`id`, `label` and `vector` of the entities, the relations or their inverses."""
+        from kgmodels.prediction.exports import embedding_table
+
+        return embedding_table(self.graph, self.ranker, of)
 
     def nearest(self, entity: str, k: int = 10) -> list[Prediction]:
         """The k entities whose vectors have the highest cosine similarity to this one's."""
@@ -74,7 +132,8 @@ class TrainedModel:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a folder that `load_model` opens with nothing else at hand."""
-        write_checkpoint(Path(folder), "model", self.ranker.tensors(), self.named.facts())
+        facts = self.named.facts() | {"inherited": self.inherited.tolist()}
+        write_checkpoint(Path(folder), "model", self.ranker.tensors(), facts)
         self.graph.save(Path(folder))
 
     def __repr__(self) -> str:
@@ -82,5 +141,7 @@ class TrainedModel:
 
 
 def load_model(folder: str | PathLike[str], device: str | torch.device = "cpu") -> TrainedModel:
-    named = NamedRanker.restore(*read_checkpoint(Path(folder), "model", choose_device(device)))
-    return TrainedModel(named.name, named.config, Graph.load(Path(folder)), named.ranker)
+    tensors, facts = read_checkpoint(Path(folder), "model", choose_device(device))
+    named = NamedRanker.restore(tensors, facts)
+    inherited = np.array(facts.get("inherited", []), np.int64).reshape(-1, 3)
+    return TrainedModel(named.name, named.config, Graph.load(Path(folder)), named.ranker, inherited)

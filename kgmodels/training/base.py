@@ -11,8 +11,9 @@ import torch
 from kgmodels.catalogue import check_memory, find_model
 from kgmodels.config import RunConfig
 from kgmodels.environment import choose_device, describe_device, total_memory
-from kgmodels.graph import Graph
+from kgmodels.graph import Graph, Triples
 from kgmodels.model import TrainedModel
+from kgmodels.training.warm_start import check_compatible, inherited_triples
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,9 @@ class Setup:
     device: torch.device
     members: Sequence[TrainedModel] = ()
     cache: Cache | None = None
+    start_from: TrainedModel | None = None
+    inherited: Triples | None = None
+    """What `start_from` was trained on, beyond this graph's train split."""
 
     def shares_graph_with(self, other: TrainedModel) -> bool:
         """The same facts under the same numbering."""
@@ -98,8 +102,17 @@ def start_training(
     device: str | torch.device = "auto",
     members: Sequence[TrainedModel] = (),
     cache: Cache | None = None,
+    start_from: TrainedModel | None = None,
 ) -> Training:
-    """`members` are the models of `config.needed_runs()`, in order."""
+    """`members` are the models of `config.needed_runs()`, in order.
+
+    `start_from` is an earlier model whose weights take the place of random ones.
+    """
+    inherited = None
+    if start_from:
+        check_compatible(model, config, start_from.name, start_from.config)
+        inherited = inherited_triples(graph, start_from)
     chosen = choose_device(device)
     check_memory(model, config, graph.stats, total_memory(chosen))
-    return find_model(model).start(config, Setup(model, graph, chosen, members, cache))
+    setup = Setup(model, graph, chosen, members, cache, start_from, inherited)
+    return find_model(model).start(config, setup)

@@ -22,6 +22,7 @@ from kgmodels.training.base import EpochReport, Event, Progress, Setup, Training
 from kgmodels.training.batches import FactBatches, QueryBatches
 from kgmodels.training.network import Network, Stepper
 from kgmodels.training.randomness import reseed
+from kgmodels.training.warm_start import copy_weights
 
 # Reading the loss makes a GPU wait, so it is not done at every step.
 _STEPS_BETWEEN_CHECKS = 200
@@ -49,6 +50,8 @@ class EmbeddingTraining(Training):
         self._generator = reseed(Generator(device), config.seed)
         encoder = make_encoder(self._generator)
         self.network = Network(scorer, encoder, graph.stats.relations, self._generator)
+        if setup.start_from:
+            copy_weights(graph, setup.start_from, self.network)
         self._stepper = Stepper(self.network, graph, device)
         by_query = isinstance(encoder, Table) and not config.samples_per_fact
         self._batches = (QueryBatches if by_query else FactBatches)(graph, config, device)
@@ -81,7 +84,8 @@ class EmbeddingTraining(Training):
 
     def result(self) -> TrainedModel:
         best = Embeddings(self._scorer, **(self._best or _copies(self._embeddings().tensors())))
-        return TrainedModel(self.setup.model, self._config, self.setup.graph, best)
+        setup = self.setup
+        return TrainedModel(setup.model, self._config, setup.graph, best, setup.inherited)
 
     def save_state(self, folder: Path) -> None:
         facts = {"place": asdict(self._place), "epochs": self._config.epochs}

@@ -9,28 +9,38 @@ from kgmodels.catalogue import DEFAULT_MODEL, resolve_config
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
 from kgmodels.training.base import Progress, start_training
+from kgmodels.training.warm_start import warm_config
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| epoch {n:.1f}/{total} [{elapsed}<{remaining}{postfix}]"
 
 
 def train(
     graph: Graph,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     recipe: str = "default",
     *,
     members: Sequence[TrainedModel] = (),
+    start_from: TrainedModel | None = None,
     device: str | torch.device = "auto",
     progress: bool = True,
     **settings: object,
 ) -> TrainedModel:
     """Train `model` by `recipe`, with any of its `settings` changed, and return its best weights.
 
-    `members` are the trained models that an ensemble combines.
+    `members` are the trained models that an ensemble combines. With `start_from`, the run
+    takes that model's kind, settings and weights, and needs far fewer epochs.
     """
     if members:
         settings["members"] = list(range(1, len(members) + 1))
-    config = resolve_config(model, recipe, settings, graph.stats)
-    training = start_training(graph, model, config, device, members)
+    if start_from:
+        model = model or start_from.name
+        config = warm_config(
+            model, recipe, settings, graph.stats, start_from.name, start_from.config
+        )
+    else:
+        model = model or DEFAULT_MODEL
+        config = resolve_config(model, recipe, settings, graph.stats)
+    training = start_training(graph, model, config, device, members, start_from=start_from)
     with tqdm(total=config.epochs, desc=model, bar_format=_BAR, disable=not progress) as bar:
         for event in training.run():
             if isinstance(event, Progress):

@@ -1,0 +1,112 @@
+"""The most plausible facts that a graph lacks, over every (head, relation) pair of train.
+
+Raw scores do not compare across queries. A candidate is judged by log(n · p), where p is its
+softmax share among all tails and n the number of tails that train knows for the query: a model
+that has learned those gives each about 1/n, so 0 means "as plausible as a known fact".
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from kgmodels.errors import QueryError
+from kgmodels.evaluation.ranks import block_queries
+from kgmodels.graph import Triples
+from kgmodels.prediction.candidates import Candidates, listed
+from kgmodels.prediction.predictor import Predictor
+from kgmodels.queries import Ids
+
+
+@dataclass(frozen=True)
+class Found:
+    """Best first."""
+
+    triples: Triples
+    scores: NDArray[np.float32]
+
+
+def discover(
+    predictor: Predictor,
+    n: int,
+    relation: str | None,
+    candidates: Candidates,
+    on_progress: Callable[[float], object] | None,
+) -> Found:
+    graph = predictor.graph
+    if n < 1:
+        raise QueryError(f"n must be at least 1, not {n}.")
+    only = listed(candidates, graph.entities, "entity")
+    if only is None and candidates == "all":
+        only = np.arange(len(graph.entities))
+    queries = predictor.known["train"].queries()
+    asked = queries.relations < len(graph.relations)
+    if relation is not None:
+        asked = queries.relations == graph.relations.index(relation, "relation")
+    reflexive = set(graph.train[graph.train[:, 0] == graph.train[:, 2], 1].tolist())
+
+    best, done, total = _Best(n), 0, int(asked.sum())
+    size = block_queries(len(graph.entities), predictor.ranker.device)
+    rows = np.flatnonzero(asked)
+    rows = rows[np.argsort(queries.relations[rows], kind="stable")]
+    for group in np.split(rows, np.flatnonzero(np.diff(queries.relations[rows])) + 1):
+        for start in range(0, len(group), size):
+            block = group[start : start + size]
+            heads, which = queries.anchors[block], int(queries.relations[block[0]])
+            scores = _plausibility(predictor, heads, which, queries.counts[block])
+            if which not in reflexive:
+                scores[torch.arange(len(heads)), torch.from_numpy(heads)] = -torch.inf
+            best.offer(
+                scores, heads, which, predictor.candidates.seen(which) if only is None else only
+            )
+            done += len(block)
+            if on_progress:
+                on_progress(done / total)
+    return best.found()
+
+
+def _plausibility(predictor: Predictor, heads: Ids, relation: int, answers: Ids) -> Tensor:
+    """[heads, entities], with -inf for the facts of every split."""
+
+    def on_device(ids: Ids) -> Tensor:
+        return torch.from_numpy(ids).to(predictor.ranker.device)
+
+    relations = np.full_like(heads, relation)
+    scores = predictor.ranker.scores(on_device(heads), on_device(relations)).log_softmax(1)
+    scores += on_device(answers).log()[:, None]
+    for index in predictor.known.values():
+        counts, tails = index.answers(heads, relations)
+        scores[on_device(np.repeat(np.arange(len(heads)), counts)), on_device(tails)] = -torch.inf
+    return scores
+
+
+class _Best:
+    """The n best so far. Most blocks hold little that beats the worst of them."""
+
+    def __init__(self, n: int) -> None:
+        self._n, self._bar, self._held = n, -np.inf, 0
+        self._parts = [Found(np.zeros((0, 3), np.int64), np.zeros(0, np.float32))]
+
+    def offer(self, scores: Tensor, heads: Ids, relation: int, tails: Ids) -> None:
+        if len(tails) < scores.shape[1]:
+            scores = scores.index_select(1, torch.from_numpy(tails).to(scores.device))
+        hopeful = (scores.amax(1) > self._bar).nonzero()[:, 0]
+        values = scores[hopeful].cpu().numpy()
+        rows, columns = np.nonzero(values > self._bar)
+        triples = heads[hopeful.cpu().numpy()[rows]], np.full_like(rows, relation), tails[columns]
+        self._parts.append(Found(np.stack(triples, 1), values[rows, columns]))
+        self._held += len(rows)
+        if self._held >= 2 * self._n:
+            self._parts, self._held = [self.found()], self._n
+            self._bar = float(self._parts[0].scores[-1])
+
+    def found(self) -> Found:
+        scores = np.concatenate([part.scores for part in self._parts])
+        rows = np.arange(len(scores))
+        if len(scores) > self._n:
+            rows = np.sort(np.argpartition(-scores, self._n)[: self._n])
+        rows = rows[np.argsort(-scores[rows], kind="stable")]
+        return Found(np.concatenate([part.triples for part in self._parts])[rows], scores[rows])

@@ -1,0 +1,70 @@
+"""How plausible given triples are."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from kgmodels.errors import QueryError
+from kgmodels.evaluation.ranks import block_queries
+from kgmodels.graph import Graph, Split, Triples
+from kgmodels.kernels.counting import count_lead
+from kgmodels.prediction.predictor import Predictor, blaming
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredTriple:
+    head: str
+    relation: str
+    tail: str
+    score: float
+    """The tail's score, as `predict` gives it for this head and relation."""
+    rank: float
+    """The tail's place among all entities. Unlike scores, ranks compare across queries."""
+    known: Split | None
+
+
+def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[ScoredTriple]:
+    graph, ranker = predictor.graph, predictor.ranker
+    triples = _resolve(graph, list(named))
+    queries, rows = np.unique(triples[:, :2], axis=0, return_inverse=True)
+    scores, ranks = np.empty((2, len(triples)), np.float32)
+    size = block_queries(len(graph.entities), ranker.device)
+    for start in range(0, len(queries), size):
+        asked = np.flatnonzero((rows >= start) & (rows < start + size))
+        arrays = queries[start : start + size].T.copy(), rows[asked] - start, triples[asked, 2]
+        block, block_rows, tails = (torch.from_numpy(ids).to(ranker.device) for ids in arrays)
+        rivals = ranker.scores(*block)
+        targets = rivals[block_rows, tails]
+        scores[asked] = targets.cpu().numpy()
+        ranks[asked] = (len(graph.entities) + 1 + count_lead(rivals, block_rows, targets).cpu()) / 2
+
+    known: dict[int, Split] = {
+        row: split
+        for split, index in predictor.known.items()
+        for row in np.flatnonzero(index.contains(*triples.T)).tolist()
+    }
+    entities, relations = graph.entities.ids, graph.relations.ids
+    results = zip(triples.tolist(), scores.tolist(), ranks.tolist(), strict=True)
+    return [
+        ScoredTriple(
+            entities[head], relations[relation], entities[tail], score, rank, known.get(row)
+        )
+        for row, ((head, relation, tail), score, rank) in enumerate(results)
+    ]
+
+
+def _resolve(graph: Graph, named: list[Sequence[str]]) -> Triples:
+    triples = np.empty((len(named), 3), np.int64)
+    for place, triple in enumerate(named):
+        with blaming("Triple", place, len(named)):
+            if isinstance(triple, str) or len(triple) != 3:
+                raise QueryError("Give a head, a relation and a tail.")
+            head, relation, tail = map(str, triple)
+            triples[place] = (
+                graph.entities.index(head),
+                graph.relations.index(relation, "relation"),
+                graph.entities.index(tail),
+            )
+    return triples

@@ -1,0 +1,113 @@
+"""Starting a run from an earlier model's weights, matched by name."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+
+from kgmodels.catalogue import find_model, resolve_config
+from kgmodels.config import EmbeddingConfig, EncoderConfig, RunConfig, impossible
+from kgmodels.encoders.table import Table
+from kgmodels.graph import Graph, GraphStats, Triples
+from kgmodels.graph.keys import TripleKeys, among
+from kgmodels.graph.wording import count
+from kgmodels.model import TrainedModel
+from kgmodels.prediction.rankers import Embeddings
+from kgmodels.queries import both_directions
+from kgmodels.training.network import Network
+
+EPOCH_SHARE = 0.15
+"""Of the recipe's epochs. The earlier weights are already near the end of a whole run."""
+
+ROUNDS = 3
+"""How many steps away from the earlier graph a new entity may be and still start from it."""
+
+
+def warm_config(
+    model: str,
+    recipe: str,
+    overrides: Mapping[str, object],
+    stats: GraphStats,
+    earlier_model: str,
+    earlier: RunConfig,
+) -> RunConfig:
+    """The earlier run's settings with fewer epochs, then the overrides."""
+    check_compatible(model, earlier, earlier_model, earlier)
+    epochs = math.ceil(EPOCH_SHARE * resolve_config(model, recipe, {}, stats).epochs)
+    inherited = earlier.model_dump() | {"epochs": epochs}
+    implied = find_model(model).config_class.implied_by(overrides, inherited)
+    config = resolve_config(model, recipe, {**inherited, **implied, **overrides}, stats)
+    check_compatible(model, config, earlier_model, earlier)
+    return config
+
+
+def check_compatible(model: str, config: RunConfig, earlier_model: str, earlier: RunConfig) -> None:
+    if model != earlier_model:
+        raise impossible("start_from", f"that run is {earlier_model}, so it cannot start {model}")
+    if not isinstance(config, EmbeddingConfig) or isinstance(config, EncoderConfig):
+        raise impossible(
+            "start_from", f"{model} keeps no table of entity vectors to start from; train it afresh"
+        )
+    if isinstance(earlier, EmbeddingConfig) and config.dim != earlier.dim:
+        raise impossible("dim", f"must be {earlier.dim}, as in the run to start from")
+
+
+def inherited_triples(graph: Graph, model: TrainedModel) -> Triples:
+    """What the earlier weights were trained on, beyond this graph's train split.
+
+    Refuses weights that have seen this graph's valid or test. The result goes with the new model,
+    so that the check still holds if a triple is removed in one version and returns in a later one.
+    """
+    earlier = model.graph
+    entities = graph.entities.positions(earlier.entities.ids)
+    relations = graph.relations.positions(earlier.relations.ids)
+    if entities.max() < 0:
+        raise impossible("start_from", "that run's graph shares no entity with this one")
+    heads, middles, tails = np.concatenate([earlier.train, model.inherited]).T
+    learned = np.stack([entities[heads], relations[middles], entities[tails]], 1)
+    coder = TripleKeys(len(graph.entities), len(graph.relations))
+    keys = coder.distinct(learned[(learned >= 0).all(axis=1)])
+    if leaks := int(among(coder.of(np.concatenate([graph.valid, graph.test])), keys).sum()):
+        raise impossible(
+            "start_from",
+            f"those weights were trained on {count(leaks, 'triple')} that this graph holds out, "
+            "so its metrics would be too good. Train afresh, or make the graph by updating the "
+            "earlier one, which keeps every triple in its split",
+        )
+    return coder.triples(keys[~among(keys, coder.distinct(graph.train))])
+
+
+@torch.no_grad()
+def copy_weights(graph: Graph, model: TrainedModel, network: Network) -> None:
+    """New relations keep their random start, and new entities get one from their neighbours."""
+    earlier, source, encoder = model.graph, model.ranker, network.encoder
+    assert isinstance(source, Embeddings)
+    assert isinstance(encoder, Table)
+    entities, relations = encoder.vectors, network.relations
+    device = entities.device
+    entity_rows = torch.from_numpy(earlier.entities.positions(graph.entities.ids)).to(device)
+    forward = torch.from_numpy(earlier.relations.positions(graph.relations.ids)).to(device)
+    relation_rows = torch.cat([forward, forward + len(earlier.relations)])
+    old_entities, old_relations = entity_rows >= 0, (forward >= 0).repeat(2)
+    directed = source.relations.to(device)[relation_rows]
+    entities[old_entities] = source.entities.to(device)[entity_rows[old_entities]]
+    stored = old_relations[: len(relations)]
+    relations[stored] = directed[: len(relations)][stored]
+
+    facts = torch.from_numpy(np.stack(both_directions(graph.train, len(forward)))).to(device)
+    placed = old_entities.clone()
+    for _ in range(ROUNDS):
+        usable = placed[facts[0]] & old_relations[facts[1]] & ~placed[facts[2]]
+        anchors, asked, answers = facts[:, usable]
+        if not len(answers):
+            break
+        # A new entity starts as the answer that its known neighbours would have predicted.
+        queries = source.scorer.queries(entities[anchors], directed, asked)
+        newcomers, places, counts = answers.unique(return_inverse=True, return_counts=True)
+        means = queries.new_zeros(len(newcomers), queries.shape[1]).index_add_(0, places, queries)
+        means /= counts[:, None]
+        if not source.scorer.measure.is_distance:
+            length = entities[old_entities].norm(dim=1).median()
+            means = torch.nn.functional.normalize(means) * length
+        entities[newcomers], placed[newcomers] = means, True
