@@ -4,7 +4,7 @@ NODE_PATH_FIRST = PATH="$(NODE_HOME)/bin:$$PATH"
 NPM = $(NODE_PATH_FIRST) node "$(NODE_HOME)/lib/node_modules/npm/bin/npm-cli.js" --prefix frontend
 NODE_MODULES := frontend/node_modules/.package-lock.json
 
-.PHONY: frontend frontend-check frontend-dev frontend-format
+.PHONY: api-types frontend frontend-check frontend-dev frontend-format
 
 $(NODE_MODULES): frontend/package-lock.json | install
 	$(NPM) ci --include=dev
@@ -12,13 +12,18 @@ $(NODE_MODULES): frontend/package-lock.json | install
 frontend: $(NODE_MODULES)
 	$(NPM) run build
 
-frontend-dev: $(NODE_MODULES)
+frontend-dev: api-types
 	$(NPM) run dev
 
 frontend-format: $(NODE_MODULES)
 	$(NPM) run format
 
-frontend-check: $(NODE_MODULES)
+# The types are not committed, so tsc always checks the app against the API as it is now.
+api-types: $(NODE_MODULES)
+	$(BIN)/python -m kgmodels_api.spec > frontend/node_modules/openapi.json
+	$(NPM) run api-types
+
+frontend-check: api-types
 	$(NPM) run check
 
 check: frontend-check frontend

@@ -2,15 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING, get_args
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kgmodels.significance import Protocol, Side, margin, reciprocal_ranks
-from kgmodels_store.paging import Window
 from kgmodels_store.tables import Run, Standing, StandingCount
 
 if TYPE_CHECKING:
@@ -51,22 +49,12 @@ def withdraw(session: Session, run: Run) -> None:
 
 
 def leader(session: Session, dataset_id: int) -> int | None:
-    return session.scalar(_best_first(dataset_id).limit(1))
-
-
-def ranking(session: Session, dataset_id: int, window: Window) -> tuple[Sequence[Run], int]:
-    ids = session.scalars(_best_first(dataset_id).limit(window.limit).offset(window.offset)).all()
-    runs = {run.id: run for run in session.scalars(select(Run).where(Run.id.in_(ids)))}
-    total = select(func.sum(StandingCount.runs)).where(StandingCount.dataset_id == dataset_id)
-    return [runs[run_id] for run_id in ids], session.scalar(total) or 0
-
-
-def _best_first(dataset_id: int) -> Select[int]:
-    # Both keys descend, so that the index gives the order with no sort.
-    return (
+    """The run on the leaderboard's first line."""
+    return session.scalar(
         select(Standing.run_id)
         .filter_by(dataset_id=dataset_id, protocol="filtered", side="both")
         .order_by(Standing.valid_mrr.desc(), Standing.run_id.desc())
+        .limit(1)
     )
 
 

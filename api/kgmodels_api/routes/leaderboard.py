@@ -1,19 +1,108 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query
-from kgmodels_store import datasets, standings
+from fastapi import APIRouter, Depends, Query, Response
+from kgmodels_store import datasets, leaderboard, tables
+from kgmodels_store.errors import LimitError
+from kgmodels_store.leaderboard import Order, SortKey, View
+from kgmodels_store.paging import Window
+from pydantic import Field
 
+from kgmodels.significance import Protocol, Side
 from kgmodels_api.deps import DATASET_HELP, Page, Paging, Shared
-from kgmodels_api.run_view import Run, show_all
+from kgmodels_api.results.entries import Entry
+from kgmodels_api.results.exports import EXPORTERS, Format, Sheet
+from kgmodels_api.results.published import BENCHMARKS, Benchmark
 
 router = APIRouter(prefix="/api/leaderboard", tags=["leaderboard"])
+
+MOST_EXPORTED = 10_000
+
+
+class Leaderboard(Page[Entry]):
+    models: list[str] = Field(description="Every model with a succeeded run, whatever the filters.")
+    benchmark: Benchmark | None = Field(
+        description="Set if the dataset's content is a public benchmark's. Published results are "
+        "filtered and of both sides, so other views get none."
+    )
+
+
+async def _view(
+    protocol: Protocol = "filtered",
+    side: Side = "both",
+    sort: Annotated[SortKey, Query(description="Bare metric names are test's.")] = "valid_mrr",
+    order: Annotated[Order | None, Query(description="By default the best first.")] = None,
+    model: str | None = None,
+    tag: str | None = None,
+    search: Annotated[
+        str | None,
+        Query(
+            max_length=200, description="Words to find in id, model, recipe, device, tags or notes."
+        ),
+    ] = None,
+    group_seeds: Annotated[
+        bool, Query(description="Average runs that differ only by seed.")
+    ] = False,
+) -> View:
+    return View(protocol, side, sort, order, model, tag, search, group_seeds)
+
+
+ChosenView = Annotated[View, Depends(_view)]
+DatasetQuery = Annotated[str, Query(description=DATASET_HELP)]
 
 
 @router.get("")
 def get_leaderboard(
-    services: Shared, dataset: Annotated[str, Query(description=DATASET_HELP)], window: Paging
-) -> Page[Run]:
+    services: Shared, dataset: DatasetQuery, view: ChosenView, window: Paging
+) -> Leaderboard:
     """The succeeded runs of one dataset version, best filtered validation MRR first."""
     with services.database.read() as session:
-        rows, total = standings.ranking(session, datasets.get(session, dataset).id, window)
-        return Page(items=show_all(session, rows), total=total)
+        version = datasets.get(session, dataset)
+        lines, total = leaderboard.lines(session, version.id, view, window)
+        return Leaderboard(
+            items=[Entry.of(line) for line in lines],
+            total=total,
+            models=list(leaderboard.models(session, version.id)),
+            benchmark=_benchmark(version, view),
+        )
+
+
+@router.get(
+    "/export",
+    response_class=Response,
+    responses={200: {"content": {exporter.media_type: {} for exporter in EXPORTERS.values()}}},
+)
+def export_leaderboard(
+    services: Shared, dataset: DatasetQuery, view: ChosenView, format: Format = "csv"
+) -> Response:
+    """Every line of this view as a file, published results included. At most 10,000 lines."""
+    with services.database.read() as session:
+        version = datasets.get(session, dataset)
+        _, total = leaderboard.lines(session, version.id, view, Window(1))
+        if total > MOST_EXPORTED:
+            raise LimitError(
+                f"This view has {total:,} lines and an export holds {MOST_EXPORTED:,}. "
+                "Filter it, or page through GET /api/leaderboard."
+            )
+        lines, _ = leaderboard.lines(session, version.id, view, Window(MOST_EXPORTED))
+        benchmark = _benchmark(version, view)
+        sheet = Sheet(
+            dataset=f"{version.name} (version {version.version})",
+            protocol=view.protocol,
+            side=view.side,
+            entries=[Entry.of(line) for line in lines],
+            references=benchmark.references if benchmark else [],
+        )
+    exporter = EXPORTERS[format]
+    name = f"leaderboard-{version.id}-{view.protocol}-{view.side}.{exporter.suffix}"
+    return Response(
+        exporter.write(sheet),
+        media_type=exporter.media_type,
+        headers={"Content-Disposition": f'attachment; filename="{name}"'},
+    )
+
+
+def _benchmark(dataset: tables.Dataset, view: View) -> Benchmark | None:
+    benchmark = BENCHMARKS.get(dataset.fingerprint)
+    if benchmark and (view.protocol, view.side) != ("filtered", "both"):
+        return Benchmark(name=benchmark.name, references=[])
+    return benchmark

@@ -3,9 +3,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from kgmodels_store import datasets
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from kgmodels.catalogue import DEFAULT_MODEL, catalogue, resolve_config
+from kgmodels.errors import ConfigError
 from kgmodels_api.deps import DATASET_HELP, Page, Shared
 
 router = APIRouter(prefix="/api/models", tags=["models"])
@@ -37,11 +38,16 @@ def get_recipe(
     model: str,
     recipe: str,
     dataset: Annotated[str, Query(description=DATASET_HELP)],
+    config: Annotated[str, Query(description="Overrides, as a JSON object.")] = "{}",
 ) -> dict[str, Any]:
-    """The settings that a recipe chooses for this dataset."""
+    """The settings that a submission would get on this dataset, or why it would be refused."""
+    try:
+        overrides = TypeAdapter(dict[str, Any]).validate_json(config)
+    except ValidationError:
+        raise ConfigError('config must be a JSON object, such as {"dim": 64}.') from None
     with services.database.read() as session:
         stats = datasets.get(session, dataset).stats
-    return resolve_config(model, recipe, {}, stats).model_dump(mode="json")
+    return resolve_config(model, recipe, overrides, stats).model_dump(mode="json")
 
 
 @cache

@@ -1,7 +1,47 @@
+import { Compass } from "lucide-react";
+import { useEffect } from "react";
+import { Route, Routes, useLocation } from "react-router";
 import { useSignInRequired } from "../api/session";
+import { AskPage } from "../ask/AskPage";
+import { ComparePage } from "../compare/ComparePage";
+import { DatasetPage } from "../datasets/DatasetPage";
+import { DatasetsPage } from "../datasets/DatasetsPage";
+import { NewRunPage } from "../launch/NewRunPage";
+import { LeaderboardPage } from "../leaderboard/LeaderboardPage";
+import { RunPage } from "../runs/RunPage";
+import { RunsPage } from "../runs/RunsPage";
+import { Empty } from "../ui/states";
 import { Shell } from "./Shell";
 import { SignIn } from "./SignIn";
 
+const notFound = (
+  <Empty
+    icon={Compass}
+    title="There is no such page"
+    next={{ to: "/", label: "Open the leaderboard" }}
+  >
+    Check the address for a slip.
+  </Empty>
+);
+
 export function App() {
-  return useSignInRequired() ? <SignIn /> : <Shell>{null}</Shell>;
+  const { pathname } = useLocation();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each new page starts at its top.
+  useEffect(() => void scrollTo(0, 0), [pathname]);
+  if (useSignInRequired()) return <SignIn />;
+  return (
+    <Shell>
+      <Routes>
+        <Route index element={<LeaderboardPage />} />
+        <Route path="runs" element={<RunsPage />} />
+        <Route path="runs/:id" element={<RunPage />} />
+        <Route path="compare" element={<ComparePage />} />
+        <Route path="new" element={<NewRunPage />} />
+        <Route path="datasets" element={<DatasetsPage />} />
+        <Route path="datasets/:id" element={<DatasetPage />} />
+        <Route path="ask" element={<AskPage />} />
+        <Route path="*" element={notFound} />
+      </Routes>
+    </Shell>
+  );
 }

@@ -1,0 +1,96 @@
+import { CloseButton, Combobox, Text, TextInput, useCombobox } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData } from "@tanstack/react-query";
+import { useState } from "react";
+import { api } from "../api/client";
+
+type Kind = "entity" | "relation";
+
+function useNames(dataset: number, kind: Kind, search: string, enabled: boolean) {
+  const params = { path: { dataset: String(dataset) }, query: { kind, search } };
+  return api.useQuery(
+    "get",
+    "/api/datasets/{dataset}/names",
+    { params },
+    { enabled, placeholderData: keepPreviousData, staleTime: 60_000 },
+  );
+}
+
+/** The label of an id; the name itself until that is known, or if it is no id. */
+export function useLabel(dataset: number, kind: Kind, name: string): string {
+  const found = useNames(dataset, kind, name, name !== "").data?.items;
+  return found?.find(({ id }) => id === name)?.label ?? name;
+}
+
+interface Props {
+  dataset: number;
+  kind: Kind;
+  label: string;
+  value: string;
+  onChange: (name: string) => void;
+}
+
+export function NameInput({ dataset, kind, label, value, onChange }: Props) {
+  const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
+  const [typed, setTyped] = useState<string | null>(null);
+  const [search] = useDebouncedValue(typed ?? "", 120);
+  const matches = useNames(dataset, kind, search, combobox.dropdownOpened).data?.items;
+  const shown = useLabel(dataset, kind, value);
+
+  function choose(name: string) {
+    setTyped(null);
+    combobox.closeDropdown();
+    onChange(name);
+  }
+
+  return (
+    <Combobox store={combobox} onOptionSubmit={choose}>
+      <Combobox.Target withExpandedAttribute>
+        <TextInput
+          label={label}
+          placeholder={kind === "entity" ? "Type a label or an id" : "Type part of a relation"}
+          title={shown}
+          value={typed ?? shown}
+          rightSection={
+            value && (
+              <CloseButton
+                size="sm"
+                aria-label={`Clear ${label.toLowerCase()}`}
+                onClick={() => choose("")}
+              />
+            )
+          }
+          onChange={({ target }) => {
+            setTyped(target.value);
+            combobox.resetSelectedOption();
+            combobox.openDropdown();
+          }}
+          onClick={() => combobox.openDropdown()}
+          onFocus={({ target }) => target.select()}
+          onBlur={() => (typed === null ? combobox.closeDropdown() : choose(typed))}
+          onKeyDown={({ key }) => {
+            if (key === "Enter" && typed !== null && combobox.getSelectedOptionIndex() < 0)
+              choose(typed);
+          }}
+        />
+      </Combobox.Target>
+      <Combobox.Dropdown hidden={!matches}>
+        <Combobox.Options mah={320} style={{ overflowY: "auto" }}>
+          {matches?.map((match) => (
+            <Combobox.Option key={match.id} value={match.id} className="name">
+              {match.label}
+              <Text size="xs" opacity={0.7} lineClamp={1}>
+                {[match.id !== match.label && match.id, match.description]
+                  .filter(Boolean)
+                  .join(" · ")}
+              </Text>
+            </Combobox.Option>
+          ))}
+          {matches?.length === 0 && (
+            <Combobox.Empty>No {kind} has that in its name.</Combobox.Empty>
+          )}
+        </Combobox.Options>
+      </Combobox.Dropdown>
+    </Combobox>
+  );
+}

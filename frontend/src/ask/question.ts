@@ -1,0 +1,35 @@
+export type Part = "head" | "relation" | "tail";
+
+export const DEFAULTS = {
+  dataset: "",
+  run: "",
+  find: "tail" as Part,
+  head: "",
+  relation: "",
+  tail: "",
+  k: "10",
+  novel: "false",
+};
+
+export type Question = typeof DEFAULTS;
+
+export const PARTS = { head: "Head", relation: "Relation", tail: "Tail" };
+
+export const givenParts = (find: Part) =>
+  (Object.keys(PARTS) as Part[]).filter((part) => part !== find);
+
+/** The entity that the question is about. */
+export const subjectPart = (find: Part) => (find === "head" ? "tail" : "head");
+
+/** Ask for another part. The subject stays, on whichever side must now be given. */
+export function turn(question: Question, find: Part): Partial<Question> {
+  const subject = question[subjectPart(question.find)];
+  return { find, head: "", tail: "", [subjectPart(find)]: subject };
+}
+
+/** Go on from an answer: an entity becomes the subject; a relation is asked for its tails. */
+export function goOn({ find }: Question, answer: string): Partial<Question> {
+  return find === "relation"
+    ? { find: "tail", relation: answer, tail: "" }
+    : { [subjectPart(find)]: answer };
+}

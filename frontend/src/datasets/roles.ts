@@ -1,0 +1,40 @@
+export const ROLES = {
+  train: "Training triples",
+  valid: "Validation triples",
+  test: "Test triples",
+  entities: "Labels and descriptions",
+};
+
+export type Role = keyof typeof ROLES;
+
+export interface Chosen {
+  file: File;
+  role: Role;
+}
+
+const HINTS: [Role, RegExp][] = [
+  ["train", /(^|[^a-z])train/i],
+  ["valid", /(^|[^a-z])(valid|validation|val|dev)([^a-z]|$)/i],
+  ["test", /(^|[^a-z])test(ing)?([^a-z]|$)/i],
+  ["entities", /(^|[^a-z])(entit|node|label|description)/i],
+];
+
+/** Suggest each file's part from its name. The form shows the suggestion, to be corrected. */
+export function suggestRoles(files: File[]): Chosen[] {
+  return files.map((file) => ({
+    file,
+    role: (files.length > 1 && HINTS.find(([, hint]) => hint.test(file.name))?.[0]) || "train",
+  }));
+}
+
+export function roleFault(chosen: Chosen[]): string | undefined {
+  const roles = chosen.map(({ role }) => role);
+  if (new Set(roles).size < roles.length)
+    return "Two files have the same part. Change or remove one.";
+  if (!roles.includes("train")) return "One file must hold the training triples.";
+}
+
+export function suggestName(chosen: Chosen[]): string {
+  const stem = chosen.find(({ role }) => role === "train")?.file.name.split(".")[0] ?? "";
+  return stem.replace(/(^|[-_ ])train(ing)?$/i, "");
+}

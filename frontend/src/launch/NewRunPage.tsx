@@ -1,0 +1,50 @@
+import { api } from "../api/client";
+import { WithDataset } from "../datasets/DatasetChoice";
+import { useModels } from "../ui/ModelName";
+import { Page } from "../ui/Page";
+import { Loaded } from "../ui/states";
+import { useUrlState } from "../ui/useUrlState";
+import { RunForm } from "./RunForm";
+
+export function NewRunPage() {
+  const [{ dataset, clone }] = useUrlState({ dataset: "", clone: "" });
+  const models = useModels();
+  const source = api.useQuery(
+    "get",
+    "/api/runs/{id}",
+    { params: { path: { id: Number(clone) } } },
+    { enabled: clone !== "" },
+  );
+  const form = (wanted: string) => (
+    <WithDataset wanted={wanted}>
+      {(first) => (
+        <Loaded query={models.query} height={320}>
+          {({ items }) => (
+            <RunForm
+              key={`${first.id} ${clone}`}
+              firstDataset={first}
+              models={items}
+              source={source.data}
+            />
+          )}
+        </Loaded>
+      )}
+    </WithDataset>
+  );
+  return (
+    <Page
+      title="New run"
+      about={
+        clone
+          ? `Starting from the settings of run ${clone}`
+          : "Choose a dataset and start. The rest is optional."
+      }
+    >
+      {clone ? (
+        <Loaded query={source}>{(run) => form(String(run.dataset_id))}</Loaded>
+      ) : (
+        form(dataset)
+      )}
+    </Page>
+  );
+}

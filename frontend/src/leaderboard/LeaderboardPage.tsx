@@ -1,0 +1,184 @@
+import { Alert, Anchor, Badge, Group, Paper, Pill, Stack, Switch, Text } from "@mantine/core";
+import { keepPreviousData } from "@tanstack/react-query";
+import { SearchX, Trophy } from "lucide-react";
+import { Link } from "react-router";
+import { api, NOW_AND_THEN } from "../api/client";
+import { useComparisonPicker } from "../compare/selection";
+import { type Dataset, DatasetSelect, datasetName, WithDataset } from "../datasets/DatasetChoice";
+import { count, METRICS } from "../format";
+import { Pager, paging } from "../ui/DataTable";
+import { Filter } from "../ui/Filter";
+import { useModels } from "../ui/ModelName";
+import { Page } from "../ui/Page";
+import { SearchBox } from "../ui/SearchBox";
+import { ViewSwitches } from "../ui/Switches";
+import { Empty, Loaded } from "../ui/states";
+import { type UrlChange, useUrlState } from "../ui/useUrlState";
+import { BoardTable } from "./BoardTable";
+import { ExportMenu } from "./ExportMenu";
+import { QualityPlot } from "./QualityPlot";
+import { type BoardState, boardQuery, DEFAULTS } from "./state";
+
+const PAGE_SIZE = 25;
+
+export function LeaderboardPage() {
+  const [state, change] = useUrlState(DEFAULTS);
+  return (
+    <WithDataset wanted={state.dataset}>
+      {(dataset) => (
+        <Leaderboard
+          key={dataset.id}
+          dataset={dataset}
+          state={state}
+          // With the dataset written out, a copied link shows the same board to anyone.
+          change={(changes, options) =>
+            change({ dataset: String(dataset.id), ...changes }, options)
+          }
+        />
+      )}
+    </WithDataset>
+  );
+}
+
+interface Props {
+  dataset: Dataset;
+  state: BoardState;
+  change: UrlChange<BoardState>;
+}
+
+function Leaderboard({ dataset, state, change }: Props) {
+  const { title } = useModels();
+  const picker = useComparisonPicker();
+  const query = boardQuery(dataset.id, state);
+  const { page, window } = paging(state.page, PAGE_SIZE);
+  const board = api.useQuery(
+    "get",
+    "/api/leaderboard",
+    { params: { query: { ...query, ...window } } },
+    { placeholderData: keepPreviousData, refetchInterval: NOW_AND_THEN },
+  );
+  const benchmark = board.data?.benchmark;
+  return (
+    <Page
+      title="Leaderboard"
+      about={
+        <Group gap="xs">
+          <span>
+            <Anchor component={Link} to={`/datasets/${dataset.id}`}>
+              {datasetName(dataset)}
+            </Anchor>
+            : {count(dataset.entities)} entities, {count(dataset.relations)} relations,{" "}
+            {count(dataset.triples.test)} test triples
+          </span>
+          {benchmark && <Badge color="teal">Recognised as {benchmark.name}</Badge>}
+        </Group>
+      }
+      actions={
+        <DatasetSelect
+          dataset={dataset}
+          w={240}
+          onChange={(id) => change({ dataset: id, model: "", tag: "" })}
+        />
+      }
+    >
+      <Loaded query={board} height={420}>
+        {(data) =>
+          data.models.length === 0 ? (
+            <Empty
+              icon={Trophy}
+              title="No finished runs yet"
+              next={{ to: `/new?dataset=${dataset.id}`, label: "Start a run" }}
+            >
+              A run appears here when it finishes. Those on their way are under{" "}
+              <Anchor component={Link} to="/runs">
+                Runs
+              </Anchor>
+              .
+            </Empty>
+          ) : (
+            <>
+              <Paper withBorder p="md">
+                <Stack gap="sm">
+                  <Group gap="xs">
+                    <SearchBox
+                      placeholder="Search tags, notes, model, device"
+                      value={state.search}
+                      onSearch={(search) => change({ search }, { replace: true })}
+                    />
+                    <Filter
+                      label="Model"
+                      placeholder="All models"
+                      options={data.models.map((name) => ({ value: name, label: title(name) }))}
+                      value={state.model}
+                      onChange={(model) => change({ model })}
+                    />
+                    <ViewSwitches view={state} onChange={change} />
+                    <Switch
+                      size="xs"
+                      label="Group seeds"
+                      checked={state.seeds === "grouped"}
+                      onChange={({ target }) =>
+                        change({ seeds: target.checked ? "grouped" : "apart" })
+                      }
+                    />
+                    {state.tag && (
+                      <Pill
+                        withRemoveButton
+                        onRemove={() => change({ tag: "" })}
+                        removeButtonProps={{
+                          "aria-label": "Clear tag",
+                          "aria-hidden": false,
+                          tabIndex: 0,
+                        }}
+                      >
+                        Tag: {state.tag}
+                      </Pill>
+                    )}
+                    <Group gap="xs" ml="auto">
+                      {picker.button}
+                      <ExportMenu query={query} />
+                    </Group>
+                  </Group>
+                  {METRICS.some(({ key }) => key === state.sort) && (
+                    <Alert color="yellow" py={8}>
+                      Sorted by a test metric. Choose models by validation MRR: picking the best on
+                      test makes its test figure too hopeful.
+                    </Alert>
+                  )}
+                  {data.total === 0 ? (
+                    <Empty
+                      icon={SearchX}
+                      title="No run matches"
+                      next={{ to: `/?dataset=${dataset.id}`, label: "Clear filters" }}
+                    >
+                      Search looks at a run's number, model, recipe, device, tags and notes.
+                    </Empty>
+                  ) : (
+                    <BoardTable
+                      board={data}
+                      offset={window.offset}
+                      state={state}
+                      change={change}
+                      pick={picker.column}
+                    />
+                  )}
+                  <Pager
+                    page={page}
+                    size={PAGE_SIZE}
+                    total={data.total}
+                    onChange={(next) => change({ page: String(next) })}
+                  />
+                  <Text size="xs" c="dimmed">
+                    Validation MRR is filtered, over both sides. The interval is test MRR's, over
+                    test triples; ± is the deviation over seeds. Size counts parameters.
+                  </Text>
+                </Stack>
+              </Paper>
+              {data.total > 0 && <QualityPlot query={query} />}
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

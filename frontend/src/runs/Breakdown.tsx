@@ -1,0 +1,126 @@
+import { Stack, Text } from "@mantine/core";
+import { keepPreviousData } from "@tanstack/react-query";
+import { api, type Schemas } from "../api/client";
+import { useStatistics } from "../datasets/DatasetChoice";
+import { count, METRICS, plural } from "../format";
+import { type Column, DataTable } from "../ui/DataTable";
+import { Panel } from "../ui/Page";
+import { type NumberColumn, RelationTable } from "../ui/RelationTable";
+import { Choice, DEFAULT_VIEW, type HeldOut, SPLIT_NAMES, ViewSwitches } from "../ui/Switches";
+import { Loaded } from "../ui/states";
+import { useUrlState } from "../ui/useUrlState";
+
+interface Figures {
+  kind: string;
+  triples: number;
+  scores: Schemas["Figures"];
+}
+
+const NUMBERS: NumberColumn<Figures>[] = [
+  { key: "triples", label: "Triples", value: (row) => row.triples },
+  ...METRICS.map(({ key, label, format }) => ({
+    key,
+    label,
+    value: (row: Figures) => row.scores[key],
+    cell: (row: Figures) => format(row.scores[key]),
+  })),
+];
+
+const KIND_MEANINGS: Record<string, string> = {
+  "1-1": "one head, one tail",
+  "1-N": "one head, many tails",
+  "N-1": "many heads, one tail",
+  "N-N": "many heads, many tails",
+};
+
+const KIND_COLUMNS: Column<Figures>[] = [
+  {
+    key: "kind",
+    label: "Kind of relation",
+    cell: ({ kind }) => (
+      <span className="nowrap">
+        {kind}{" "}
+        <Text span size="xs" c="dimmed" ml={4}>
+          {KIND_MEANINGS[kind]}
+        </Text>
+      </span>
+    ),
+  },
+  ...NUMBERS.map((column) => ({
+    cell: (row: Figures) => count(column.value(row)),
+    ...column,
+    numeric: true,
+    width: 84,
+  })),
+];
+
+export function Breakdown({ run }: { run: Schemas["Run"] }) {
+  const { valid, test } = run.metrics ?? {};
+  const [view, change] = useUrlState({
+    ...DEFAULT_VIEW,
+    split: (test ? "test" : "valid") as HeldOut,
+  });
+  const results = api.useQuery(
+    "get",
+    "/api/runs/{id}/results/{split}",
+    { params: { path: { id: run.id, split: view.split } } },
+    { placeholderData: keepPreviousData },
+  );
+  const labels = new Map(
+    useStatistics(run.dataset_id).data?.relations.map((row) => [row.relation, row.label]),
+  );
+  const inView = <Row extends { metrics: Schemas["Metrics"] }>(row: Row) => ({
+    ...row,
+    scores: row.metrics[view.protocol][view.side],
+  });
+  const overall = run.metrics?.[view.split];
+  const unseen = results.data?.unseen;
+  return (
+    <Panel
+      title="Results"
+      about={
+        Boolean(unseen) &&
+        `These include ${plural(unseen ?? 0, "triple")} with an entity that train lacks.`
+      }
+      actions={
+        <>
+          {valid && test && (
+            <Choice
+              label="Split"
+              options={SPLIT_NAMES}
+              value={view.split}
+              onChange={(split) => change({ split })}
+            />
+          )}
+          <ViewSwitches view={view} onChange={change} />
+        </>
+      }
+    >
+      <Loaded query={results}>
+        {({ triples, per_kind, per_relation }) => (
+          <Stack gap="lg">
+            <DataTable<Figures>
+              label="Results by kind of relation"
+              columns={KIND_COLUMNS}
+              rows={[
+                ...(overall ? [{ kind: "All", triples, metrics: overall }] : []),
+                ...per_kind,
+              ].map(inView)}
+              rowKey={(row) => row.kind}
+              rowClass={(row) => (row.kind === "All" ? "total" : undefined)}
+            />
+            <RelationTable
+              label="Results by relation"
+              rows={per_relation.map((row) => ({
+                ...inView(row),
+                label: labels.get(row.relation) ?? row.relation,
+              }))}
+              numbers={NUMBERS}
+              sort="triples"
+            />
+          </Stack>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

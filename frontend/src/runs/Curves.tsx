@@ -1,0 +1,137 @@
+import { Center, SimpleGrid, Text } from "@mantine/core";
+import { useQueries } from "@tanstack/react-query";
+import type { EChartsOption, LineSeriesOption } from "echarts";
+import { useState } from "react";
+import { api, LIVE, type Schemas } from "../api/client";
+import { Chart, LEGEND } from "../charts/Chart";
+import { seriesColor } from "../charts/palette";
+import { count } from "../format";
+import { Panel } from "../ui/Page";
+import { Choice } from "../ui/Switches";
+import { Failure } from "../ui/states";
+import { useRefetchWhenEnded } from "./status";
+
+export interface CurveOf {
+  id: number;
+  name: string;
+}
+
+interface Line {
+  name: string;
+  points: number[][];
+}
+
+const VALIDATION = { mrr: "MRR", hits_at_1: "Hits@1", hits_at_10: "Hits@10" };
+const HEIGHT = 250;
+
+export function Curves({ runs, live }: { runs: CurveOf[]; live: boolean }) {
+  const [metric, setMetric] = useState<keyof typeof VALIDATION>("mrr");
+  const [scale, setScale] = useState<"value" | "log">("value");
+  const curves = useQueries({
+    queries: runs.map(({ id }) =>
+      api.queryOptions(
+        "get",
+        "/api/runs/{id}/curve",
+        { params: { path: { id } } },
+        { refetchInterval: live && LIVE },
+      ),
+    ),
+  });
+  useRefetchWhenEnded(live, () => curves.map((curve) => curve.refetch()));
+  const lines = (figure: (epoch: Schemas["Epoch"]) => number | undefined): Line[] =>
+    runs.map(({ name }, index) => ({
+      name,
+      points: (curves[index]?.data?.items ?? []).flatMap((epoch) => {
+        const value = figure(epoch);
+        return value === undefined ? [] : [[epoch.epoch, value]];
+      }),
+    }));
+  const error = curves.find((curve) => curve.error)?.error;
+  const thinned = curves.find(({ data }) => data && data.total > data.items.length)?.data;
+  if (error instanceof Error && curves.every((curve) => !curve.data))
+    return <Failure error={error} />;
+  return (
+    <SimpleGrid cols={{ base: 1, sm: 2 }}>
+      <Panel
+        title="Training loss"
+        about={thinned && `${count(thinned.items.length)} of ${count(thinned.total)} epochs shown`}
+        actions={
+          <Choice
+            label="Scale"
+            options={{ value: "Linear", log: "Log" }}
+            value={scale}
+            onChange={setScale}
+          />
+        }
+      >
+        <Lines
+          key={scale}
+          label="Training loss by epoch"
+          lines={lines((epoch) => epoch.loss)}
+          scale={scale}
+          live={live}
+        />
+      </Panel>
+      <Panel
+        title="Validation"
+        actions={<Choice label="Metric" options={VALIDATION} value={metric} onChange={setMetric} />}
+      >
+        <Lines
+          label={`Validation ${VALIDATION[metric]} by epoch`}
+          lines={lines((epoch) => epoch.valid?.[metric])}
+          scale="value"
+          live={live}
+        />
+      </Panel>
+    </SimpleGrid>
+  );
+}
+
+interface LinesProps {
+  label: string;
+  lines: Line[];
+  scale: "value" | "log";
+  live: boolean;
+}
+
+function Lines({ label, lines, scale, live }: LinesProps) {
+  if (lines.every(({ points }) => points.length === 0)) {
+    return (
+      <Center h={HEIGHT}>
+        <Text size="sm" c="dimmed">
+          {live ? "Points appear as epochs finish." : "Nothing was recorded."}
+        </Text>
+      </Center>
+    );
+  }
+  const option: EChartsOption = {
+    legend: { ...LEGEND, show: lines.length > 1 },
+    grid: { top: lines.length > 1 ? 34 : 10 },
+    tooltip: {
+      trigger: "axis",
+      axisPointer: { label: { formatter: ({ value }) => `Epoch ${value}` } },
+      valueFormatter: (value) => Number(value).toPrecision(4),
+    },
+    xAxis: {
+      type: "value",
+      name: "Epoch",
+      min: 1,
+      max: "dataMax",
+      minInterval: 1,
+      splitLine: { show: false },
+    },
+    yAxis: { type: scale, scale: true },
+    series: lines.map(
+      ({ name, points }, index): LineSeriesOption => ({
+        type: "line",
+        name,
+        color: seriesColor(index),
+        data: points,
+        symbol: "circle",
+        symbolSize: 6,
+        showSymbol: points.length <= 30,
+      }),
+    ),
+  };
+  return <Chart label={label} option={option} height={HEIGHT} />;
+}

@@ -1,0 +1,67 @@
+import { Copy, Crown, GitCompare, Play, Search, Square } from "lucide-react";
+import { api, http } from "../api/client";
+import { Action } from "../ui/Action";
+import { DeleteButton } from "../ui/DeleteButton";
+import { isLive, type Run } from "./status";
+
+const ALIAS = "/api/datasets/{dataset}/aliases/{alias}";
+
+export function RunActions({ run }: { run: Run }) {
+  const cancel = api.useMutation("post", "/api/runs/{id}/cancel");
+  const resume = api.useMutation("post", "/api/runs/{id}/resume");
+  const crown = api.useMutation("put", ALIAS);
+  const uncrown = api.useMutation("delete", ALIAS);
+  const thisRun = { params: { path: { id: run.id } } };
+  const champion = { params: { path: { dataset: String(run.dataset_id), alias: "champion" } } };
+  return (
+    <>
+      {isLive(run) && (
+        <Action
+          icon={Square}
+          loading={cancel.isPending || run.cancel_requested}
+          onClick={() => cancel.mutate(thisRun)}
+        >
+          Cancel
+        </Action>
+      )}
+      {(run.status === "cancelled" || run.status === "failed") && (
+        <Action icon={Play} loading={resume.isPending} onClick={() => resume.mutate(thisRun)}>
+          Resume
+        </Action>
+      )}
+      {run.status === "succeeded" && (
+        <>
+          <Action icon={Search} to={`/ask?dataset=${run.dataset_id}&run=${run.id}`}>
+            Predict
+          </Action>
+          {run.aliases.includes("champion") ? (
+            <Action icon={Crown} onClick={() => uncrown.mutate(champion)}>
+              Remove as champion
+            </Action>
+          ) : (
+            <Action
+              icon={Crown}
+              onClick={() => crown.mutate({ ...champion, body: { run: run.id } })}
+            >
+              Make champion
+            </Action>
+          )}
+        </>
+      )}
+      <Action icon={GitCompare} to={`/compare?runs=${run.id}`}>
+        Compare
+      </Action>
+      <Action icon={Copy} to={`/new?clone=${run.id}`}>
+        Clone
+      </Action>
+      {!isLive(run) && (
+        <DeleteButton
+          title={`Delete run ${run.id}?`}
+          loses="Its model, results, curves and log will be removed."
+          remove={() => http.DELETE("/api/runs/{id}", thisRun)}
+          leaveTo="/runs"
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,174 @@
+import { Anchor, Group, Paper, Stack, Text } from "@mantine/core";
+import { keepPreviousData } from "@tanstack/react-query";
+import { Activity } from "lucide-react";
+import { Link } from "react-router";
+import { api, LIVE, NOW_AND_THEN } from "../api/client";
+import { useComparisonPicker } from "../compare/selection";
+import { datasetName, useDatasets } from "../datasets/DatasetChoice";
+import { ago, duration, moment, plural, share } from "../format";
+import { type Column, DataTable, Pager, paging } from "../ui/DataTable";
+import { Filter } from "../ui/Filter";
+import { ModelName, useModels } from "../ui/ModelName";
+import { Page } from "../ui/Page";
+import { Empty, Loaded } from "../ui/states";
+import { ChampionBadge, Tags } from "../ui/Tags";
+import { useUrlState } from "../ui/useUrlState";
+import { isLive, type Run, RunProgress, STATUSES, StatusBadge } from "./status";
+import { Workers } from "./Workers";
+
+const PAGE_SIZE = 25;
+
+const COLUMNS: Column<Run>[] = [
+  {
+    key: "run",
+    label: "Run",
+    cell: ({ id, aliases, tags }) => (
+      <Group gap={6}>
+        <Anchor component={Link} to={`/runs/${id}`} className="nowrap">
+          Run {id}
+        </Anchor>
+        {aliases.includes("champion") && <ChampionBadge />}
+        <Tags tags={tags} />
+      </Group>
+    ),
+  },
+  { key: "model", label: "Model", cell: (run) => <ModelName model={run.model} /> },
+  {
+    key: "dataset",
+    label: "Dataset",
+    cell: (run) => (
+      <span className="name">
+        {datasetName({ name: run.dataset, version: run.dataset_version })}
+      </span>
+    ),
+  },
+  { key: "status", label: "Status", cell: (run) => <StatusBadge run={run} /> },
+  {
+    key: "progress",
+    label: "Progress",
+    width: 280,
+    cell: (run) =>
+      isLive(run) ? (
+        <RunProgress run={run} size="xs" />
+      ) : (
+        <Text size="xs" c="dimmed" lineClamp={2}>
+          {run.error ?? plural(run.epoch, "epoch")}
+        </Text>
+      ),
+  },
+  {
+    key: "valid",
+    label: "Valid MRR",
+    numeric: true,
+    cell: (run) => share(run.metrics?.valid?.filtered.both.mrr),
+  },
+  {
+    key: "time",
+    label: "Training",
+    numeric: true,
+    cell: (run) => duration(run.training_seconds || null),
+  },
+  {
+    key: "created",
+    label: "Submitted",
+    numeric: true,
+    cell: (run) => (
+      <Text size="xs" c="dimmed" title={moment(run.created_at)}>
+        {ago(run.created_at)}
+      </Text>
+    ),
+  },
+];
+
+export function RunsPage() {
+  const [state, change] = useUrlState({ status: "", dataset: "", model: "", page: "1" });
+  const { page, window } = paging(state.page, PAGE_SIZE);
+  const picker = useComparisonPicker();
+  const { models } = useModels();
+  const datasets = useDatasets().data?.items ?? [];
+  const query = {
+    ...window,
+    status: state.status ? [state.status as Run["status"]] : undefined,
+    dataset: state.dataset || undefined,
+    model: state.model || undefined,
+  };
+  const runs = api.useQuery(
+    "get",
+    "/api/runs",
+    { params: { query } },
+    {
+      placeholderData: keepPreviousData,
+      refetchInterval: ({ state }) => (state.data?.items.some(isLive) ? LIVE : NOW_AND_THEN),
+    },
+  );
+  const filtered = Boolean(state.status || state.dataset || state.model);
+  return (
+    <Page title="Runs" about="Every run of every dataset, newest first">
+      <Workers onShowQueue={() => change({ status: "queued", dataset: "", model: "" })} />
+      <Paper withBorder p="md">
+        <Stack gap="sm">
+          <Group gap="xs">
+            <Filter
+              label="Status"
+              placeholder="Any status"
+              options={Object.entries(STATUSES).map(([value, { label }]) => ({ value, label }))}
+              value={state.status}
+              onChange={(status) => change({ status })}
+            />
+            <Filter
+              label="Dataset"
+              placeholder="All datasets"
+              options={datasets.map((each) => ({
+                value: String(each.id),
+                label: datasetName(each),
+              }))}
+              value={state.dataset}
+              onChange={(dataset) => change({ dataset })}
+            />
+            <Filter
+              label="Model"
+              placeholder="All models"
+              options={models.map(({ name, title }) => ({ value: name, label: title }))}
+              value={state.model}
+              onChange={(model) => change({ model })}
+            />
+            <Group ml="auto">{picker.button}</Group>
+          </Group>
+          <Loaded query={runs}>
+            {({ items, total }) =>
+              total === 0 ? (
+                <Empty
+                  icon={Activity}
+                  title={filtered ? "No run matches" : "No runs yet"}
+                  next={
+                    filtered
+                      ? { to: "/runs", label: "Clear filters" }
+                      : { to: "/new", label: "Start a run" }
+                  }
+                >
+                  A run trains one model on one dataset.
+                </Empty>
+              ) : (
+                <>
+                  <DataTable
+                    label="Runs"
+                    columns={[picker.column, ...COLUMNS]}
+                    rows={items}
+                    rowKey={(run) => run.id}
+                    minWidth={960}
+                  />
+                  <Pager
+                    page={page}
+                    size={PAGE_SIZE}
+                    total={total}
+                    onChange={(next) => change({ page: String(next) })}
+                  />
+                </>
+              )
+            }
+          </Loaded>
+        </Stack>
+      </Paper>
+    </Page>
+  );
+}

@@ -1,0 +1,95 @@
+import { Alert, Anchor, Badge, Code, Text } from "@mantine/core";
+import { Link } from "react-router";
+import { api, LIVE, type Schemas } from "../api/client";
+import { ago, plural } from "../format";
+import { type Column, DataTable } from "../ui/DataTable";
+import { Panel } from "../ui/Page";
+import { Loaded } from "../ui/states";
+
+const POLLING = { refetchInterval: 2 * LIVE };
+
+const COLUMNS: Column<Schemas["Worker"]>[] = [
+  { key: "name", label: "Worker", cell: ({ name }) => <span className="name">{name}</span> },
+  { key: "device", label: "Device", cell: ({ device }) => device },
+  {
+    key: "memory",
+    label: "Memory",
+    cell: (worker) =>
+      `${((worker.gpu_memory_bytes ?? worker.memory_bytes) / 2 ** 30).toFixed(0)} GiB`,
+  },
+  {
+    key: "doing",
+    label: "Doing",
+    width: "30%",
+    cell: ({ alive, run_id, seen_at }) => {
+      if (!alive)
+        return (
+          <Badge color="red" miw="max-content">
+            Last seen {ago(seen_at)}
+          </Badge>
+        );
+      if (run_id === null)
+        return (
+          <Text inherit c="dimmed">
+            Idle
+          </Text>
+        );
+      return (
+        <Anchor component={Link} to={`/runs/${run_id}`}>
+          Run {run_id}
+        </Anchor>
+      );
+    },
+  },
+];
+
+export function Workers({ onShowQueue }: { onShowQueue: () => void }) {
+  const workers = api.useQuery(
+    "get",
+    "/api/workers",
+    { params: { query: { limit: 500 } } },
+    POLLING,
+  );
+  const queue = api.useQuery(
+    "get",
+    "/api/runs",
+    { params: { query: { status: ["queued"], limit: 1 } } },
+    POLLING,
+  );
+  const waiting = queue.data?.total;
+  return (
+    <Panel
+      title="Workers"
+      about={
+        waiting ? (
+          <Anchor component="button" onClick={onShowQueue}>
+            {plural(waiting, "run")} in the queue
+          </Anchor>
+        ) : (
+          "The queue is empty"
+        )
+      }
+    >
+      <Loaded query={workers} height={70}>
+        {({ items }) => (
+          <>
+            {!items.some(({ alive }) => alive) && (
+              <Alert color="yellow">
+                No worker is alive, so runs will wait. Start one with <Code>kgmodels worker</Code>.
+              </Alert>
+            )}
+            {items.length > 0 && (
+              <DataTable
+                label="Workers"
+                columns={COLUMNS}
+                rows={items}
+                rowKey={({ name }) => name}
+                minWidth={460}
+              />
+            )}
+          </>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

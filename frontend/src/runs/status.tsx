@@ -1,0 +1,70 @@
+import { Badge, Progress, Stack, Text } from "@mantine/core";
+import { useEffect, useEffectEvent, useRef } from "react";
+import type { Schemas } from "../api/client";
+import { count, duration } from "../format";
+
+export type Run = Schemas["Run"];
+
+export const STATUSES = {
+  queued: { label: "Queued", color: "gray" },
+  running: { label: "Running", color: "blue" },
+  succeeded: { label: "Succeeded", color: "teal" },
+  failed: { label: "Failed", color: "red" },
+  cancelled: { label: "Cancelled", color: "orange" },
+} satisfies Record<Run["status"], unknown>;
+
+const PHASES = {
+  preparing: "Preparing",
+  evaluating: "Ranking the held-out triples",
+  saving: "Saving the model",
+};
+
+export const isLive = (run: Run) => run.status === "queued" || run.status === "running";
+
+/** Polling stops when a run ends, just before its last records have been fetched. */
+export function useRefetchWhenEnded(live: boolean, refetch: () => unknown) {
+  const wasLive = useRef(live);
+  const fetchTheRest = useEffectEvent(refetch);
+  useEffect(() => {
+    if (wasLive.current && !live) fetchTheRest();
+    wasLive.current = live;
+  }, [live]);
+}
+
+export function StatusBadge({ run }: { run: Run }) {
+  const { label, color } = STATUSES[run.status];
+  return (
+    <Badge color={color} miw="max-content">
+      {isLive(run) && run.cancel_requested ? "Cancelling" : label}
+    </Badge>
+  );
+}
+
+function activity({ waiting_for, phase, epoch, config, progress, training_seconds }: Run): string {
+  if (waiting_for) return `Waiting for: ${waiting_for.replaceAll("`", "")}`;
+  if (phase !== "training") return PHASES[phase ?? "preparing"];
+  const epochs = Number(config.epochs);
+  const place = `Epoch ${count(Math.min(epoch + 1, epochs))} of ${count(epochs)}`;
+  if (epoch === 0) return place;
+  const left = (training_seconds / epoch) * epochs * (1 - progress);
+  // Early stopping can only make it shorter.
+  return `${place} · ${config.patience ? "up to" : "about"} ${duration(left)} left`;
+}
+
+export function RunProgress({ run, size }: { run: Run; size: "xs" | "sm" }) {
+  return (
+    <Stack gap={4}>
+      <Text size={size} c="dimmed">
+        {activity(run)}
+      </Text>
+      {run.status === "running" && (
+        <Progress
+          size={size === "xs" ? "sm" : "lg"}
+          value={100 * run.progress}
+          aria-label="Progress"
+          transitionDuration={600}
+        />
+      )}
+    </Stack>
+  );
+}

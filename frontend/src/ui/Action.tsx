@@ -1,0 +1,17 @@
+import { Button } from "@mantine/core";
+import type { LucideIcon } from "lucide-react";
+import { Link } from "react-router";
+
+interface Props {
+  icon: LucideIcon;
+  children: string;
+  to?: string;
+  onClick?: () => void;
+  loading?: boolean;
+}
+
+/** A button in a page's heading: a link with `to`, else a command. */
+export function Action({ icon: Icon, to, ...props }: Props) {
+  const shared = { size: "xs", variant: "default", leftSection: <Icon size={14} />, ...props };
+  return to ? <Button component={Link} to={to} {...shared} /> : <Button {...shared} />;
+}

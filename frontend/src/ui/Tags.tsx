@@ -1,0 +1,33 @@
+import { Badge, Group } from "@mantine/core";
+import { Crown } from "lucide-react";
+
+export function ChampionBadge() {
+  return (
+    <Badge color="yellow" leftSection={<Crown size={12} />}>
+      Champion
+    </Badge>
+  );
+}
+
+export function Tags({ tags, onPick }: { tags: string[]; onPick?: (tag: string) => void }) {
+  return (
+    <Group gap={4} display="inline-flex">
+      {tags.map((tag) => (
+        <Badge
+          key={tag}
+          color="gray"
+          fw={500}
+          maw={160}
+          title={tag}
+          {...(onPick && {
+            component: "button",
+            style: { cursor: "pointer" },
+            onClick: () => onPick(tag),
+          })}
+        >
+          {tag}
+        </Badge>
+      ))}
+    </Group>
+  );
+}

@@ -1,0 +1,174 @@
+"""One user's way through the app, from an empty install."""
+
+import csv
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.pages import button, choose, drop, link, rows
+from tests.support.graphs import small_files
+from tests.support.service import Service
+
+MARKUP = "<img src=x onerror=alert(1)>"
+FORMULA = "=1+1"
+NAME = f"it's {MARKUP}"
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("journey")) as service:
+        yield service
+
+
+def test_from_an_empty_install_to_a_prediction(page, service):
+    upload(page)
+    watch_a_live_run(page)
+    clone_with_another_seed(page)
+    read_the_leaderboard(page, service)
+    compare(page, service)
+    predict(page, service)
+    fit_a_phone(page)
+    delete_the_first_run(page, service)
+
+
+def upload(page):
+    page.goto("/")
+    link(page, "Upload a graph").click()
+    files = {part: text.replace("kin", MARKUP) for part, text in small_files().items()}
+    drop(
+        page, **files, entities=f"id\tlabel\tdescription\ne0\t{MARKUP}\t{MARKUP}\ne1\t{FORMULA}\t\n"
+    )
+    page.get_by_role("textbox", name="Name").fill(NAME)
+    button(page, "Upload").click()
+    expect(page.get_by_role("heading", name=NAME)).to_be_visible()
+    expect(rows(page, "Relations").first).to_contain_text(MARKUP)
+    expect(page.get_by_role("img", name="Entities by degree").locator("svg")).to_be_visible()
+
+
+def watch_a_live_run(page):
+    link(page, "Train a model").click()
+    page.get_by_label("dim", exact=True).fill("8")
+    page.get_by_label("epochs", exact=True).fill("1000000")
+    page.get_by_role("button", name=re.compile(r"All \d+ settings")).click()
+    page.get_by_label("patience", exact=True).fill("0")
+    button(page, "Start run").click()
+
+    progress = page.get_by_text(re.compile(r"Epoch [\d,]+ of 1,000,000 · about .* left"))
+    expect(progress).not_to_have_text(progress.inner_text())
+    curve = page.get_by_role("img", name="Training loss by epoch").locator("path[stroke='#4c6ef5']")
+    expect(curve.first).not_to_have_attribute("d", curve.first.get_attribute("d"))
+    expect(page.get_by_role("log")).to_contain_text(re.compile("epoch", re.IGNORECASE))
+
+    button(page, "Cancel").click()
+    expect(page.get_by_text("Cancelled", exact=True)).to_be_visible()
+    button(page, "Resume").click()
+    button(page, "Cancel").click()
+    expect(button(page, "Resume")).to_be_visible()
+
+
+def clone_with_another_seed(page):
+    for seed in (1, 2):
+        link(page, "Clone").click()
+        expect(page.get_by_label("dim", exact=True)).to_have_value("8")
+        page.get_by_label("epochs", exact=True).fill("5")
+        page.get_by_label("seed", exact=True).fill(str(seed))
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", name=f"Run {seed + 1}")).to_be_visible()
+        expect(rows(page, "Results by kind of relation").first).to_contain_text("All")
+    expect(rows(page, "Results by relation").first).to_contain_text(MARKUP)
+    for tag in (FORMULA, MARKUP):
+        page.get_by_role("combobox", name="Tags").fill(tag)
+        page.keyboard.press("Enter")
+    page.get_by_role("textbox", name="Notes").fill(FORMULA)
+    button(page, "Save notes").click()
+    expect(button(page, "Save notes")).to_be_disabled()
+    button(page, "Make champion").click()
+    expect(button(page, "Remove as champion")).to_be_visible()
+
+
+def read_the_leaderboard(page, service):
+    link(page, "Leaderboard").click()
+    board, test = rows(page, "Leaderboard"), service.run(3)["metrics"]["test"]
+    champion = board.filter(has_text="Champion")
+    expect(board).to_have_count(2)
+    expect(champion).to_contain_text(f"{test['filtered']['both']['mrr']:.3f}")
+    expect(champion).to_contain_text(MARKUP)
+
+    page.get_by_text("Raw", exact=True).click()
+    page.get_by_text("Tail", exact=True).click()
+    page.get_by_role("searchbox").fill(FORMULA)
+    expect(board).to_have_count(1)
+    page.reload()
+    expect(board).to_have_count(1)
+    expect(champion).to_contain_text(f"{test['raw']['tail']['mrr']:.3f}")
+
+    button(page, "Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("menuitem", name="CSV").click()
+    (record,) = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    assert download.value.suggested_filename == "leaderboard-1-raw-tail.csv"
+    assert (record["notes"], record["tags"]) == (f"'{FORMULA}", f"{MARKUP}, {FORMULA}")
+    assert float(record["test_mrr"]) == test["raw"]["tail"]["mrr"]
+
+    link(page, "Leaderboard").click()
+    page.get_by_label("Group seeds").click()
+    expect(board).to_have_text([re.compile("2 seeds.*±")])
+    page.go_back()
+
+
+def compare(page, service):
+    page.get_by_label("Select run 2").check()
+    page.get_by_label("Select run 3").check()
+    button(page, "Compare 2").click()
+    (challenger,) = service.get("/api/compare", run=[2, 3])["challengers"]
+    expect(rows(page, "Paired tests")).to_contain_text(
+        f"{abs(challenger['test']['difference']):.4f}"
+    )
+    expect(rows(page, "Settings that differ")).to_have_text(["seed12"])
+    expect(rows(page, "Gains and losses by relation").filter(has_text=MARKUP)).to_be_visible()
+    choose(page, "Add a run", "Run 1 · ComplEx")
+    expect(page.get_by_text("Run 1 is cancelled")).to_be_visible()
+
+
+def predict(page, service):
+    link(page, "Predict").click()
+    for part, typed, option in (("Head", "onerror", MARKUP), ("Relation", "nex", "next")):
+        page.get_by_role("combobox", name=part, exact=True).fill(typed)
+        expect(page.get_by_role("option")).to_have_text([re.compile(re.escape(option))])
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
+    page.get_by_text("100", exact=True).click()
+    answers = rows(page, "Predictions")
+    expected = service.get("/predict", head="e0", relation="next", k=100)["predictions"]
+    expect(answers.get_by_role("button")).to_have_text([answer["label"] for answer in expected])
+    expect(answers.filter(has_text="Known")).to_have_text([re.compile(re.escape(FORMULA))])
+    expect(rows(page, "Nearest entities")).to_have_count(10)
+
+    answers.get_by_role("button", name=FORMULA).click()
+    button(page, "Copy link").click()
+    shared = page.evaluate("navigator.clipboard.readText()")
+    assert "run=3" in shared
+    page.goto(shared)
+    expect(page.get_by_role("combobox", name="Head", exact=True)).to_have_value(FORMULA)
+    expect(answers.filter(has_text="Known").get_by_role("button")).to_have_text(["e2"])
+
+
+def fit_a_phone(page):
+    page.set_viewport_size({"width": 380, "height": 760})
+    for path in ("/", "/runs/3", "/compare?runs=2,3", "/new", "/datasets/1", "/ask", "/runs"):
+        page.goto(path)
+        expect(page.get_by_role("heading", level=1)).to_be_visible()
+        expect(page.get_by_role("status", name="Loading")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380, path
+    button(page, "Dark theme").click()
+    expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
+
+
+def delete_the_first_run(page, service):
+    expect(rows(page, "Workers")).to_contain_text("Idle")
+    link(page, "Run 1").click()
+    button(page, "Delete").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(rows(page, "Runs")).to_have_count(2)
+    assert service.http.get("/api/runs/1").status_code == 404

@@ -1,0 +1,69 @@
+"""What the app shows when the service says no: here one that needs a token and has no worker."""
+
+import json
+import shlex
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.pages import button, drop, rows
+from tests.support.graphs import small_files
+from tests.support.service import Service, ok
+
+TOKEN = "a-token-for-this-test"
+NAME = "it's $HOME"
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("refusals"), workers=0, token=TOKEN) as service:
+        service.upload(NAME, **small_files())
+        yield service
+
+
+def test_signing_in_and_out(page, refusals):
+    refusals.add(401)
+    page.goto("/datasets")
+    for token in ("wrong", TOKEN):
+        page.get_by_label("Token").fill(token)
+        button(page, "Sign in").click()
+        if token != TOKEN:
+            expect(page.get_by_text("That token is wrong")).to_be_visible()
+    expect(rows(page, "Datasets")).to_contain_text(NAME)
+    button(page, "Sign out").click()
+    expect(button(page, "Sign in")).to_be_visible()
+
+
+def test_a_bad_setting_is_explained_beside_its_field(page, service, refusals):
+    refusals.add(422)
+    page.goto(f"/new#token={TOKEN}")
+    dim = page.get_by_label("dim", exact=True)
+    dim.fill("-3")
+    expect(dim).to_have_attribute("aria-invalid", "true")
+    expect(page.get_by_text("greater than or equal to 1")).to_be_visible()
+    assert TOKEN not in page.url
+
+    dim.fill("16")
+    expect(dim).not_to_have_attribute("aria-invalid", "true")
+    command = page.locator("pre").inner_text()
+    assert TOKEN not in command
+    run = ok(service.http.post("/api/runs", json=json.loads(shlex.split(command)[-1])))
+    assert (run["dataset"], run["config"]["dim"]) == (NAME, 16)
+
+    page.goto("/runs")
+    expect(page.get_by_text("1 run in the queue")).to_be_visible()
+    expect(rows(page, "Runs")).to_contain_text("none is alive")
+
+
+def test_a_bad_file_is_refused_with_its_line(page, refusals):
+    refusals.add(422)
+    page.goto(f"/datasets#token={TOKEN}")
+    drop(page, ragged="a\tr\tb\nb\tr\tc\nc\tr\n")
+    button(page, "Upload").click()
+    expect(page.get_by_role("alert").filter(has_text="ragged.tsv")).to_contain_text("line 3")
+
+
+def test_a_missing_run_says_so(page, refusals):
+    refusals.add(404)
+    page.goto(f"/runs/999#token={TOKEN}")
+    expect(page.get_by_role("alert")).to_contain_text("There is no run 999")
