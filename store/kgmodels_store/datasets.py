@@ -1,16 +1,16 @@
 """Named graphs and their immutable versions."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from sqlalchemy import delete as delete_rows
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from kgmodels.graph import Graph
+from kgmodels.graph.audit import audit
 from kgmodels_store import artifacts, revision
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.database import Database
@@ -19,10 +19,21 @@ from kgmodels_store.paging import Window, page
 from kgmodels_store.tables import LARGEST_ID, UNFINISHED, Alias, Dataset, Run
 
 
-def create(
-    database: Database, name: str, graph: Graph, details: Mapping[str, Any] | None = None
-) -> Dataset:
+@dataclass(frozen=True)
+class Parent:
+    """The version that an update began from, and the newest one at that time."""
+
+    version: int
+    newest: int
+
+
+def create(database: Database, name: str, graph: Graph, parent: Parent | None = None) -> Dataset:
     """Store a graph as the next version of `name`: all of it, or nothing."""
+    details = {
+        "audit": asdict(audit(graph)),
+        "held_out": graph.held_out,
+        "parent_version": parent and parent.version,
+    }
     with TemporaryDirectory(prefix="kgmodels-") as folder:
         graph.save(Path(folder))
         draft = artifacts.write(database.write, Path(folder), "graph")
@@ -30,12 +41,17 @@ def create(
         name=name,
         fingerprint=graph.fingerprint,
         notes=list(graph.notes),
-        details=dict(details or {}),
+        details=details,
         **asdict(graph.stats),
     )
     with database.write() as session:
         revision.advance(session)
         latest = session.scalar(select(func.max(Dataset.version)).where(Dataset.name == name))
+        if parent and latest != parent.newest:
+            raise ConflictError(
+                f"{name} changed while this update was being read. Send it again, so that the "
+                "other change is not lost."
+            )
         dataset.version = (latest or 0) + 1
         session.add(dataset)
         session.flush()
@@ -96,3 +112,8 @@ def delete(session: Session, reference: int | str, *, with_runs: bool) -> None:
     if not with_runs and session.scalar(runs.limit(1)):
         raise ConflictError(f"{title} has runs. Delete them first, or pass with_runs=true.")
     session.execute(delete_rows(Dataset).where(Dataset.id == dataset.id))
+
+
+def with_fingerprint(session: Session, name: str, fingerprint: str) -> Dataset | None:
+    same = select(Dataset).where(Dataset.name == name, Dataset.fingerprint == fingerprint)
+    return session.scalar(same.order_by(Dataset.version.desc()).limit(1))

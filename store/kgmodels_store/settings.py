@@ -22,6 +22,8 @@ class Settings(BaseSettings):
     token: SecretStr | None = Field(default=None, min_length=16)
     require_token: bool = False
 
+    benchmark_mirror: str | None = None
+
     lease_seconds: PositiveFloat = 60
     checkpoint_seconds: PositiveFloat = 60
     hang_seconds: PositiveFloat = 3600
@@ -30,6 +32,8 @@ class Settings(BaseSettings):
     max_request_bytes: PositiveInt = 4 * MIB
     max_name_length: PositiveInt = 2000
     max_k: PositiveInt = 100_000
+    max_batch_size: PositiveInt = 10_000
+    max_discoveries: PositiveInt = 1_000_000
     max_page_size: PositiveInt = 1000
     max_queue_length: PositiveInt = 10_000
     cache_bytes: PositiveInt = 4 * GIB

@@ -1,4 +1,10 @@
 import io
+import os
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from unittest import mock
 
 from hypothesis import settings
 
@@ -29,3 +35,15 @@ def sides_of(graph):
 
 def triples_of(graph):
     return set(sides_of(graph))
+
+
+@contextmanager
+def file_server(folder):
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with (
+        HTTPServer(("127.0.0.1", 0), handler) as server,
+        mock.patch.dict(os.environ, no_proxy="127.0.0.1"),
+    ):
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

@@ -1,15 +1,12 @@
 """Named benchmarks, from a server of the test's own."""
 
 import hashlib
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
 from kgmodels.errors import DownloadError, GraphError
 from kgmodels.graph.benchmarks import BENCHMARKS, Benchmark, load_benchmark
-from tests.graph.helpers import FACTS, lines, triples_of
+from tests.graph.helpers import FACTS, file_server, lines, triples_of
 
 
 @pytest.fixture
@@ -18,15 +15,10 @@ def served(tmp_path, monkeypatch):
     file = tmp_path / "server" / "tiny" / "train.txt"
     file.parent.mkdir(parents=True)
     file.write_text(lines(FACTS))
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "server")
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        address = f"http://127.0.0.1:{server.server_port}/tiny/"
+    with file_server(tmp_path / "server") as address:
         files = {file.name: hashlib.sha256(file.read_bytes()).hexdigest()}
-        monkeypatch.setitem(BENCHMARKS, "tiny", Benchmark("Tiny", "", address, files))
-        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setitem(BENCHMARKS, "tiny", Benchmark("Tiny", "", f"{address}/tiny/", files))
         yield file
-        server.shutdown()
 
 
 def test_a_benchmark_is_downloaded_once(served, tmp_path):

@@ -12,8 +12,8 @@ from pydantic import BaseModel, Field
 from kgmodels.evaluation.metrics import KINDS, relation_kinds
 from kgmodels.graph import SPLITS, Graph, Vocabulary
 from kgmodels_api.choosing import DatasetChoice, RunChoice, choose_model
+from kgmodels_api.dataset_view import TripleCounts
 from kgmodels_api.deps import DatasetPath, Shared, check_limit
-from kgmodels_api.routes.datasets import TripleCounts
 from kgmodels_api.routes.predict import Predictions
 
 router = APIRouter(prefix="/api")

@@ -82,6 +82,7 @@ class Allowance:
 
     def read(self, name: str, opener: Opener) -> File:
         """A file's content, through gzip if it is packed."""
+        name = _shown(name)
         with _unpacking(name):
             most = -1 if self.limit is None else self.limit - self.spent + 1
             stream = opener()
@@ -114,6 +115,11 @@ def open_files(source: str | Path | Upload, allowance: Allowance) -> dict[str, F
     allowance.spent -= len(file.data)  # Its members count instead.
     roles = _roles(file.name, list(members))
     return {role: allowance.read(name, members[name]) for role, name in roles.items()}
+
+
+def _shown(name: str) -> str:
+    """A name from an upload or an archive ends up in notes, so it must be short, plain text."""
+    return "".join(letter if letter.isprintable() else "?" for letter in name[-200:])
 
 
 def _read_path(path: Path, allowance: Allowance) -> File:

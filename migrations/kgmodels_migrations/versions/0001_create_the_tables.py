@@ -14,6 +14,7 @@ def upgrade() -> None:
     _datasets()
     _runs()
     _results()
+    _discoveries()
     _standings()
     _artifacts()
     _service()
@@ -104,6 +105,23 @@ def _results() -> None:
         *_required(LargeBinary, "ranks"),
         _key("run_id split"),
     )
+
+
+def _discoveries() -> None:
+    op.create_table(
+        "discoveries",
+        _id(),
+        _owner("run"),
+        *_required(Integer, "n attempt crashes"),
+        *_required(JSON, "candidates"),
+        *_required(Text, "status"),
+        *_required(Double, "progress created_at"),
+        *_optional(Text, "relation error"),
+        *_optional(Integer, "found"),
+        *_optional(Double, "lease_expires_at finished_at"),
+        sqlite_autoincrement=True,
+    )
+    _index("discoveries", "run_id", "status id")
 
 
 def _standings() -> None:

@@ -3,6 +3,7 @@
 from kgmodels_store.tables.artifacts import Artifact, Chunk
 from kgmodels_store.tables.base import LARGEST_ID, Base
 from kgmodels_store.tables.datasets import Alias, AliasMove, Dataset
+from kgmodels_store.tables.discoveries import Discovery
 from kgmodels_store.tables.results import Epoch, LogLine, Result
 from kgmodels_store.tables.runs import (
     UNFINISHED,
@@ -27,6 +28,7 @@ __all__ = [
     "Chunk",
     "Dataset",
     "DeviceWish",
+    "Discovery",
     "Epoch",
     "Failure",
     "LogLine",

@@ -1,0 +1,39 @@
+"""A dataset as the API shows it."""
+
+from datetime import datetime
+from typing import Self
+
+from kgmodels_store import tables
+from pydantic import BaseModel, Field
+
+
+class TripleCounts(BaseModel):
+    train: int
+    valid: int
+    test: int
+
+
+class GraphSummary(BaseModel):
+    entities: int
+    relations: int
+    described: int = Field(description="Entities that have a description.")
+    triples: TripleCounts
+    notes: list[str] = Field(description="What reading the files dropped, merged or decided.")
+    held_out: list[str] = Field(description="The relations that runs are ranked on; empty for all.")
+    warning: str | None = Field(description="Set if the audit finds that train gives test away.")
+
+
+class Dataset(GraphSummary):
+    """One immutable version of a graph."""
+
+    id: int
+    name: str
+    version: int
+    parent_version: int | None = Field(description="The version that this one is an update of.")
+    fingerprint: str = Field(description="A hash of each split's named triples.")
+    created_at: datetime
+
+    @classmethod
+    def of(cls, row: tables.Dataset) -> Self:
+        derived = {"triples": vars(row), "warning": row.details["audit"]["warning"]}
+        return cls.model_validate(vars(row) | row.details | derived)

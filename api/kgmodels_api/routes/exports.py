@@ -1,0 +1,50 @@
+"""A run's model and vectors, for use without the service."""
+
+from typing import IO, Literal
+from zipfile import ZipFile
+
+from anyio import to_thread
+from fastapi import APIRouter, Response
+from kgmodels_store import artifacts, runs
+from kgmodels_store.artifacts import Slot
+from kgmodels_store.errors import NotFoundError
+
+from kgmodels.prediction.exports import Vectors, write_table
+from kgmodels_api.choosing import choose_model
+from kgmodels_api.deps import RunId, Shared
+from kgmodels_api.downloads import documented, download
+
+router = APIRouter(prefix="/api/runs/{id}", tags=["exports"], default_response_class=Response)
+
+
+@router.get("/model", responses=documented("zip"))
+def export_model(services: Shared, id: RunId) -> Response:
+    """A zip of the folder that `kgmodels.load_model` opens."""
+    with services.database.read() as session:
+        runs.get_succeeded(session, id)
+
+    def write(file: IO[bytes]) -> None:
+        with artifacts.unpacked(services.database, Slot("model", run_id=id)) as folder:
+            if folder is None:
+                raise NotFoundError(f"Run {id} has been deleted.")
+            with ZipFile(file, "w") as archive:
+                for path in sorted(folder.iterdir()):
+                    archive.write(path, f"run-{id}/{path.name}")
+
+    return download(f"run-{id}", "zip", write)
+
+
+@router.get("/embeddings", responses=documented("parquet", "tsv"))
+async def export_embeddings(
+    services: Shared,
+    id: RunId,
+    of: Vectors = "entities",
+    format: Literal["parquet", "tsv"] = "parquet",
+) -> Response:
+    """`id`, `label` and `vector`, which TSV spreads over columns."""
+    _, model = await choose_model(services, str(id), None, [])
+
+    def write(file: IO[bytes]) -> None:
+        write_table(model.embeddings(of), file, format)
+
+    return await to_thread.run_sync(download, f"run-{id}-{of}", format, write)

@@ -1,0 +1,106 @@
+"""Graphs in and answers out, over HTTP, on both deployments."""
+
+import io
+import zipfile
+from dataclasses import asdict
+
+import polars as pl
+import pytest
+from kgmodels_store import datasets
+from kgmodels_store.errors import ConflictError
+
+import kgmodels
+from tests.graph.helpers import FACTS, lines
+from tests.support.service import ok, refusal
+
+OWN_CSV = lines([("who", "whom", "how"), *((h, t, r) for h, r, t in FACTS)], ",")
+
+
+def send(service, path, data=None, **files):
+    parts = {part: (f"{part}.csv", text) for part, text in files.items()}
+    return service.http.post(f"/api/datasets{path}", data=data, files=parts)
+
+
+def test_a_preview_shows_what_the_upload_then_stores(service):
+    options = {"columns": "who,how,whom", "hold_out": ["lives_in"], "seed": 3}
+    before = service.get("/api/datasets")["total"]
+    assert "columns" in refusal(send(service, "/preview", train=OWN_CSV), 422)
+    preview = ok(send(service, "/preview", options, train=OWN_CSV))
+    assert service.get("/api/datasets")["total"] == before
+    [file] = preview.pop("files")
+    assert (file["format"], file["columns"]) == ("comma-separated", ["who", "how", "whom"])
+    assert file["first_rows"] == [list(fact) for fact in FACTS[:10]]
+    assert preview.pop("relation_ids") == ["knows", "lives_in"]
+
+    stored = ok(send(service, "", options | {"name": "own"}, train=OWN_CSV))
+    assert preview == {key: stored[key] for key in preview}
+    assert stored["held_out"] == ["lives_in"]
+    assert (
+        stored["fingerprint"] == kgmodels.load_graph(FACTS, hold_out="lives_in", seed=3).fingerprint
+    )
+
+
+def test_a_leaky_dataset_carries_its_warning(service):
+    mirrors = [(tail, "known_by", head) for head, _, tail in FACTS[:8]]
+    splits = {"train": FACTS + mirrors[:5], "valid": mirrors[5:6], "test": mirrors[6:] + FACTS[:1]}
+    stored = service.upload("leaky", **{split: lines(facts) for split, facts in splits.items()})
+    audit = service.get("/api/datasets/leaky/audit")
+    assert (audit["given_away"]["inverse"], audit["shared"]["test_in_train"]) == (1, 1)
+    assert stored["warning"] == audit["warning"]
+    assert stored["warning"].startswith("100% of the test triples")
+
+
+def test_a_benchmark_comes_only_from_the_list_and_only_with_its_checksum(service):
+    assert "umls" in [item["name"] for item in service.get("/api/benchmarks")["items"]]
+    assert "Choose from" in refusal(service.http.post("/api/benchmarks/mine"), 404)
+    assert "checksum" in refusal(service.http.post("/api/benchmarks/umls"), 422)
+    refusal(service.http.get("/api/datasets/umls"), 404)
+
+
+def test_an_update_that_lost_a_race_is_refused(service):
+    service.upload("raced", train=lines(FACTS))
+    ok(send(service, "/raced/versions", {"remove_entities": ["p1"]}))
+    with pytest.raises(ConflictError, match="Send it again"):
+        datasets.create(
+            service.database, "raced", kgmodels.load_graph(FACTS), datasets.Parent(1, 1)
+        )
+    assert "change nothing" in refusal(send(service, "/raced/versions"), 422)
+    assert service.get("/api/datasets/raced")["version"] == 2
+
+
+def test_batches_and_scores_agree_with_single_predictions(service, run):
+    queries = [{"head": "e0", "relation": "next"}, {"head": "e0", "tail": "e1"}]
+    batch = ok(service.http.post("/predict/batch", json={"run": run, "queries": queries, "k": 3}))
+    assert batch["predictions"] == [
+        service.get("/predict", run=run, k=3, **query)["predictions"] for query in queries
+    ]
+    second = batch["predictions"][0][1]
+    triples = [queries[0] | {"tail": second["entity"]}]
+    [scored] = ok(service.http.post("/predict/score", json={"run": run, "triples": triples}))[
+        "scores"
+    ]
+    assert (scored["rank"], scored["score"], scored["known"]) == (
+        2,
+        second["score"],
+        second["known"],
+    )
+
+    too_many = service.http.post("/predict/batch", json={"queries": queries * 3})
+    assert "KGMODELS_MAX_BATCH_SIZE" in refusal(too_many, 422)
+    unknown = service.http.post(
+        "/predict/score", json={"triples": [*triples, queries[0] | {"tail": "?"}]}
+    )
+    assert "Triple 2 of 2" in refusal(unknown, 404)
+
+
+def test_an_exported_model_answers_without_the_service(service, run, tmp_path):
+    zipfile.ZipFile(io.BytesIO(service.http.get(f"/api/runs/{run}/model").content)).extractall(
+        tmp_path
+    )
+    model = kgmodels.load_model(tmp_path / f"run-{run}")
+    served = service.get("/predict", run=run, head="e0", relation="next")["predictions"]
+    assert [asdict(answer) for answer in model.predict("e0", "next")] == served
+    vectors = pl.read_parquet(service.http.get(f"/api/runs/{run}/embeddings").content)
+    assert vectors.equals(model.embeddings())
+    table = service.http.get(f"/api/runs/{run}/embeddings?of=relations&format=tsv").text
+    assert [row.split("\t")[0] for row in table.splitlines()] == ["id", *model.graph.relations.ids]
