@@ -31,7 +31,7 @@ export function ago(time: string | null | undefined): string {
 }
 
 export const moment = (time: string | null | undefined) =>
-  time ? new Date(time).toLocaleString() : MISSING;
+  time ? new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" }) : MISSING;
 
 /** A configuration value as one would write it in a request. */
 export function setting(value: unknown): string {

@@ -1,4 +1,4 @@
-import { type CSSVariablesResolver, createTheme } from "@mantine/core";
+import { alpha, type CSSVariablesResolver, createTheme } from "@mantine/core";
 
 export const theme = createTheme({
   primaryColor: "indigo",
@@ -40,9 +40,26 @@ export const theme = createTheme({
   },
 });
 
+/** In the dark, Mantine fills badges and alerts with colours that outshout the figures. */
+const quietTints = Object.fromEntries(
+  ["indigo", "blue", "teal", "red", "orange", "yellow", "gray"].flatMap((color) => [
+    [`--mantine-color-${color}-light`, alpha(`var(--mantine-color-${color}-5)`, 0.16)],
+    [`--mantine-color-${color}-light-hover`, alpha(`var(--mantine-color-${color}-5)`, 0.24)],
+    [`--mantine-color-${color}-light-color`, `var(--mantine-color-${color}-3)`],
+  ]),
+);
+
 export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
-  // Mantine's own dimmed grey falls short of WCAG AA on white.
-  light: { "--page": "#f6f7f9", "--mantine-color-dimmed": "#646c7a" },
-  dark: { "--page": "var(--mantine-color-dark-8)" },
+  light: {
+    "--page": "#f6f7f9",
+    // Mantine's own greys fall short of WCAG AA on white, and placeholders here carry values.
+    "--mantine-color-dimmed": "#646c7a",
+    "--mantine-color-placeholder": "#6f7785",
+  },
+  dark: {
+    "--page": "var(--mantine-color-dark-8)",
+    "--mantine-color-placeholder": "#8b92a1",
+    ...quietTints,
+  },
 });

@@ -48,6 +48,7 @@ export function NameInput({ dataset, kind, label, value, onChange }: Props) {
       <Combobox.Target withExpandedAttribute>
         <TextInput
           label={label}
+          flex={{ sm: kind === "relation" ? 2 : 1 }}
           placeholder={kind === "entity" ? "Type a label or an id" : "Type part of a relation"}
           title={shown}
           value={typed ?? shown}

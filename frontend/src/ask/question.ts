@@ -1,3 +1,6 @@
+import type { Dataset } from "../datasets/DatasetChoice";
+import type { UrlChange } from "../ui/useUrlState";
+
 export type Part = "head" | "relation" | "tail";
 
 export const DEFAULTS = {
@@ -12,6 +15,12 @@ export const DEFAULTS = {
 };
 
 export type Question = typeof DEFAULTS;
+
+export interface AskProps {
+  dataset: Dataset;
+  question: Question;
+  change: UrlChange<Question>;
+}
 
 export const PARTS = { head: "Head", relation: "Relation", tail: "Tail" };
 

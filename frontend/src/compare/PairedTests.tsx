@@ -65,7 +65,7 @@ export function RelationGains({ challengers, name }: Props) {
   return (
     <Panel
       title="Gains and losses by relation"
-      about={`${name(challenger.run)} against the baseline. The contributions add up to the whole difference in MRR.`}
+      about={`${name(challenger.run)} against the baseline, largest effects first. The contributions add up to the whole difference in MRR.`}
       actions={
         challengers.length > 1 && (
           <Select
@@ -101,7 +101,7 @@ export function RelationGains({ challengers, name }: Props) {
           {
             key: "contribution",
             label: "Contribution",
-            value: (row) => row.contribution,
+            value: (row) => Math.abs(row.contribution),
             cell: (row) => <Gain gain={row.contribution} largest={largest} />,
           },
         ]}

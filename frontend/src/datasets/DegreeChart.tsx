@@ -9,14 +9,15 @@ export function DegreeChart({ bins }: { bins: Schemas["DegreeBin"][] }) {
   return (
     <Chart
       label="Entities by degree"
-      height={330}
+      height={380}
       option={{
         grid: { top: 10 },
         tooltip: { trigger: "axis", axisPointer: { type: "shadow" } },
         xAxis: {
           type: "category",
-          name: "Training triples per entity",
+          name: "Training triples per entity, from",
           data: ranges,
+          axisLabel: { formatter: (_range: string, index: number) => count(bins[index]?.low) },
           splitLine: { show: false },
         },
         yAxis: {

@@ -1,6 +1,4 @@
 import { Button, Grid, Group, Select, SimpleGrid, Stack, TagsInput, Text } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
-import { keepPreviousData } from "@tanstack/react-query";
 import { ChevronDown, ChevronUp, Play } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
@@ -12,6 +10,7 @@ import { Panel } from "../ui/Page";
 import { curl, Snippet } from "../ui/Snippet";
 import { Failure } from "../ui/states";
 import { BELOW_INPUT, type FieldSchema, parseSetting, SettingField } from "./SettingField";
+import { useResolved } from "./useResolved";
 
 const ALWAYS_SHOWN = ["dim", "epochs", "seed"];
 const DEVICES = [
@@ -190,15 +189,4 @@ export function RunForm({ firstDataset, models, source }: Props) {
       </Grid>
     </form>
   );
-}
-
-/** Every setting as the service would resolve it, or what it would object to. */
-function useResolved(dataset: number, model: string, recipe: string, overrides: object) {
-  const [config] = useDebouncedValue(JSON.stringify(overrides), 400);
-  const ask = (config?: string) =>
-    ({ params: { path: { model, recipe }, query: { dataset: String(dataset), config } } }) as const;
-  const options = { placeholderData: keepPreviousData, staleTime: "static" } as const;
-  const plain = api.useQuery("get", "/api/models/{model}/recipes/{recipe}", ask("{}"), options);
-  const edited = api.useQuery("get", "/api/models/{model}/recipes/{recipe}", ask(config), options);
-  return { values: edited.data ?? plain.data, error: edited.error };
 }

@@ -69,7 +69,11 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
           <Text span inherit fw={600}>
             {share(valid_mrr)}
           </Text>
-          {group?.valid_mrr != null && <Aside> ± {share(group.valid_mrr)}</Aside>}
+          {group?.valid_mrr != null && (
+            <Aside>
+              <br />± {share(group.valid_mrr)}
+            </Aside>
+          )}
         </>
       ),
     }),
@@ -83,7 +87,11 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
         cell: (row) => (
           <>
             {format(isRun(row) ? row.test?.[key] : row[key])}
-            {isRun(row) && row.group?.test && <Aside> ± {format(row.group.test[key])}</Aside>}
+            {isRun(row) && row.group?.test && (
+              <Aside>
+                <br />± {format(row.group.test[key])}
+              </Aside>
+            )}
           </>
         ),
       };

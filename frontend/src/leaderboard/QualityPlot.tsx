@@ -39,7 +39,7 @@ export function QualityPlot({ query }: { query: BoardQuery }) {
     xAxis: {
       type: Math.max(...times) > 30 * Math.min(...times) ? "log" : "value",
       name: "Training time",
-      axisLabel: { formatter: (seconds: number) => duration(seconds) },
+      axisLabel: { formatter: (seconds: number) => duration(seconds).replace(/\.0| 0 \w+$/, "") },
     },
     yAxis: { type: "value", name: "Validation MRR", nameGap: 44, scale: true },
     series: [
@@ -57,6 +57,7 @@ export function QualityPlot({ query }: { query: BoardQuery }) {
           name: title(model),
           color: color(model),
           symbolSize: 11,
+          itemStyle: { opacity: 0.95 },
           data: runs.map(point),
           tooltip: {
             formatter: ({ value }) => {

@@ -54,7 +54,11 @@ export function Curves({ runs, live }: { runs: CurveOf[]; live: boolean }) {
     <SimpleGrid cols={{ base: 1, sm: 2 }}>
       <Panel
         title="Training loss"
-        about={thinned && `${count(thinned.items.length)} of ${count(thinned.total)} epochs shown`}
+        about={
+          thinned
+            ? `${count(thinned.items.length)} of ${count(thinned.total)} epochs shown`
+            : "The mean over each epoch"
+        }
         actions={
           <Choice
             label="Scale"
@@ -74,6 +78,7 @@ export function Curves({ runs, live }: { runs: CurveOf[]; live: boolean }) {
       </Panel>
       <Panel
         title="Validation"
+        about="Lower than the final figure: training may not use test facts even as a filter"
         actions={<Choice label="Metric" options={VALIDATION} value={metric} onChange={setMetric} />}
       >
         <Lines

@@ -2,6 +2,7 @@ import { Copy, Crown, GitCompare, Play, Search, Square } from "lucide-react";
 import { api, http } from "../api/client";
 import { Action } from "../ui/Action";
 import { DeleteButton } from "../ui/DeleteButton";
+import { Extend } from "./Extend";
 import { isLive, type Run } from "./status";
 
 const ALIAS = "/api/datasets/{dataset}/aliases/{alias}";
@@ -48,6 +49,7 @@ export function RunActions({ run }: { run: Run }) {
           )}
         </>
       )}
+      {run.status === "succeeded" && <Extend run={run} />}
       <Action icon={GitCompare} to={`/compare?runs=${run.id}`}>
         Compare
       </Action>

@@ -30,6 +30,28 @@ export function RunPage() {
   );
 }
 
+/** What a model reports of itself, such as an ensemble's weights. Most report nothing. */
+function ModelDetails({ run }: { run: number }) {
+  const { data = {} } = api.useQuery("get", "/api/runs/{id}/details", {
+    params: { path: { id: run } },
+  });
+  const entries = Object.entries(data);
+  return (
+    entries.length > 0 && (
+      <Panel title="Model">
+        <Facts
+          entries={entries.map(([name, value]) => [
+            name,
+            <Text key={name} inherit lineClamp={4}>
+              {setting(value)}
+            </Text>,
+          ])}
+        />
+      </Panel>
+    )
+  );
+}
+
 function RunDetails({ run }: { run: Run }) {
   const { valid, test } = run.metrics ?? {};
   return (
@@ -99,6 +121,7 @@ function RunDetails({ run }: { run: Run }) {
         </Panel>
         <Stack>
           <Annotations run={run} />
+          {run.status === "succeeded" && <ModelDetails run={run.id} />}
           <Panel title="Environment">
             <Facts
               entries={[

@@ -41,7 +41,7 @@ export function StatusBadge({ run }: { run: Run }) {
 }
 
 function activity({ waiting_for, phase, epoch, config, progress, training_seconds }: Run): string {
-  if (waiting_for) return `Waiting for: ${waiting_for.replaceAll("`", "")}`;
+  if (waiting_for) return `Waiting for ${waiting_for.replaceAll("`", "").replace(/^A/, "a")}`;
   if (phase !== "training") return PHASES[phase ?? "preparing"];
   const epochs = Number(config.epochs);
   const place = `Epoch ${count(Math.min(epoch + 1, epochs))} of ${count(epochs)}`;

@@ -1,4 +1,4 @@
-import { ColorSwatch, Group } from "@mantine/core";
+import { Box } from "@mantine/core";
 import { api } from "../api/client";
 import { seriesColor } from "../charts/palette";
 
@@ -15,15 +15,15 @@ export function useModels() {
 }
 
 export function Dot({ color }: { color: string }) {
-  return <ColorSwatch component="span" color={color} size={9} withShadow={false} />;
+  return <Box component="span" display="inline-block" bg={color} w={9} h={9} mr={7} bdrs="xl" />;
 }
 
 export function ModelName({ model }: { model: string }) {
   const { title, color } = useModels();
   return (
-    <Group component="span" gap={7} wrap="nowrap" display="inline-flex" className="nowrap">
+    <span className="nowrap">
       <Dot color={color(model)} />
       {title(model)}
-    </Group>
+    </span>
   );
 }

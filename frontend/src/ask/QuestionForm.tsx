@@ -1,0 +1,74 @@
+import { Flex, Group, Input, Paper, Select, Stack, Switch } from "@mantine/core";
+import type { Schemas } from "../api/client";
+import { share } from "../format";
+import { useModels } from "../ui/ModelName";
+import { Choice } from "../ui/Switches";
+import { NameInput } from "./NameInput";
+import { type AskProps, PARTS, type Part, turn } from "./question";
+
+export function QuestionForm({
+  dataset,
+  question,
+  change,
+  runs,
+}: AskProps & { runs: Schemas["Entry"][] }) {
+  const { title } = useModels();
+  const choices = new Map([
+    ["", "Champion, else the leader"],
+    ...runs.map(
+      ({ id, model, valid_mrr }) =>
+        [String(id), `Run ${id} · ${title(model)} · ${share(valid_mrr)}`] as const,
+    ),
+  ]);
+  if (!choices.has(question.run)) choices.set(question.run, `Run ${question.run}`);
+  return (
+    <Paper withBorder p="md">
+      <Stack gap="sm">
+        <Group gap="xs">
+          <Choice
+            label="Find"
+            options={{ tail: "Find tails", head: "Find heads", relation: "Find relations" }}
+            value={question.find}
+            onChange={(find) => change(turn(question, find))}
+          />
+          <Switch
+            size="xs"
+            label="Only new facts"
+            checked={question.novel === "true"}
+            onChange={({ target }) => change({ novel: String(target.checked) })}
+          />
+          <Select
+            size="xs"
+            ml="auto"
+            w={230}
+            aria-label="Run"
+            allowDeselect={false}
+            data={[...choices].map(([value, label]) => ({ value, label }))}
+            value={question.run}
+            onChange={(run) => change({ run: run ?? "" })}
+          />
+        </Group>
+        <Flex gap="sm" direction={{ base: "column", sm: "row" }}>
+          {(Object.keys(PARTS) as Part[]).map((part) =>
+            part === question.find ? (
+              <Input.Wrapper key={part} label={PARTS[part]} labelElement="div" miw={110}>
+                <Input component="div" variant="filled" aria-hidden>
+                  ?
+                </Input>
+              </Input.Wrapper>
+            ) : (
+              <NameInput
+                key={part}
+                dataset={dataset.id}
+                kind={part === "relation" ? "relation" : "entity"}
+                label={PARTS[part]}
+                value={question[part]}
+                onChange={(name) => change({ [part]: name })}
+              />
+            ),
+          )}
+        </Flex>
+      </Stack>
+    </Paper>
+  );
+}

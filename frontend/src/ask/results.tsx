@@ -1,0 +1,130 @@
+import { Anchor, Paper, Text } from "@mantine/core";
+import { useClipboard } from "@mantine/hooks";
+import { Check, Link2, Search } from "lucide-react";
+import { Link } from "react-router";
+import { api } from "../api/client";
+import type { Dataset } from "../datasets/DatasetChoice";
+import { Action } from "../ui/Action";
+import { Panel } from "../ui/Page";
+import { curl, Snippet } from "../ui/Snippet";
+import { Choice } from "../ui/Switches";
+import { Empty, Loaded } from "../ui/states";
+import { Answers } from "./Answers";
+import { useLabel } from "./NameInput";
+import { type AskProps, givenParts, goOn, type Question, subjectPart } from "./question";
+
+const modelChoice = (dataset: Dataset, { run }: Question) =>
+  run ? { run } : { dataset: String(dataset.id) };
+
+export function Predictions({ dataset, question, change }: AskProps) {
+  const clipboard = useClipboard();
+  const given = givenParts(question.find);
+  const complete = given.every((part) => question[part]);
+  const query = {
+    ...Object.fromEntries(given.map((part) => [part, question[part]])),
+    ...modelChoice(dataset, question),
+    k: Number(question.k),
+    novel: question.novel === "true",
+  };
+  const answer = api.useQuery("get", "/predict", { params: { query } }, { enabled: complete });
+  if (!complete) {
+    return (
+      <Paper withBorder>
+        <Empty icon={Search} title={`Choose a ${given.join(" and a ")}`}>
+          Type any part of a label or an id. Then click an answer to go on from it.
+        </Empty>
+      </Paper>
+    );
+  }
+  const run = answer.data?.run;
+  const asText = new URLSearchParams(
+    Object.entries(query).map(([key, value]) => [key, String(value)]),
+  );
+  // The link names the run that answered, so that it still shows this after a new champion.
+  const link = `${location.origin}/ask?${new URLSearchParams({ ...question, dataset: String(dataset.id), run: String(run) })}`;
+  return (
+    <Panel
+      title={`Most plausible ${question.find}s`}
+      about={
+        run && (
+          <>
+            Answered by{" "}
+            <Anchor component={Link} to={`/runs/${run}`}>
+              run {run}
+            </Anchor>
+            . Scores order the answers; they are not probabilities.
+          </>
+        )
+      }
+      actions={
+        <>
+          <Choice
+            label="Number of answers"
+            options={{ 10: "10", 25: "25", 100: "100" } as Record<string, string>}
+            value={question.k}
+            onChange={(k) => change({ k })}
+          />
+          {isSecureContext && run && (
+            <Action icon={clipboard.copied ? Check : Link2} onClick={() => clipboard.copy(link)}>
+              {clipboard.copied ? "Copied" : "Copy link"}
+            </Action>
+          )}
+        </>
+      }
+    >
+      <Loaded query={answer} height={400}>
+        {({ predictions }) =>
+          predictions.length === 0 ? (
+            <Text c="dimmed">
+              Every candidate is a known fact. Switch off “Only new facts” to see them.
+            </Text>
+          ) : (
+            <Answers
+              label="Predictions"
+              answers={predictions}
+              scoreName="Score"
+              marksKnown
+              onPick={(id) => change(goOn(question, id))}
+            />
+          )
+        }
+      </Loaded>
+      <Snippet text={curl(`/predict?${asText}`)} />
+    </Panel>
+  );
+}
+
+export function Nearest({ dataset, question, change }: AskProps) {
+  const part = subjectPart(question.find);
+  const entity = question[part];
+  const label = useLabel(dataset.id, "entity", entity);
+  const nearest = api.useQuery(
+    "get",
+    "/api/nearest",
+    { params: { query: { entity, ...modelChoice(dataset, question) } } },
+    { enabled: entity !== "" },
+  );
+  return (
+    <Panel
+      title="Nearest entities"
+      about={
+        entity
+          ? `Most like ${label}, in the model's vectors`
+          : `Choose a ${part} to see what the model finds alike.`
+      }
+    >
+      {entity && (
+        <Loaded query={nearest} height={400}>
+          {({ predictions }) => (
+            <Answers
+              label="Nearest entities"
+              answers={predictions}
+              scoreName="Cosine"
+              onPick={(id) => change({ [part]: id })}
+            />
+          )}
+        </Loaded>
+      )}
+    </Panel>
+  );
+}
