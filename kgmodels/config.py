@@ -68,6 +68,8 @@ class EmbeddingConfig(RunConfig):
     """A query with n answers weighs n^(1 - damping): 0 weighs facts alike, 1 queries."""
     reciprocal: bool = True
     """Learn separate relation parameters for predicting heads."""
+    relation_prediction: Weight = 0.0
+    """Weight of a second task: telling a fact's relation from its head and tail."""
     regularizer: Literal["n3", "l2", "dura"] = "n3"
     """Penalise each fact's cubed or squared components, or its entities' and query's squares."""
     regularization: Weight = 0.0

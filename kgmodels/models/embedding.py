@@ -19,9 +19,11 @@ from kgmodels.training.memory import embedding_memory, encoder_memory
 Config = TypeVar("Config", bound=EncoderConfig)
 
 
-def _check_dim(scorer: Scorer, name: str) -> None:
+def _check_scorer(scorer: Scorer, name: str) -> None:
     if scorer.config.dim % scorer.dim_multiple:
         raise impossible("dim", f"must be a multiple of {scorer.dim_multiple} for {name}")
+    if scorer.config.relation_prediction and not scorer.predicts_relations:
+        raise impossible("relation_prediction", f"{name} does not support it; set it to 0")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +34,7 @@ class ScoringModel(ModelEntry[EmbeddingConfig]):
     config_class: type[EmbeddingConfig] = EmbeddingConfig
 
     def check(self, config: EmbeddingConfig, stats: GraphStats) -> None:
-        _check_dim(self.scorer(config), self.name)
+        _check_scorer(self.scorer(config), self.name)
 
     def memory(self, config: EmbeddingConfig, stats: GraphStats) -> dict[str, int]:
         return embedding_memory(self.scorer(config), stats)
@@ -63,7 +65,7 @@ class EncoderModel(ModelEntry[Config]):
     def check(self, config: Config, stats: GraphStats) -> None:
         if config.decoder not in decoders():
             raise impossible("decoder", f"must be one of {', '.join(decoders())}")
-        _check_dim(self._scorer(config), config.decoder)
+        _check_scorer(self._scorer(config), config.decoder)
 
     def memory(self, config: Config, stats: GraphStats) -> dict[str, int]:
         return embedding_memory(self._scorer(config), stats) | encoder_memory(config, stats)

@@ -21,14 +21,20 @@ class RotatE(Scorer):
     def relation_size(self) -> int:
         return self.config.dim // 2
 
+    @property
+    def _angle_unit(self) -> float:
+        # Components shrink as 1 / dim and angles do not; this lets one learning rate move both.
+        return self.config.dim / 8
+
     def query(self, heads: Tensor, relations: Tensor) -> Tensor:
-        return multiply(heads, torch.cat([relations.cos(), relations.sin()], -1))
+        angles = relations * self._angle_unit
+        return multiply(heads, torch.cat([angles.cos(), angles.sin()], -1))
 
     def inverse(self, relations: Tensor) -> Tensor:
         return -relations
 
     def start_relations(self, noise: Tensor, generator: torch.Generator) -> Tensor:
-        return noise.uniform_(-torch.pi, torch.pi, generator=generator)
+        return noise.uniform_(-torch.pi, torch.pi, generator=generator) / self._angle_unit
 
     def squares(self, vectors: Tensor) -> Tensor:
         return squared_moduli(vectors)

@@ -36,6 +36,16 @@ class Scorer(ABC):
     def queries(self, heads: Tensor, relation_table: Tensor, relation_ids: Tensor) -> Tensor:
         return self.query(heads, take_rows(relation_table, relation_ids))
 
+    @property
+    def predicts_relations(self) -> bool:
+        """Whether `relation_query` holds, at the cost of an ordinary query."""
+        return self.measure is DOT and self.relation_size == self.config.dim
+
+    def relation_query(self, heads: Tensor, tails: Tensor) -> Tensor:
+        """Vectors to compare with relations. A score that is linear in r is r · ∂score/∂r."""
+        probe = torch.zeros_like(heads, requires_grad=True)
+        return torch.autograd.grad(self.query(heads, probe), probe, tails, create_graph=True)[0]
+
     def start_relations(self, noise: Tensor, generator: torch.Generator) -> Tensor:
         """The first relation table, given the random one that the configuration asks for."""
         return noise

@@ -14,7 +14,7 @@ from kgmodels.training.batches import Batch
 from kgmodels.training.gradients import EntityReader
 from kgmodels.training.objective import Objective
 from kgmodels.training.optimizer import Optimizer
-from kgmodels.training.replay import ReplayedStep, Step
+from kgmodels.training.replay import ReplayedStep
 
 # An encoder's batch may be the whole graph. Its loss is taken this many queries at a time.
 QUERIES_AT_ONCE = 4096
@@ -49,13 +49,17 @@ class Stepper:
         self._scratch = Scratch(device)
         self._objective = Objective(network.scorer, graph, self._scratch, device)
         self.optimizer = Optimizer(self._parameters, self._config)
-        self.step: Step = self._step
         # An encoder's shapes change with every sample of edges, so its steps cannot be recorded.
-        if device.type == "cuda" and isinstance(network.encoder, Table):
-            self.step = ReplayedStep(self._step)
+        can_record = device.type == "cuda" and isinstance(network.encoder, Table)
+        self._replay = ReplayedStep() if can_record else None
+
+    def step(self, batch: Batch, generator: Generator) -> Tensor:
+        """Learn from one batch, and return its loss without waiting for the device."""
+        if self._replay:
+            return self._replay(self._step, batch, generator)
+        return self._step(batch, generator)
 
     def _step(self, batch: Batch, generator: Generator) -> Tensor:
-        """Learn from one batch, and return its loss without waiting for the device."""
         network = self._network
         if isinstance(network.encoder, Table):
             reader = EntityReader(network.encoder.vectors, self._scratch)

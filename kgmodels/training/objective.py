@@ -4,6 +4,7 @@ import math
 
 import torch
 from torch import Generator, Tensor
+from torch.nn.functional import cross_entropy
 
 from kgmodels.environment import has_bfloat16
 from kgmodels.graph import Graph
@@ -36,12 +37,13 @@ class Objective:
         self, batch: Batch, entities: EntityReader, relations: Tensor, generator: Generator
     ) -> Tensor:
         """Send the batch's gradient into `entities` and `relations`, and return its loss."""
+        partner_ids = self._partners(batch, generator)
         if self._config.sampling == "all":
-            (anchors,) = entities.take(batch.anchors)
-            queries, penalty = self._queries(batch, anchors, relations, generator)
+            anchors, partners = entities.take(batch.anchors, partner_ids)
+            queries, extra = self._queries(batch, anchors, partners, relations, generator)
             loss, of_queries = self._softmax_over_all(batch, queries.detach(), entities)
-            ((queries * of_queries).sum() + penalty).backward()
-            return loss + torch.as_tensor(penalty).detach()
+            ((queries * of_queries).sum() + extra).backward()
+            return loss + extra.detach()
 
         if self._shared:
             rival_ids = self._shared.sample(generator)
@@ -50,28 +52,55 @@ class Objective:
             count, wanted = len(entities.vectors), self._config.negatives
             rival_ids = corruptions(batch.answers, wanted, count, generator)
             log_chances = math.log(wanted / count)
-        anchors, answers, rivals = entities.take(batch.anchors, batch.answers, rival_ids.flatten())
-        queries, penalty = self._queries(batch, anchors, relations, generator)
+        anchors, partners, answers, rivals = entities.take(
+            batch.anchors, partner_ids, batch.answers, rival_ids.flatten()
+        )
+        queries, extra = self._queries(batch, anchors, partners, relations, generator)
         true = self._measure.paired(per_answer(queries, batch.rows), answers)
         if self._config.samples_per_fact:
             false = self._measure.paired(queries[:, None], rivals.view(*rival_ids.shape, -1))
         else:
             false = self._shared_scores(batch, queries, rival_ids, rivals)
         losses = sampled_loss(self._scorer, true, false, log_chances, batch.rows)
-        loss = losses @ batch.answer_weights + penalty
+        loss = losses @ batch.answer_weights + extra
         loss.backward()
         return loss.detach()
 
+    def _partners(self, batch: Batch, generator: Generator) -> Tensor:
+        """One answer of each query, at random, to stand for all of them in relation prediction."""
+        if not self._config.relation_prediction:
+            return batch.answers[:0]
+        if batch.rows is None:
+            return batch.answers
+        count, device = len(batch.anchors), generator.device
+        bounds = torch.searchsorted(batch.rows, torch.arange(count + 1, device=device))
+        jumps = torch.rand(count, generator=generator, device=device) * bounds.diff()
+        return batch.answers[(bounds[:-1] + jumps.long()).clamp_(max=len(batch.answers) - 1)]
+
     def _queries(
-        self, batch: Batch, anchors: Tensor, relations: Tensor, generator: Generator
-    ) -> tuple[Tensor, Tensor | float]:
-        """The query vectors, and the regularizer's term."""
+        self,
+        batch: Batch,
+        anchors: Tensor,
+        partners: Tensor,
+        relations: Tensor,
+        generator: Generator,
+    ) -> tuple[Tensor, Tensor]:
+        """The query vectors, and the terms that are added to the ranking loss."""
         config, scorer, kept = self._config, self._scorer, anchors
         if config.dropout:
             kept = anchors * dropout_mask(anchors.shape, config.dropout, generator)
         queries = scorer.queries(kept, relations, batch.relations)
-        if not config.regularization:
-            return queries, 0.0
+        extra = torch.zeros_like(batch.weights)
+        if config.regularization:
+            extra = extra + config.regularization * self._sizes(batch, anchors, queries, relations)
+        if config.relation_prediction:
+            scores = self._all_pairs(scorer.relation_query(anchors, partners), relations)
+            losses = cross_entropy(scores, batch.relations, reduction="none")
+            extra = extra + config.relation_prediction * losses
+        return queries, extra @ batch.weights
+
+    def _sizes(self, batch: Batch, anchors: Tensor, queries: Tensor, relations: Tensor) -> Tensor:
+        config, scorer = self._config, self._scorer
 
         def size(squares: Tensor) -> Tensor:
             return (_cubes(squares) if config.regularizer == "n3" else squares).sum(1)
@@ -82,8 +111,11 @@ class Objective:
             rest = take_rows(size(scorer.relation_squares(relations)), batch.relations)
         # Facts are asked from both sides, so over an epoch an entity is an answer as often as an
         # anchor. Counting anchors twice spares reading every answer's vector.
-        sizes = 2 * size(scorer.squares(anchors)) + rest
-        return queries, config.regularization * (sizes @ batch.weights)
+        return 2 * size(scorer.squares(anchors)) + rest
+
+    def _all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
+        dtype = self._rounded or queries.dtype
+        return self._measure.all_pairs(queries.to(dtype), candidates.to(dtype)).to(queries.dtype)
 
     @torch.no_grad()
     def _softmax_over_all(
@@ -121,8 +153,7 @@ class Objective:
         self, batch: Batch, queries: Tensor, rival_ids: Tensor, rivals: Tensor
     ) -> Tensor:
         """[queries, K] scores, with a query's own answers masked where the sample holds them."""
-        dtype = self._rounded or queries.dtype
-        scores = self._measure.all_pairs(queries.to(dtype), rivals.to(dtype)).to(queries.dtype)
+        scores = self._all_pairs(queries, rivals)
         columns = torch.searchsorted(rival_ids, batch.answers).clamp_(max=len(rival_ids) - 1)
         masks = (rival_ids[columns] == batch.answers).to(scores.dtype) * _MASKED
         return scores.index_put((_rows_of(batch), columns), masks, accumulate=True)

@@ -1,6 +1,8 @@
 """Steps replayed as CUDA graphs: launching a step's many small kernels outlasts running them."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 
 import torch
@@ -25,32 +27,46 @@ class _Recording:
 class ReplayedStep:
     """Runs each shape of batch once as it is, which warms libraries up, and then records it."""
 
-    def __init__(self, step: Step) -> None:
-        self._step = step
+    def __init__(self) -> None:
         self._recordings: dict[tuple[int, int], _Recording | None] = {}
         self._pool = torch.cuda.graph_pool_handle()
 
-    def __call__(self, batch: Batch, generator: Generator) -> Tensor:
+    def __call__(self, step: Step, batch: Batch, generator: Generator) -> Tensor:
         batch = padded(batch)
         shape = len(batch.anchors), len(batch.answers)
         if shape not in self._recordings:
             self._recordings[shape] = None
-            return self._step(batch, generator)
+            return step(batch, generator)
         with torch.cuda.device(generator.device):
-            recording = self._recordings[shape] or self._record(batch, generator)
+            recording = self._recordings[shape] or self._record(step, batch, generator)
             self._recordings[shape] = recording
             for fixed, given in zip(recording.inputs, _tensors(batch).values(), strict=True):
                 fixed.copy_(given)
             recording.graph.replay()
         return recording.loss
 
-    def _record(self, batch: Batch, generator: Generator) -> _Recording:
+    def _record(self, step: Step, batch: Batch, generator: Generator) -> _Recording:
         inputs = {name: tensor.clone() for name, tensor in _tensors(batch).items()}
         graph = torch.cuda.CUDAGraph()
         graph.register_generator_state(generator)
-        with torch.cuda.graph(graph, self._pool, torch.cuda.Stream(), "thread_local"):
-            loss = self._step(Batch(**inputs), generator)
+        with (
+            _no_collection(),
+            torch.cuda.graph(graph, self._pool, torch.cuda.Stream(), "thread_local"),
+        ):
+            loss = step(Batch(**inputs), generator)
         return _Recording(graph, list(inputs.values()), loss)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Freeing an earlier training's graph in the middle of a recording would spoil it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _tensors(batch: Batch) -> dict[str, Tensor]:
