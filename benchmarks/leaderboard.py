@@ -13,7 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from kgmodels_store.tables import Epoch, Run, Standing, StandingCount, Tag
+from kgmodels_store.tables import Epoch, GroupStanding, Run, Standing, StandingCount, Tag
 from sqlalchemy import insert, literal, select, text
 
 from kgmodels.config import EmbeddingConfig
@@ -31,9 +31,9 @@ PAGES = {
     "page 20": {"offset": 475},
     "raw, tail, by Hits@10": {"protocol": "raw", "side": "tail", "sort": "hits_at_10"},
     "one model": {"model": "complex"},
-    "a tag on 1% of runs": {"tag": "kept"},
-    "search": {"search": "kept"},
+    "a tag on 100 runs": {"tag": "kept"},
     "seeds grouped": {"group_seeds": True},
+    "text search": {"search": "kept"},
 }
 
 
@@ -57,7 +57,9 @@ def fill(service: Service, size: int) -> None:
         )
         connection = session.connection()
         connection.execute(alike, [{"id": n, "model": models[n]} for n in numbers])
-        connection.execute(insert(Tag), [{"run_id": n, "name": "kept"} for n in numbers[::100]])
+        connection.execute(
+            insert(Tag), [{"run_id": n, "name": "kept"} for n in numbers[:: size // 100]]
+        )
         drawn = ("valid_mrr", "training_seconds", "mrr_margin", *METRICS)
         connection.execute(
             insert(Standing).values(dataset_id=dataset_id, protocol="filtered", side="both"),
@@ -74,8 +76,12 @@ def fill(service: Service, size: int) -> None:
         for view in list(product(("filtered", "raw"), sides))[1:]:
             rows = select(*map(literal, view), *kept).filter_by(protocol="filtered", side="both")
             connection.execute(insert(Standing).from_select(["protocol", "side", *kept], rows))
+        shared = [Standing.__table__.c[column.name] for column in GroupStanding.__table__.c]
+        firsts = select(*shared).where(Standing.seed == 1)
+        connection.execute(insert(GroupStanding).from_select([c.name for c in shared], firsts))
+        each = size // len(MODELS)
         session.add_all(
-            StandingCount(dataset_id=dataset_id, model=model, runs=size // len(MODELS))
+            StandingCount(dataset_id=dataset_id, model=model, runs=each, groups=each // SEEDS)
             for model in MODELS
         )
     if service.database.file is None:
@@ -115,10 +121,9 @@ def report(name: str, services: list[Service]) -> None:
         )
         print(f"| {page} | {small:.1f} ms | {large:.1f} ms | {large / small:.2f} |")
     curve = services[0].get("/api/runs/1/curve")
+    sent = len(curve["items"])
     (taken,) = milliseconds(services[:1], "/api/runs/1/curve", 5)
-    print(
-        f"\nA curve of {curve['total']:,} epochs comes as {len(curve['items']):,}, in {taken:.0f} ms."
-    )
+    print(f"\nA curve of {curve['total']:,} epochs comes as {sent:,}, in {taken:.0f} ms.")
 
 
 def main() -> None:

@@ -1,17 +1,17 @@
 """Reading the leaderboard: one view of a dataset version's standings, narrowed and in order."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from sqlalchemy import ColumnElement, asc, desc, func, or_, select
+from sqlalchemy import ColumnElement, Select, asc, desc, func, or_, select
 from sqlalchemy.orm import Session
 
 from kgmodels.significance import Protocol, Side
 from kgmodels_store.datasets import as_id
 from kgmodels_store.paging import Window
-from kgmodels_store.tables import Run, Standing, StandingCount, Tag
+from kgmodels_store.standings import first_of_each_seed
+from kgmodels_store.tables import GroupStanding, Run, Standing, StandingCount, Tag
 
 SortKey = Literal[
     "valid_mrr",
@@ -26,6 +26,7 @@ SortKey = Literal[
 Order = Literal["asc", "desc"]
 
 LOWER_IS_BETTER: tuple[SortKey, ...] = ("mr", "training_seconds", "parameter_count")
+MOST_BOUND = 10_000  # Both databases cap the parameters of one statement.
 
 
 @dataclass(frozen=True)
@@ -45,55 +46,68 @@ Line = list[tuple[Run, Standing]]
 """One run or, grouped, a run per seed: the earliest first."""
 
 
-def models(session: Session, dataset_id: int) -> dict[str, int]:
-    """How many succeeded runs each model has, if any."""
-    counts = select(StandingCount).where(
-        StandingCount.dataset_id == dataset_id, StandingCount.runs > 0
-    )
-    return {row.model: row.runs for row in session.scalars(counts.order_by(StandingCount.model))}
+def counts(session: Session, dataset_id: int) -> Sequence[StandingCount]:
+    """A row for each model that has a succeeded run."""
+    rows = select(StandingCount).filter_by(dataset_id=dataset_id).where(StandingCount.runs > 0)
+    return session.scalars(rows.order_by(StandingCount.model)).all()
 
 
 def lines(session: Session, dataset_id: int, view: View, window: Window) -> tuple[list[Line], int]:
     """The lines inside `window`, and how many there are in all."""
-    conditions = _conditions(dataset_id, view)
-    choose = _seed_groups if view.group_seeds else _single_runs
-    groups = choose(session, conditions, view, window)
-    wanted = (
-        select(Run, Standing)
-        .join(Standing)
-        .where(
-            Standing.run_id.in_([run_id for group in groups for run_id in group]),
-            Standing.protocol == view.protocol,
-            Standing.side == view.side,
-        )
-    )
-    found = {run.id: (run, standing) for run, standing in session.execute(wanted)}
-
-    if len(groups) < window.limit and (groups or not window.offset):
-        total = window.offset + len(groups)
-    elif view.group_seeds or view.tag or view.search:
-        counted = Standing.seed_group.distinct() if view.group_seeds else Standing.run_id
-        total = session.scalars(select(func.count(counted)).where(*conditions)).one()
+    shown = _matching(dataset_id, view).limit(window.limit).offset(window.offset)
+    if view.tag or view.search:
+        # Counted in the same pass, since finding the matches is what takes the time.
+        counted = session.execute(shown.add_columns(func.count().over())).all()
+        keys = {row.run_id: row.seed_group for row in counted}
+        total = counted[0][2] if counted else 0
+        if not counted and window.offset:
+            total = lines(session, dataset_id, view, Window(1))[1]
     else:
-        counts = models(session, dataset_id)
-        total = counts.get(view.model, 0) if view.model else sum(counts.values())
-    return [[found[run_id] for run_id in group] for group in groups], total
+        keys = {row.run_id: row.seed_group for row in session.execute(shown)}
+        total = sum(
+            count.groups if view.group_seeds else count.runs
+            for count in counts(session, dataset_id)
+            if not view.model or view.model == count.model
+        )
+
+    members = [[run_id] for run_id in keys]
+    if view.group_seeds:
+        groups = first_of_each_seed(session, list(keys.values()))
+        members = [groups[group] for group in keys.values()]
+    found: dict[int, tuple[Run, Standing]] = {}
+    wanted = [run_id for line in members for run_id in line]
+    for start in range(0, len(wanted), MOST_BOUND):
+        rows = (
+            select(Run, Standing).join(Standing).filter_by(protocol=view.protocol, side=view.side)
+        )
+        rows = rows.where(Standing.run_id.in_(wanted[start : start + MOST_BOUND]))
+        found |= {run.id: (run, standing) for run, standing in session.execute(rows)}
+    return [[found[run_id] for run_id in line] for line in members], total
 
 
-def _conditions(dataset_id: int, view: View) -> list[ColumnElement[bool]]:
-    conditions = [
-        Standing.dataset_id == dataset_id,
-        Standing.protocol == view.protocol,
-        Standing.side == view.side,
-    ]
+def _matching(dataset_id: int, view: View) -> Select[int, str]:
+    """Each line's run and seed group, in order."""
+    table = GroupStanding if view.group_seeds else Standing
+    in_view = {"protocol": view.protocol, "side": view.side}
+    query = select(table.run_id, table.seed_group).filter_by(dataset_id=dataset_id, **in_view)
     if view.model:
-        conditions.append(Standing.model == view.model)
-    if view.tag:
-        conditions.append(Standing.run_id.in_(select(Tag.run_id).where(Tag.name == view.tag)))
+        query = query.where(table.model == view.model)
+
+    choices = [select(Tag.run_id).where(Tag.name == view.tag)] if view.tag else []
     if words := (view.search or "").split():
-        matching = select(Run.id).where(Run.dataset_id == dataset_id, *map(_mentions, words))
-        conditions.append(Standing.run_id.in_(matching))
-    return conditions
+        choices.append(select(Run.id).where(Run.dataset_id == dataset_id, *map(_mentions, words)))
+    for run_ids in choices:
+        if view.group_seeds:
+            # A group comes whole: a mean over only the tagged seeds would be a picked one.
+            groups = select(Standing.seed_group).filter_by(**in_view)
+            query = query.where(table.seed_group.in_(groups.where(Standing.run_id.in_(run_ids))))
+        else:
+            query = query.where(table.run_id.in_(run_ids))
+
+    # Both keys run the same way, so that the figure's index gives the order with no sort.
+    ascending = view.order == "asc" if view.order else view.sort in LOWER_IS_BETTER
+    direction = asc if ascending else desc
+    return query.order_by(direction(getattr(table, view.sort)), direction(table.run_id))
 
 
 def _mentions(word: str) -> ColumnElement[bool]:
@@ -105,46 +119,3 @@ def _mentions(word: str) -> ColumnElement[bool]:
         Run.id.in_(select(Tag.run_id).where(Tag.name.icontains(word, autoescape=True))),
         Run.id == (as_id(word) or 0),
     )
-
-
-def _ordered(
-    view: View, figure: ColumnElement[Any], run_id: ColumnElement[Any]
-) -> list[ColumnElement[Any]]:
-    # Both keys run the same way, so that the figure's index gives the order with no sort.
-    ascending = view.order == "asc" if view.order else view.sort in LOWER_IS_BETTER
-    direction = asc if ascending else desc
-    return [direction(figure), direction(run_id)]
-
-
-def _single_runs(
-    session: Session, conditions: Sequence[ColumnElement[bool]], view: View, window: Window
-) -> list[list[int]]:
-    columns = Standing.__table__.c
-    ids = select(Standing.run_id).where(*conditions)
-    ids = ids.order_by(*_ordered(view, columns[view.sort], columns.run_id))
-    return [[run_id] for run_id in session.scalars(ids.limit(window.limit).offset(window.offset))]
-
-
-def _seed_groups(
-    session: Session, conditions: Sequence[ColumnElement[bool]], view: View, window: Window
-) -> list[list[int]]:
-    # A seed that was run twice gives the same result twice, which would shrink the deviation.
-    first_of_each_seed = (
-        select(func.min(Standing.run_id).label("run_id"), Standing.seed_group)
-        .where(*conditions)
-        .group_by(Standing.seed_group, Standing.seed)
-    )
-    counted = Standing.run_id.in_(select(first_of_each_seed.subquery().c.run_id))
-    order = _ordered(view, func.avg(getattr(Standing, view.sort)), func.min(Standing.run_id))
-    chosen = session.scalars(
-        select(Standing.seed_group)
-        .where(counted, Standing.protocol == view.protocol, Standing.side == view.side)
-        .group_by(Standing.seed_group)
-        .order_by(*order)
-        .limit(window.limit)
-        .offset(window.offset)
-    ).all()
-    members = defaultdict(list)
-    for run_id, group in session.execute(first_of_each_seed.where(Standing.seed_group.in_(chosen))):
-        members[group].append(run_id)
-    return [sorted(members[group]) for group in chosen]

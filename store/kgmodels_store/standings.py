@@ -2,14 +2,17 @@
 
 import hashlib
 import json
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING, get_args
 
-from sqlalchemy import select
+from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from kgmodels.significance import Protocol, Side, margin, reciprocal_ranks
-from kgmodels_store.tables import Run, Standing, StandingCount
+from kgmodels_store.tables import GroupStanding, Run, Standing, StandingCount
+from kgmodels_store.tables.standings import SORTABLE
 
 if TYPE_CHECKING:
     from kgmodels.evaluation.metrics import Evaluation
@@ -21,6 +24,7 @@ TEST_FIGURES = ("mrr", "mrr_margin", "mr", "hits_at_1", "hits_at_3", "hits_at_10
 def enter(session: Session, run: Run, test: "Evaluation | None") -> None:
     valid = (run.metrics or {}).get("valid")
     unseeded = json.dumps([run.dataset_id, run.model, run.config | {"seed": 0}], sort_keys=True)
+    group = hashlib.sha256(unseeded.encode()).hexdigest()[:32]
     for protocol, side in product(get_args(Protocol), get_args(Side)):
         figures = dict.fromkeys(TEST_FIGURES, MISSING)
         if test:
@@ -33,19 +37,20 @@ def enter(session: Session, run: Run, test: "Evaluation | None") -> None:
             dataset_id=run.dataset_id,
             model=run.model,
             seed=run.config["seed"],
-            seed_group=hashlib.sha256(unseeded.encode()).hexdigest()[:32],
+            seed_group=group,
             training_seconds=run.training_seconds,
             parameter_count=run.parameter_count or 0,
             valid_mrr=valid["filtered"]["both"]["mrr"] if valid else MISSING,
             **figures,
         )
         session.add(standing)
-    _count(session, run, +1)
+    _regroup(session, run, group, +1)
 
 
 def withdraw(session: Session, run: Run) -> None:
-    """Before `run` is deleted. Its standings go with it."""
-    _count(session, run, -1)
+    """Before `run` is deleted."""
+    removed = delete(Standing).filter_by(run_id=run.id).returning(Standing.seed_group)
+    _regroup(session, run, session.scalars(removed).all()[0], -1)
 
 
 def leader(session: Session, dataset_id: int) -> int | None:
@@ -58,8 +63,43 @@ def leader(session: Session, dataset_id: int) -> int | None:
     )
 
 
-def _count(session: Session, run: Run, change: int) -> None:
-    if count := session.get(StandingCount, (run.dataset_id, run.model)):
-        count.runs += change
-    else:
-        session.add(StandingCount(dataset_id=run.dataset_id, model=run.model, runs=change))
+def first_of_each_seed(session: Session, groups: Sequence[str]) -> dict[str, list[int]]:
+    """The runs that count in each group, earliest first.
+
+    A seed that was run twice gives the same result twice, which would shrink the deviation.
+    """
+    firsts = (
+        select(Standing.seed_group, func.min(Standing.run_id))
+        .filter_by(protocol="filtered", side="both")
+        .where(Standing.seed_group.in_(groups))
+        .group_by(Standing.seed_group, Standing.seed)
+        .order_by(func.min(Standing.run_id))
+    )
+    members = defaultdict(list)
+    for group, run_id in session.execute(firsts):
+        members[group].append(run_id)
+    return members
+
+
+def _regroup(session: Session, run: Run, group: str, runs_added: int) -> None:
+    """Work out the group's means again, and keep the counts of runs and groups true."""
+    stale = delete(GroupStanding).filter_by(seed_group=group).returning(GroupStanding.run_id)
+    existed = bool(session.scalars(stale).all())
+    members = first_of_each_seed(session, [group])[group]
+    alike = ("dataset_id", "model", "seed_group", "protocol", "side", "parameter_count")
+    averaged = [name for name in SORTABLE if name not in alike]
+    columns = Standing.__table__.c
+    keys = [columns[name] for name in alike]
+    means = select(func.min(columns.run_id), *keys, *(func.avg(columns[name]) for name in averaged))
+    session.execute(
+        insert(GroupStanding).from_select(
+            ["run_id", *alike, *averaged], means.where(columns.run_id.in_(members)).group_by(*keys)
+        )
+    )
+
+    count = session.get(StandingCount, (run.dataset_id, run.model))
+    if count is None:
+        count = StandingCount(dataset_id=run.dataset_id, model=run.model, runs=0, groups=0)
+        session.add(count)
+    count.runs += runs_added
+    count.groups += bool(members) - existed

@@ -1,6 +1,7 @@
 """The leaderboard, comparisons and statistics on both databases, over runs with known ranks."""
 
 import io
+from contextlib import closing
 from statistics import fmean, stdev
 
 import numpy as np
@@ -28,6 +29,9 @@ RUNS = {
 }
 
 
+FILES = {part: (f"{part}.tsv", text) for part, text in small_files().items()}
+
+
 def ranks(run_id, split):
     random = np.random.default_rng([run_id, len(split)])
     return random.integers(1, 5 * run_id, (2, 2, 20)).astype(np.float32)
@@ -49,7 +53,7 @@ def add_run(database, dataset_id, run_id, model, config, tags, notes):
         status="succeeded",
         metrics={split: result.metrics for split, result in results.items()},
         training_seconds=10.0 - run_id,
-        parameter_count=100 * run_id,
+        parameter_count=100 * config["dim"],
         tags=[Tag(name=name) for name in tags],
         notes=notes,
     )
@@ -61,13 +65,23 @@ def add_run(database, dataset_id, run_id, model, config, tags, notes):
         session.flush()
         session.add(Result(run_id=run.id, split="test", ranks=packed.getvalue(), **details))
         standings.enter(session, run, results["test"])
+    return run.id
 
 
 @pytest.fixture(scope="module")
-def http(deployment, tmp_path_factory):
-    settings = Settings(home=tmp_path_factory.mktemp("board"), **deployment())
-    database = Database(settings)
-    upgrade(database)
+def settings(deployment, tmp_path_factory):
+    return Settings(home=tmp_path_factory.mktemp("board"), **deployment())
+
+
+@pytest.fixture(scope="module")
+def database(settings):
+    with closing(Database(settings)) as database:
+        upgrade(database)
+        yield database
+
+
+@pytest.fixture(scope="module")
+def http(settings, database):
     with TestClient(create_app(settings), "http://localhost") as http:
         for name, prefix in (("ring", "e"), ("other", "x")):
             files = {part: (f"{part}.tsv", text) for part, text in small_files(prefix).items()}
@@ -75,7 +89,6 @@ def http(deployment, tmp_path_factory):
         for run_id, run in RUNS.items():
             add_run(database, 1, run_id, *run)
         add_run(database, 2, 6, *RUNS[1])
-        database.close()
         yield http
 
 
@@ -121,7 +134,8 @@ def test_sorting_puts_the_best_first_unless_told_otherwise(http, sort):
 )
 def test_filters_and_search(http, params, expected):
     assert set(ids(board(http, **params))) == expected
-    assert board(http, limit=1, **params)["total"] == len(expected)
+    for offset in (0, 9):
+        assert board(http, limit=1, offset=offset, **params)["total"] == len(expected)
 
 
 def test_the_interval_is_students_over_triples(http):
@@ -141,6 +155,21 @@ def test_a_seed_group_counts_each_seed_once(http):
     assert entry["group"]["runs"] == [1, 2]
     assert entry["test"]["mrr"] == pytest.approx(fmean([mrr(1, "test"), mrr(2, "test")]))
     assert entry["group"]["valid_mrr"] == pytest.approx(stdev([mrr(1, "valid"), mrr(2, "valid")]))
+
+
+def test_a_group_comes_whole_through_a_filter(http):
+    page = board(http, group_seeds=True, tag="first", sort="parameter_count")
+    assert [entry["group"] and entry["group"]["runs"] for entry in page["items"]] == [[1, 2], None]
+
+
+def test_groups_and_totals_follow_deletions(http, database):
+    ok(http.post("/api/datasets", data={"name": "passing"}, files=FILES))
+    added = [add_run(database, 3, run_id, *RUNS[run_id]) for run_id in (1, 2, 3)]
+    for run_id, left in zip(added, (added[1:2], added[2:], []), strict=True):
+        ok(http.delete(f"/api/runs/{run_id}"))
+        page = board(http, dataset="passing", group_seeds=True)
+        assert (ids(page), page["total"]) == (left, len(left))
+    assert page["models"] == []
 
 
 def test_published_results_follow_content_and_only_their_own_protocol(http, monkeypatch):

@@ -44,6 +44,7 @@ class Sheet:
     side: str
     entries: list[Entry]
     references: list[Reference]
+    warning: str | None = None
 
     @property
     def caption(self) -> str:
@@ -51,7 +52,7 @@ class Sheet:
         caption = f"{self.dataset}: test results, {self.protocol}, {side}."
         if any(entry.group for entry in self.entries):
             caption += " ± is the standard deviation over seeds."
-        return caption
+        return f"{caption} {self.warning}" if self.warning else caption
 
 
 def as_csv(sheet: Sheet) -> str:

@@ -8,6 +8,7 @@ from kgmodels_store.paging import Window
 from pydantic import Field
 
 from kgmodels.significance import Protocol, Side
+from kgmodels_api.dataset_view import Dataset
 from kgmodels_api.deps import DATASET_HELP, Page, Paging, Shared
 from kgmodels_api.results.entries import Entry
 from kgmodels_api.results.exports import EXPORTERS, Format, Sheet
@@ -20,6 +21,7 @@ MOST_EXPORTED = 10_000
 
 class Leaderboard(Page[Entry]):
     models: list[str] = Field(description="Every model with a succeeded run, whatever the filters.")
+    warning: str | None = Field(description="Set if train gives away much of test.")
     benchmark: Benchmark | None = Field(
         description="Set if the dataset's content is a public benchmark's. Published results are "
         "filtered and of both sides, so other views get none."
@@ -61,7 +63,8 @@ def get_leaderboard(
         return Leaderboard(
             items=[Entry.of(line) for line in lines],
             total=total,
-            models=list(leaderboard.models(session, version.id)),
+            models=[count.model for count in leaderboard.counts(session, version.id)],
+            warning=Dataset.of(version).warning,
             benchmark=_benchmark(version, view),
         )
 
@@ -91,6 +94,7 @@ def export_leaderboard(
             side=view.side,
             entries=[Entry.of(line) for line in lines],
             references=benchmark.references if benchmark else [],
+            warning=Dataset.of(version).warning,
         )
     exporter = EXPORTERS[format]
     name = f"leaderboard-{version.id}-{view.protocol}-{view.side}.{exporter.suffix}"

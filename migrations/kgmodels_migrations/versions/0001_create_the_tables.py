@@ -126,25 +126,28 @@ def _discoveries() -> None:
 
 def _standings() -> None:
     figures = "valid_mrr mrr mr hits_at_1 hits_at_3 hits_at_10 training_seconds"
-    op.create_table(
-        "standings",
-        _owner("run"),
-        *_required(Text, "protocol side model seed_group"),
-        *_required(Integer, "dataset_id"),
-        *_required(BigInteger, "seed parameter_count"),
-        *_required(Double, f"{figures} mrr_margin"),
-        _key("run_id protocol side"),
-    )
     view = ["dataset_id", "protocol", "side"]
-    for column in [*figures.split(), "parameter_count"]:
-        op.create_index(f"ix_standings_{column}", "standings", [*view, column, "run_id"])
-    op.create_index("ix_standings_model", "standings", [*view, "model", "valid_mrr", "run_id"])
-    _index("standings", "seed_group")
+    only_of_runs = [*_required(BigInteger, "seed"), *_required(Double, "mrr_margin")]
+    for table, own_columns in (("standings", only_of_runs), ("group_standings", [])):
+        op.create_table(
+            table,
+            _owner("run"),
+            *_required(Text, "protocol side model seed_group"),
+            *_required(Integer, "dataset_id"),
+            *_required(BigInteger, "parameter_count"),
+            *_required(Double, figures),
+            *own_columns,
+            _key("run_id protocol side"),
+        )
+        for column in [*figures.split(), "parameter_count"]:
+            op.create_index(f"ix_{table}_{column}", table, [*view, column, "run_id"])
+        op.create_index(f"ix_{table}_model", table, [*view, "model", "valid_mrr", "run_id"])
+        op.create_index(f"ix_{table}_seed_group", table, ["seed_group", "protocol", "side"])
     op.create_table(
         "standing_counts",
         _owner("dataset"),
         *_required(Text, "model"),
-        *_required(Integer, "runs"),
+        *_required(Integer, "runs groups"),
         _key("dataset_id model"),
     )
 

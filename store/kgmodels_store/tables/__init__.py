@@ -16,7 +16,7 @@ from kgmodels_store.tables.runs import (
     Tag,
 )
 from kgmodels_store.tables.service import Revision, Token, Worker
-from kgmodels_store.tables.standings import Standing, StandingCount
+from kgmodels_store.tables.standings import GroupStanding, Standing, StandingCount
 
 __all__ = [
     "LARGEST_ID",
@@ -31,6 +31,7 @@ __all__ = [
     "Discovery",
     "Epoch",
     "Failure",
+    "GroupStanding",
     "LogLine",
     "Need",
     "Phase",

@@ -16,36 +16,55 @@ SORTABLE = (
 _VIEW = ("dataset_id", "protocol", "side")
 
 
-class Standing(Base):
-    """A succeeded run's line in one view of the leaderboard: raw or filtered, and a side.
+def _indexes(table: str) -> tuple[Index, ...]:
+    return (
+        *(Index(f"ix_{table}_{column}", *_VIEW, column, "run_id") for column in SORTABLE),
+        Index(f"ix_{table}_model", *_VIEW, "model", "valid_mrr", "run_id"),
+        Index(f"ix_{table}_seed_group", "seed_group", "protocol", "side"),
+    )
+
+
+class Line(Base):
+    """A line in one view of the leaderboard: raw or filtered, and a side.
 
     A figure of an empty split is -1, since the two databases sort NULL differently.
     """
 
-    __tablename__ = "standings"
-    __table_args__ = (
-        *(Index(f"ix_standings_{column}", *_VIEW, column, "run_id") for column in SORTABLE),
-        Index("ix_standings_model", *_VIEW, "model", "valid_mrr", "run_id"),
-    )
+    __abstract__ = True
 
     run_id: Mapped[RunKey]
     protocol: Mapped[str] = mapped_column(primary_key=True)
     side: Mapped[str] = mapped_column(primary_key=True)
     dataset_id: Mapped[int]
     model: Mapped[str]
-    seed: Mapped[Count]
-    seed_group: Mapped[str] = mapped_column(index=True)
+    seed_group: Mapped[str]
     """Shared by the runs that differ only by seed."""
     training_seconds: Mapped[float]
     parameter_count: Mapped[Count]
     valid_mrr: Mapped[float]
     """Filtered and of both sides in every view. The figures below are of the test split."""
     mrr: Mapped[float]
-    mrr_margin: Mapped[float]
     mr: Mapped[float]
     hits_at_1: Mapped[float]
     hits_at_3: Mapped[float]
     hits_at_10: Mapped[float]
+
+
+class Standing(Line):
+    """A succeeded run's line."""
+
+    __tablename__ = "standings"
+    __table_args__ = _indexes("standings")
+
+    seed: Mapped[Count]
+    mrr_margin: Mapped[float]
+
+
+class GroupStanding(Line):
+    """A seed group's means, under the id of its earliest run. Stored so that they have indexes."""
+
+    __tablename__ = "group_standings"
+    __table_args__ = _indexes("group_standings")
 
 
 class StandingCount(Base):
@@ -58,3 +77,4 @@ class StandingCount(Base):
     )
     model: Mapped[str] = mapped_column(primary_key=True)
     runs: Mapped[int]
+    groups: Mapped[int]
