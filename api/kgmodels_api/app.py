@@ -8,12 +8,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
-from kgmodels_store import leases, upkeep
+from kgmodels_store import upkeep
 from kgmodels_store.settings import Settings
 
 from kgmodels_api import errors, routes
 from kgmodels_api.guard import Guard
 from kgmodels_api.services import Services
+from kgmodels_api.timing import Timing
 
 STATIC = Path(__file__).parent / "static"
 
@@ -24,14 +25,11 @@ def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Services]]:
         services = Services(settings)
-        database = services.database
-        # Workers do these chores too, but a run must not look alive when every worker is dead.
-        with (
-            upkeep.repeating(lambda: leases.reap(database), settings.lease_seconds / 4),
-            upkeep.repeating(lambda: upkeep.free_space(database), settings.lease_seconds),
-        ):
+        # Workers do these too, but a run must not look alive when every worker is dead.
+        with upkeep.chores(services.database, settings.lease_seconds):
             yield {"services": services}
-        database.close()
+        services.broker.close()
+        services.database.close()
 
     app = FastAPI(
         title="kgmodels",
@@ -51,4 +49,5 @@ def create_app(settings: Settings) -> FastAPI:
         app.frontend("/", directory=STATIC, fallback="index.html")
     errors.handle_in(app)
     app.add_middleware(Guard, settings=settings)
+    app.add_middleware(Timing)
     return app

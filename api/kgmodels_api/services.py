@@ -7,6 +7,7 @@ from kgmodels_store.settings import Settings
 
 from kgmodels.graph import SPLITS, Graph
 from kgmodels_api.caches import Answers, Loaded
+from kgmodels_api.timing import request_histogram
 
 BYTES_PER_NAME = 400  # The strings' own overhead, and their entries in the look-up tables.
 
@@ -19,6 +20,7 @@ class Services:
         self.database = Database(settings)
         self.broker = Broker(settings)
         self.answers = Answers(self.database)
+        self.request_seconds = request_histogram()
         self.models = Loaded(
             partial(results.load_model, self.database),
             lambda model: model.nbytes,

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from kgmodels.errors import KgmodelsError
 from kgmodels_cli.setup import Home, opened
 
 app = typer.Typer()
@@ -69,6 +70,16 @@ def worker(
         schema.require_current(database)
         database.close()
         Worker(settings, name or f"{socket.gethostname()}-{os.getpid()}", device).run()
+
+
+@app.command()
+def check_worker(home: Home = None) -> None:
+    """Exit with 0 if a worker on this host is alive: a container's health check."""
+    with opened(home) as (_, database), database.read() as session:
+        from kgmodels_store import workers
+
+        if not workers.is_alive_on(session, socket.gethostname()):
+            raise KgmodelsError("No worker on this host is alive.")
 
 
 @app.command()

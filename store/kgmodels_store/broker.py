@@ -1,6 +1,7 @@
 """Wake-ups for workers. They carry nothing: losing or repeating one changes no run."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 
 from celery import Celery
 from filelock import FileLock
@@ -23,8 +24,9 @@ class Broker:
         if settings.broker_url:
             url = settings.broker_url.get_secret_value()
         else:
-            url = f"sqla+sqlite:///{settings.private_file('broker.sqlite')}"
+            url = f"sqla+sqlite:///{settings.private_file('broker.sqlite')}?timeout=60"
         queues = [Queue(name, Exchange(name), name) for name in (ANY_WORKER, GPU_WORKER)]
+        self._sender = ThreadPoolExecutor(max_workers=1)
         self.celery = Celery("kgmodels", set_as_current=False)
         self.celery.conf.update(
             # Unlike `broker_url`, these outrank another application's CELERY_BROKER_URL.
@@ -55,11 +57,11 @@ class Broker:
             self.celery.conf.broker_transport_options = timeouts
 
     def wake(self, *, needs_gpu: bool) -> None:
-        try:
-            queue = GPU_WORKER if needs_gpu else ANY_WORKER
-            self.celery.send_task(WAKE_TASK, queue=queue, ignore_result=True)
-        except Exception as error:  # Each transport has its own errors, and none matters here.
-            log.warning("The broker took no wake-up; idle workers will send another. %s", error)
+        """Returns at once, so that no request waits for a broker that is slow or away."""
+        self._sender.submit(self._send, GPU_WORKER if needs_gpu else ANY_WORKER)
+
+    def close(self) -> None:
+        self._sender.shutdown(wait=False, cancel_futures=True)
 
     def is_reachable(self) -> bool:
         try:
@@ -68,3 +70,9 @@ class Broker:
         except OperationalError:
             return False
         return True
+
+    def _send(self, queue: str) -> None:
+        try:
+            self.celery.send_task(WAKE_TASK, queue=queue, ignore_result=True)
+        except Exception as error:  # Each transport has its own errors, and none matters here.
+            log.warning("The broker took no wake-up; idle workers will send another. %s", error)

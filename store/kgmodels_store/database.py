@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.orm import Session
@@ -54,6 +53,7 @@ class Database:
         """Set what a SQLite file remembers. Auto-vacuum can be chosen only while it is empty."""
         if self.file:
             self.file.touch(mode=0o600)
+            self.file.chmod(0o600)
             with closing(sqlite3.connect(self.file, timeout=60)) as connection:
                 connection.executescript(
                     "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
@@ -63,14 +63,14 @@ class Database:
         """Shrink the SQLite file by its free pages. PostgreSQL's autovacuum needs no asking."""
         if not self.file:
             return
-        with closing(self.engine.raw_connection()) as connection:
-            cursor: Any = connection.cursor()
-            (free_pages,) = cursor.execute("PRAGMA freelist_count").fetchone()
+        with closing(sqlite3.connect(self.file, timeout=60)) as connection:
+            (free_pages,) = connection.execute("PRAGMA freelist_count").fetchone()
             for _ in range(0, free_pages, 8192):
                 with self._turn:
                     # `execute` would step the statement once, and free a single page.
-                    cursor.executescript("PRAGMA incremental_vacuum(8192)")
-            cursor.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+                    connection.executescript("PRAGMA incremental_vacuum(8192)")
+            # Writers wait while this waits for readers, so it gives up soon.
+            connection.executescript("PRAGMA busy_timeout = 500; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self.engine.dispose()

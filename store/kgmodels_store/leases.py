@@ -1,6 +1,6 @@
 """Who may write to a run. Each attempt holds a lease, which every write checks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -96,14 +96,30 @@ def claim(database: Database, worker: str, *, has_gpu: bool, seconds: float) -> 
     return Lease(database, taken.id, taken.attempt)
 
 
-def reap(database: Database) -> int:
-    """Take runs back from workers that stopped renewing their leases, and return how many."""
-    return _take_back(database, Run.lease_expires_at < Now())
+class Reaper:
+    """Takes runs back from workers that have stopped renewing their leases.
+
+    An outage of the database expires the leases of healthy workers too. So a lease must be seen
+    expired twice, each time in a write transaction, with time for a renewal in between.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._suspects: set[tuple[int, float | None]] = set()
+
+    def reap(self) -> None:
+        suspects, self._suspects = self._suspects, set()
+
+        def seen_before(run: Run) -> bool:
+            self._suspects.add((run.id, run.lease_expires_at))
+            return (run.id, run.lease_expires_at) in suspects
+
+        _take_back(self._database, Run.lease_expires_at < Now(), seen_before)
 
 
-def reclaim(database: Database, worker: str) -> int:
+def reclaim(database: Database, worker: str) -> None:
     """Take back what `worker` holds, when it is known to be doing nothing."""
-    return _take_back(database, Run.worker == worker)
+    _take_back(database, Run.worker == worker, lambda _: True)
 
 
 def end_attempt(session: Session, run: Run, status: Status) -> None:
@@ -118,16 +134,16 @@ def _rows(*which: ColumnElement[bool]) -> Select[Run]:
     return select(Run).where(*which).options(lazyload("*"))
 
 
-def _take_back(database: Database, which: ColumnElement[bool]) -> int:
-    lost = _rows(Run.status == "running", which)
+def _take_back(
+    database: Database, which: ColumnElement[bool], is_lost: Callable[[Run], bool]
+) -> None:
+    held = _rows(Run.status == "running", which)
     with database.read() as session:
-        if session.scalar(lost.limit(1)) is None:
-            return 0
+        if session.scalar(held.limit(1)) is None:  # As nearly always, so no lock is taken.
+            return
     with database.write() as session:
-        runs = session.scalars(lost.with_for_update(skip_locked=True)).all()
-        for run in runs:
+        for run in filter(is_lost, session.scalars(held.with_for_update(skip_locked=True)).all()):
             _fail(session, run, "killed", WORKER_LOST)
-        return len(runs)
 
 
 def _fail(session: Session, run: Run, failure: Failure, reason: str) -> None:

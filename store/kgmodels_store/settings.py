@@ -24,7 +24,7 @@ class Settings(BaseSettings):
 
     benchmark_mirror: str | None = None
 
-    lease_seconds: PositiveFloat = 60
+    lease_seconds: PositiveFloat = 30
     checkpoint_seconds: PositiveFloat = 60
     hang_seconds: PositiveFloat = 3600
 
@@ -46,5 +46,6 @@ class Settings(BaseSettings):
     def private_file(self, name: str) -> Path:
         """A path in the data folder, which only its owner may enter."""
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.home.chmod(0o700)
+        if not any(self.home.iterdir()):  # A folder with other uses, such as /tmp, stays as it is.
+            self.home.chmod(0o700)
         return self.home / name

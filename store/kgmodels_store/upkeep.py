@@ -7,13 +7,24 @@ from contextlib import contextmanager
 
 from kgmodels_store import artifacts
 from kgmodels_store.database import Database
+from kgmodels_store.leases import Reaper
 
 log = logging.getLogger(__name__)
 
 
 def free_space(database: Database) -> None:
-    if artifacts.collect(database):
-        database.release_space()
+    """After a deletion. Routine collection leaves its free pages for the next checkpoint."""
+    artifacts.collect(database)
+    database.release_space()
+
+
+@contextmanager
+def chores(database: Database, lease_seconds: float) -> Iterator[None]:
+    with (
+        repeating(Reaper(database).reap, lease_seconds / 4),
+        repeating(lambda: artifacts.collect(database), lease_seconds),
+    ):
+        yield
 
 
 @contextmanager

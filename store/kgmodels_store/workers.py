@@ -52,6 +52,10 @@ def listing(session: Session) -> Sequence[Sighting]:
     return [Sighting(*row) for row in session.execute(query)]
 
 
+def is_alive_on(session: Session, host: str) -> bool:
+    return any(seen.alive and seen.worker.host == host for seen in listing(session))
+
+
 def able(sightings: Sequence[Sighting], device: DeviceWish) -> list[Sighting]:
     """The live workers that could take a run which asks for `device`."""
     return [s for s in sightings if s.alive and (device != "cuda" or s.worker.gpu_memory_bytes)]

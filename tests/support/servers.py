@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 from pathlib import Path
+from urllib.parse import quote
 
 import psycopg
 import redis
@@ -16,10 +17,10 @@ from tests.support.programs import require
 
 
 class Postgres:
-    def __init__(self, password="secret", user="kgmodels"):
+    def __init__(self, password="secret", user="kgmodels", wrap=lambda _folder, command: command):
         self.bin = Path(require("initdb")).resolve().parent
         self.folder = Path(tempfile.mkdtemp(prefix="kgmodels-postgres-"))
-        self.port, self._login = free_port(), f"{user}:{password}"
+        self.port, self._login = free_port(), f"{user}:{quote(password, safe='')}"
         self._numbers = itertools.count()
         (self.folder / "password").write_text(password)
         options = {"cwd": self.folder}
@@ -30,15 +31,20 @@ class Postgres:
         initdb += [f"--username={user}", "--pwfile=password", "--auth=scram-sha-256"]
         subprocess.run(initdb, check=True, capture_output=True, **options)
         postgres = [self.bin / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-k", ""]
-        self.program = Program([*postgres, "-p", self.port], self.folder / "log", **options)
+        command = wrap(self.folder, [*postgres, "-p", self.port])
+        self.program = Program(command, self.folder / "log", **options)
 
     def url(self, database):
         return f"postgresql://{self._login}@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self, name=None):
+    def new_database(self, name=None, location=None):
         name = name or f"test{next(self._numbers)}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            if location:
+                connection.execute(f"CREATE TABLESPACE {name} LOCATION '{location}'")
+            connection.execute(
+                f"CREATE DATABASE {name} TABLESPACE {name if location else 'DEFAULT'}"
+            )
         return self.url(name)
 
     def start(self):

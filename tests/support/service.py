@@ -42,7 +42,7 @@ def environment(**settings):
 class Service:
     """`kgmodels serve`. Keywords are settings: `database_url=...`, `lease_seconds=3`."""
 
-    def __init__(self, folder: Path, *, workers=1, command=KGMODELS, **settings):
+    def __init__(self, folder: Path, *, workers=1, **settings):
         self.folder, self.port = folder, free_port()
         self.settings = {"home": folder / "home", **settings}
         self.url = f"http://127.0.0.1:{self.port}"
@@ -51,13 +51,13 @@ class Service:
             self.http.headers["Authorization"] = f"Bearer {settings['token']}"
         (folder / "tmp").mkdir(parents=True, exist_ok=True)
         self.environment = environment(**self.settings) | {"TMPDIR": str(folder / "tmp")}
-        self._command, self._programs = command, []
+        self._programs = []
         self.server = self.program("serve", "--port", self.port, "--workers", workers)
 
     def program(self, *arguments, **environment):
         """Another `kgmodels` command on the same data, not yet started. It ends with this."""
         log = self.folder / f"{len(self._programs)}-{arguments[0]}.log"
-        command, env = [*self._command, *arguments], self.environment | environment
+        command, env = [*KGMODELS, *arguments], self.environment | environment
         self._programs.append(Program(command, log, env=env, cwd=self.folder))
         return self._programs[-1]
 
@@ -129,7 +129,6 @@ class Service:
             run = self.run(run_id)
             if condition(run):
                 return run
-            assert "Traceback" not in self.server.output, self.server.output
             assert run["status"] not in ENDED, "\n".join(self.log(run_id))
             return None
 

@@ -66,11 +66,12 @@ class Worker:
         try:
             with (
                 upkeep.repeating(self._round, min(ROUND_SECONDS, lease_seconds / 6)),
-                upkeep.repeating(lambda: upkeep.free_space(self._database), lease_seconds),
+                upkeep.chores(self._database, lease_seconds),
             ):
                 consumer.start()
         finally:
             self._shutdown.set()
+            self._broker.close()
             with self._busy, suppress(DBAPIError):
                 self._spare.close()
                 with self._database.write() as session:
@@ -82,6 +83,7 @@ class Worker:
             while not self._shutdown.is_set():
                 if self._spare.exit_code() is not None:
                     self._replace_spare()
+                    continue
                 lease = leases.claim(self._database, me.name, has_gpu=me.has_gpu, seconds=seconds)
                 if lease is None:
                     return
@@ -97,11 +99,10 @@ class Worker:
         self._spare.wait_until_ready()
 
     def _round(self) -> None:
-        """Show a sign of life, recover lost runs, and make up for lost wake-ups."""
+        """Show a sign of life, recover this worker's lost run, and make up for lost wake-ups."""
         me = self._identity
         with self._database.write() as session:
             workers.report(session, me, self._settings.lease_seconds)
-        leases.reap(self._database)
         if not self._busy.acquire(blocking=False):
             return
         try:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, BackgroundTasks, Header
+from fastapi import APIRouter, Header
 from kgmodels_store import datasets, queue, runs, tables, workers
 from kgmodels_store.queue import Receipt
 from kgmodels_store.tables import DeviceWish
@@ -42,7 +42,6 @@ class Extension(BaseModel, extra="forbid"):
 @router.post("", status_code=202)
 def submit_run(
     services: Shared,
-    later: BackgroundTasks,
     asked: Submission,
     idempotency_key: IdempotencyKey = None,
 ) -> Run:
@@ -63,13 +62,12 @@ def submit_run(
         tags=[tables.Tag(name=name) for name in sorted(set(asked.tags))],
         **asked.model_dump(include={"model", "recipe", "device", "notes"}),
     )
-    return _enqueue(services, later, run, config, receipt)
+    return _enqueue(services, run, config, receipt)
 
 
 @router.post("/{id}/extend", status_code=202)
 def extend_run(
     services: Shared,
-    later: BackgroundTasks,
     id: RunId,
     asked: Extension,
     idempotency_key: IdempotencyKey = None,
@@ -91,21 +89,20 @@ def extend_run(
         extends=id,
         epoch=start.epoch,
     )
-    return _enqueue(services, later, run, config, Receipt.of(idempotency_key, [id, changes]))
+    return _enqueue(services, run, config, Receipt.of(idempotency_key, [id, changes]))
 
 
 @router.post("/{id}/resume")
-def resume_run(services: Shared, later: BackgroundTasks, id: RunId) -> Run:
+def resume_run(services: Shared, id: RunId) -> Run:
     """Queue a cancelled or failed run again. It goes on from its last saved state."""
     with services.database.write() as session:
         run = show(session, queue.resume(session, id, services.settings.max_queue_length))
-    later.add_task(services.broker.wake, needs_gpu=run.device == "cuda")
+    services.broker.wake(needs_gpu=run.device == "cuda")
     return run
 
 
 def _enqueue(
     services: Services,
-    later: BackgroundTasks,
     row: tables.Run,
     config: RunConfig,
     receipt: Receipt | None,
@@ -114,5 +111,5 @@ def _enqueue(
     limit = services.settings.max_queue_length
     with services.database.write() as session:
         run = show(session, queue.submit(session, row, config.needed_runs(), receipt, limit))
-    later.add_task(services.broker.wake, needs_gpu=run.device == "cuda")
+    services.broker.wake(needs_gpu=run.device == "cuda")
     return run

@@ -1,6 +1,7 @@
 """`python -m kgmodels_worker.job DEVICE SCRATCH`: get ready, wait for one run, do it, exit."""
 
 import faulthandler
+import gc
 import logging
 import os
 import shutil
@@ -16,10 +17,13 @@ log = logging.getLogger("kgmodels.job")
 
 
 def main(channel: Channel, device: str) -> int:
+    gc.disable()  # The imports make many objects and no garbage.
     # Imported only now, so that nothing a library prints can end up among the reports.
     from kgmodels_worker.job.attempt import Attempt
     from kgmodels_worker.job.diagnosis import diagnose, find_device
 
+    gc.freeze()
+    gc.enable()
     try:
         ready = find_device(device)
         attempt = Attempt(Settings(), ready.device, channel)

@@ -1,0 +1,135 @@
+"""Faults that only time reveals, on short leases."""
+
+import signal
+import time
+
+import psutil
+from kgmodels_store import revision
+
+from tests.support.faults import (
+    BASE,
+    ENDLESS,
+    SmallDisk,
+    assert_as_if_undisturbed,
+    frozen,
+    job_of,
+    send,
+)
+from tests.support.graphs import small_files
+from tests.support.processes import until
+from tests.support.servers import Postgres, Redis
+from tests.support.service import Service, ok, refusal
+
+
+def start_endless(service):
+    service.upload("ring", **small_files())
+    run_id = service.submit("ring", **ENDLESS)
+    service.wait_until(run_id, lambda run: run["epoch"])
+    return run_id
+
+
+def goes_on_unharmed(service, run_id, attempt):
+    reached = service.run(run_id)["epoch"]
+    run = service.wait_until(
+        run_id, lambda run: run["epoch"] > reached and run["attempt"] >= attempt
+    )
+    assert run["attempt"] == attempt, service.log(run_id)
+    ok(service.http.post(f"/api/runs/{run_id}/cancel"))
+    service.wait(run_id, "cancelled")
+    assert_as_if_undisturbed(service, run_id)
+
+
+def test_a_worker_frozen_past_its_lease_loses_the_run_and_can_change_nothing(deployment, tmp_path):
+    with Service(
+        tmp_path, workers=0, lease_seconds=2, checkpoint_seconds=0.1, **deployment()
+    ) as service:
+        sleeper = service.program("worker", "--name", "sleeper").start().process
+        run_id = start_endless(service)
+        stale_job = job_of(sleeper.pid)
+        # Frozen outside a write: inside one, SQLite would make everybody wait for the thaw.
+        with service.database.write() as session:
+            revision.lock(session)
+            send(signal.SIGSTOP, sleeper, stale_job)
+        service.program("worker", "--name", "heir").start()
+        service.wait_until(
+            run_id, lambda run: run["worker"] == "heir" and run["phase"] == "training"
+        )
+        assert {w["name"]: w["alive"] for w in service.get("/api/workers")["items"]} == {
+            "heir": True,
+            "sleeper": False,
+        }
+
+        send(signal.SIGCONT, stale_job)  # Alone, so that it trains on until a write is refused.
+        until(lambda: stale_job.status() == psutil.STATUS_ZOMBIE)
+        send(signal.SIGCONT, sleeper)
+        until(lambda: all(worker["alive"] for worker in service.get("/api/workers")["items"]))
+        goes_on_unharmed(service, run_id, attempt=2)
+
+
+def test_a_job_that_hangs_is_killed_and_tried_again(tmp_path):
+    with Service(tmp_path, hang_seconds=5) as service:
+        run_id = start_endless(service)
+        with frozen(job_of(service.get("/api/workers")["items"][0]["pid"])):
+            service.wait_until(run_id, lambda run: run["attempt"] == 2)
+        assert any("hung" in line for line in service.log(run_id))
+
+
+def test_runs_outlast_a_restart_of_postgresql_and_an_emptied_redis(tmp_path):
+    with Postgres() as postgres, Redis() as redis:
+        urls = {"database_url": postgres.new_database(), "broker_url": redis.new_database()}
+        with Service(tmp_path, checkpoint_seconds=0.1, **urls) as service:
+            run_id = start_endless(service)
+            postgres.crash()
+            assert "database" in refusal(service.http.get("/healthz"), 503)
+            assert "database" in refusal(service.http.get("/api/runs"), 503)
+            until(lambda: "database is not available" in service.server.output)
+            postgres.start()
+
+            redis.crash()
+            assert "broker" in refusal(service.http.get("/readyz"), 503)
+            unannounced = service.submit("ring", **BASE, epochs=2)
+            goes_on_unharmed(service, run_id, attempt=1)
+            service.wait(unannounced)  # A busy worker goes on to the next run unasked.
+
+            until(lambda: service.server.output.count("is over") == 2)
+            until(lambda: job_of(service.get("/api/workers")["items"][0]["pid"]))
+            lost_wake_up = service.submit("ring", **BASE, epochs=2)
+            redis.start()
+            service.wait(lost_wake_up)
+            ok(service.http.get("/readyz"))
+
+
+def is_stuck(service, run_id):
+    before = service.run(run_id)["epoch"]
+    time.sleep(1.5)
+    return service.run(run_id)["epoch"] == before
+
+
+def outlasts_a_full_disk(service, fill):
+    run_id = start_endless(service)
+    large = small_files(entities=900)
+    with fill:
+        assert "disk is full" in refusal(service.try_upload("large", **large), 503)
+        until(lambda: is_stuck(service, run_id))
+    assert service.get("/api/datasets")["total"] == 1
+    service.upload("large", **large)
+    goes_on_unharmed(service, run_id, attempt=1)
+
+
+def test_a_run_outlasts_a_full_disk_under_sqlite(tmp_path):
+    disk = SmallDisk()
+    service = Service(tmp_path, home=tmp_path / "disk", checkpoint_seconds=0.1)
+    service.server.command = disk.wrap(tmp_path, service.server.command)
+    with service:
+        outlasts_a_full_disk(service, disk.full(service.server))
+
+
+def test_a_run_outlasts_a_full_disk_under_postgresql(tmp_path, redis):
+    disk = SmallDisk()
+    with Postgres(wrap=disk.wrap) as postgres:
+        urls = {
+            "database_url": postgres.new_database(location=disk.path),
+            "broker_url": redis.new_database(),
+        }
+        with Service(tmp_path, checkpoint_seconds=0.1, **urls) as service:
+            outlasts_a_full_disk(service, disk.full(postgres.program))

@@ -1,0 +1,17 @@
+import pytest
+from kgmodels_migrations import schema
+from kgmodels_store.database import Database
+from kgmodels_store.settings import Settings
+
+
+@pytest.fixture
+def empty_database(deployment, tmp_path):
+    database = Database(Settings(**{"home": tmp_path, "database_url": None, **deployment()}))
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def database(empty_database):
+    schema.upgrade(empty_database)
+    return empty_database

@@ -1,0 +1,132 @@
+"""Ways to hurt the service's own processes, and the results that must survive them."""
+
+import functools
+import os
+import signal
+import subprocess
+from contextlib import contextmanager, suppress
+
+import psutil
+import pytest
+import torch
+from kgmodels_store.tables import Artifact
+from sqlalchemy import select
+
+from kgmodels import load_graph
+from kgmodels.catalogue import find_model
+from kgmodels.training import EpochReport, start_training
+from tests.support.graphs import small_triples
+from tests.support.programs import require
+
+# Dropout and Adam, so that a resumed run needs its random streams and its optimiser back.
+BASE = {
+    "dim": 8,
+    "batch_size": 64,
+    "dropout": 0.2,
+    "optimizer": "adam",
+    "patience": 0,
+    "validate_every": 7,
+}
+ENDLESS = BASE | {"epochs": 10**9}
+
+
+def job_of(worker):
+    """The process of a worker's job, or of its next job."""
+    return next(iter(psutil.Process(worker).children()), None)
+
+
+def send(number, *processes):
+    for process in filter(None, processes):
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
+
+
+def artifacts_of(service, run_id, state):
+    with service.database.read() as session:
+        return session.scalars(select(Artifact.id).filter_by(run_id=run_id, state=state)).all()
+
+
+def kill_if_saving(service, job, run_id):
+    """Kill the job if it is in the middle of storing a checkpoint, and say whether it was."""
+    if not artifacts_of(service, run_id, "writing"):
+        return False
+    send(signal.SIGSTOP, job)
+    caught = bool(artifacts_of(service, run_id, "writing"))
+    send(signal.SIGKILL if caught else signal.SIGCONT, job)
+    return caught
+
+
+@contextmanager
+def frozen(*processes):
+    send(signal.SIGSTOP, *processes)
+    try:
+        yield
+    finally:
+        send(signal.SIGCONT, *processes)
+
+
+def assert_as_if_undisturbed(service, run_id):
+    """The run's curve, and its metrics if it has ended well, are those of the library alone."""
+    run = service.run(run_id)
+    stored = service.get(f"/api/runs/{run_id}/curve", points=100_000)["items"]
+    curve, metrics = _undisturbed(tuple(run["config"].items()), len(stored))
+    assert stored
+    assert [
+        (point["epoch"], point["loss"], point["valid"], point["improved"]) for point in stored
+    ] == curve
+    if run["status"] == "succeeded":
+        assert (run["epoch"], run["metrics"]) == (run["config"]["epochs"], metrics)
+
+
+@functools.cache
+def _undisturbed(settings, epochs):
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        config = find_model("complex").config_class(**dict(settings))
+        training, curve = (
+            start_training(load_graph(**small_triples()), "complex", config, "cpu"),
+            [],
+        )
+        for event in training.run():
+            if isinstance(event, EpochReport):
+                curve.append((event.epoch, event.loss, event.valid, event.improved))
+                if event.epoch == epochs:
+                    break
+        model = training.result()
+        return curve, {split: model.evaluate(split).metrics for split in ("valid", "test")}
+    finally:
+        torch.set_num_threads(threads)
+
+
+class SmallDisk:
+    """A real file system of a few megabytes, which only one process and its children see."""
+
+    def __init__(self):
+        self._unshare = [
+            require("unshare"),
+            "--user",
+            "--map-current-user",
+            "--keep-caps",
+            "--mount",
+        ]
+        if subprocess.run([*self._unshare, "true"]).returncode:
+            pytest.skip("Needs user namespaces, to mount a small disk.")
+
+    def wrap(self, folder, command):
+        self.path = folder / "disk"
+        mount = "mount --no-canonicalize -t tmpfs -o size=32m,mode=700 tmpfs"
+        script = f'mkdir "$0" && {mount} "$0" && exec "$@"'
+        return [*self._unshare, "sh", "-c", script, str(self.path), *command]
+
+    @contextmanager
+    def full(self, program):
+        filler = f"/proc/{program.process.pid}/root{self.path}/filler"
+        owner = program.options.get("user")
+        fill = ["dd", "if=/dev/zero", f"of={filler}", "bs=4k"]
+        done = subprocess.run(
+            fill, user=owner, capture_output=True, env=os.environ | {"LC_ALL": "C"}
+        )
+        assert b"No space left" in done.stderr, done.stderr
+        yield
+        subprocess.run(["rm", filler], user=owner, check=True)
