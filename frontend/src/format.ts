@@ -7,6 +7,7 @@ type Maybe = number | null | undefined;
 export const count = (value: Maybe) => value?.toLocaleString("en") ?? MISSING;
 export const size = (value: Maybe) => (value == null ? MISSING : compact.format(value));
 export const bytes = (value: number) => `${compact.format(value).replace("B", "G")}B`;
+export const percent = (value: number) => `${(100 * value).toFixed(1)}%`;
 export const share = (value: Maybe) => value?.toFixed(3) ?? MISSING;
 export const meanRank = (value: Maybe) => value?.toFixed(value < 100 ? 1 : 0) ?? MISSING;
 export const signed = (value: number) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(4)}`;

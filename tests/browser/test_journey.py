@@ -39,6 +39,7 @@ def upload(page):
     drop(
         page, **files, entities=f"id\tlabel\tdescription\ne0\t{MARKUP}\t{MARKUP}\ne1\t{FORMULA}\t\n"
     )
+    expect(rows(page, "First rows of train.tsv").filter(has_text=MARKUP).first).to_be_visible()
     page.get_by_role("textbox", name="Name").fill(NAME)
     button(page, "Upload").click()
     expect(page.get_by_role("heading", name=NAME)).to_be_visible()

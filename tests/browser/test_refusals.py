@@ -59,7 +59,6 @@ def test_a_bad_file_is_refused_with_its_line(page, refusals):
     refusals.add(422)
     page.goto(f"/datasets#token={TOKEN}")
     drop(page, ragged="a\tr\tb\nb\tr\tc\nc\tr\n")
-    button(page, "Upload").click()
     expect(page.get_by_role("alert").filter(has_text="ragged.tsv")).to_contain_text("line 3")
 
 

@@ -1,4 +1,4 @@
-import { Alert, Anchor, Grid, List } from "@mantine/core";
+import { Anchor, Grid } from "@mantine/core";
 import { Play, Search, Trophy } from "lucide-react";
 import { Link, useParams } from "react-router";
 import { http, type Schemas } from "../api/client";
@@ -10,8 +10,11 @@ import { Figures } from "../ui/Facts";
 import { Page, Panel } from "../ui/Page";
 import { type NumberColumn, RelationTable } from "../ui/RelationTable";
 import { Loaded } from "../ui/states";
+import { Audit } from "./Audit";
 import { type Dataset, datasetName, useStatistics, WithDataset } from "./DatasetChoice";
 import { DegreeChart } from "./DegreeChart";
+import { NewVersion } from "./NewVersion";
+import { LeakWarning, ReadingNotes } from "./Preview";
 
 const SPLIT_COLUMNS: NumberColumn<Schemas["RelationCounts"]>[] = [
   { key: "train", label: "Train", value: ({ triples }) => triples.train },
@@ -49,7 +52,7 @@ function Details({ dataset }: { dataset: Dataset }) {
   return (
     <Page
       title={dataset.name}
-      about={`Version ${dataset.version}, added ${moment(dataset.created_at)}`}
+      about={`Version ${dataset.version}${dataset.parent_version ? `, made from version ${dataset.parent_version}` : ""}, added ${moment(dataset.created_at)}`}
       actions={
         <>
           <Action icon={Play} to={`/new?dataset=${id}`}>
@@ -61,6 +64,7 @@ function Details({ dataset }: { dataset: Dataset }) {
           <Action icon={Search} to={`/ask?dataset=${id}`}>
             Predict
           </Action>
+          <NewVersion dataset={dataset} />
           <DeleteButton
             title={`Delete ${datasetName(dataset)}?`}
             loses="This version will be removed, with all of its runs and their models."
@@ -84,15 +88,8 @@ function Details({ dataset }: { dataset: Dataset }) {
           ["Test triples", count(triples.test)],
         ]}
       />
-      {notes.length > 0 && (
-        <Alert title="How the files were read">
-          <List size="sm" className="name">
-            {notes.map((note) => (
-              <List.Item key={note}>{note}</List.Item>
-            ))}
-          </List>
-        </Alert>
-      )}
+      <LeakWarning warning={dataset.warning} />
+      <ReadingNotes notes={notes} />
       <Loaded query={statistics} height={420}>
         {({ degrees, median_degree, hubs, relations }) => (
           <>
@@ -127,6 +124,7 @@ function Details({ dataset }: { dataset: Dataset }) {
           </>
         )}
       </Loaded>
+      <Audit dataset={id} />
     </Page>
   );
 }

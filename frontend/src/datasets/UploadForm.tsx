@@ -1,151 +1,119 @@
-import {
-  Button,
-  CloseButton,
-  Group,
-  Progress,
-  Select,
-  Stack,
-  Text,
-  TextInput,
-} from "@mantine/core";
-import { Dropzone } from "@mantine/dropzone";
-import { useMutation } from "@tanstack/react-query";
-import { FileUp } from "lucide-react";
+import { Button, Group, SimpleGrid, Stack, TagsInput, Text, TextInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useNavigate } from "react-router";
-import { bytes } from "../format";
+import type { Schemas } from "../api/client";
+import { BELOW_INPUT } from "../launch/SettingField";
 import { Panel } from "../ui/Page";
-import { Failure } from "../ui/states";
-import { type Dataset, useDatasets } from "./DatasetChoice";
-import { type Chosen, ROLES, type Role, roleFault, suggestName, suggestRoles } from "./roles";
-import { postWithProgress } from "./upload";
+import { Loaded } from "../ui/states";
+import { BenchmarkMenu } from "./BenchmarkMenu";
+import { useDatasets } from "./DatasetChoice";
+import { FilePicker } from "./FilePicker";
+import { Preview } from "./Preview";
+import { type Chosen, roleFault, suggestName } from "./roles";
+import { postForm, useUpload } from "./upload";
+
+/** A preview sends the files once more, so above this size it waits to be asked for. */
+const PREVIEWED_BYTES = 50e6;
 
 export function UploadForm() {
-  const navigate = useNavigate();
+  const { upload, status } = useUpload("/api/datasets");
   const [chosen, setChosen] = useState<Chosen[]>([]);
   const [typedName, setName] = useState<string>();
-  const [sent, setSent] = useState(0);
+  const [columns, setColumns] = useState("");
+  const [holdOut, setHoldOut] = useState<string[]>([]);
   const name = typedName ?? suggestName(chosen);
   const existing = useDatasets().data?.items.find((dataset) => dataset.name === name.trim());
   const fault = roleFault(chosen);
 
-  const upload = useMutation({
-    mutationFn: () => {
-      const form = new FormData();
-      form.set("name", name);
-      for (const { role, file } of chosen) form.set(role, file);
-      setSent(0);
-      return postWithProgress<Dataset>("/api/datasets", form, setSent);
-    },
-    meta: { showsErrors: true },
-    onSuccess: ({ id }) => navigate(`/datasets/${id}`),
+  const files = Object.fromEntries(chosen.map(({ role, file }) => [role, file]));
+  const [settledColumns] = useDebouncedValue(columns, 600);
+  const identity = chosen.map(({ role, file }) => [role, file.name, file.size, file.lastModified]);
+  const preview = useQuery({
+    queryKey: ["preview", identity, settledColumns, holdOut],
+    queryFn: () =>
+      postForm<Schemas["Preview"]>("/api/datasets/preview", {
+        ...files,
+        columns: settledColumns,
+        hold_out: holdOut,
+      }),
+    enabled: !fault && chosen.reduce((sum, { file }) => sum + file.size, 0) <= PREVIEWED_BYTES,
+    staleTime: "static",
+    refetchOnWindowFocus: false,
+    gcTime: 0,
   });
-
-  function choose(next: Chosen[]) {
-    upload.reset();
-    setChosen(next);
-  }
-
-  function add(files: File[]) {
-    const kept = chosen.filter(({ file }) => !files.some((added) => added.name === file.name));
-    const suggested = suggestRoles([...kept.map(({ file }) => file), ...files]);
-    choose([...kept, ...suggested.slice(kept.length)]);
-  }
+  const unasked = preview.isPending && !preview.isFetching;
 
   return (
-    <Panel title="Upload a graph">
-      <Dropzone
-        onDrop={add}
+    <Panel title="Upload a graph" actions={<BenchmarkMenu />}>
+      <FilePicker
+        chosen={chosen}
         disabled={upload.isPending}
-        inputProps={{ "aria-label": "Graph files" }}
-        py={chosen.length ? "sm" : "xl"}
-      >
-        <Stack align="center" gap={4} ta="center">
-          <FileUp size={26} opacity={0.6} />
-          <Text fw={500}>Drop files here, or click to choose them</Text>
-          <Text size="xs" c="dimmed" maw={560}>
-            One file of head, relation and tail triples is enough: it is split for you. You can also
-            give your own train, valid and test files, and one of entities with id, label and
-            description.
-          </Text>
-        </Stack>
-      </Dropzone>
+        onChange={(next) => {
+          upload.reset();
+          setChosen(next);
+        }}
+      />
       {chosen.length > 0 && (
         <form
           onSubmit={(event) => {
             event.preventDefault();
-            upload.mutate();
+            upload.mutate({ name, ...files, columns, hold_out: holdOut });
           }}
         >
-          <Stack
-            component="fieldset"
-            gap="xs"
-            m={0}
-            p={0}
-            bd={0}
-            miw={0}
-            {...{ disabled: upload.isPending }}
-          >
-            {chosen.map((item) => (
-              <Group key={item.file.name} gap="xs" wrap="nowrap">
-                <Select
-                  size="xs"
-                  w={190}
-                  aria-label={`Part of ${item.file.name}`}
-                  allowDeselect={false}
-                  data={Object.entries(ROLES).map(([value, label]) => ({ value, label }))}
-                  value={item.role}
-                  onChange={(role) =>
-                    choose(
-                      chosen.map((each) =>
-                        each === item ? { ...item, role: role as Role } : each,
-                      ),
-                    )
-                  }
-                />
-                <Text size="sm" truncate>
-                  {item.file.name}
-                </Text>
-                <Text size="xs" c="dimmed" className="nowrap">
-                  {bytes(item.file.size)}
-                </Text>
-                <CloseButton
-                  size="sm"
-                  aria-label={`Remove ${item.file.name}`}
-                  onClick={() => choose(chosen.filter((each) => each !== item))}
-                />
-              </Group>
-            ))}
+          <Stack gap="sm">
             {fault && (
               <Text size="sm" c="red" role="alert">
                 {fault}
               </Text>
             )}
-            <Group align="end" gap="xs">
+            <SimpleGrid cols={{ base: 1, sm: 3 }}>
               <TextInput
                 label="Name"
                 required
-                w={280}
                 maxLength={200}
                 value={name}
                 onChange={({ target }) => setName(target.value)}
               />
+              <TextInput
+                {...BELOW_INPUT}
+                label="Columns"
+                placeholder="Usual headers are recognised"
+                description="The head, relation and tail columns, by name or position, with commas."
+                value={columns}
+                onChange={({ target }) => setColumns(target.value)}
+              />
+              <TagsInput
+                {...BELOW_INPUT}
+                label="Relations to predict"
+                placeholder={holdOut.length ? undefined : "All"}
+                description="Only these are held out, and runs are ranked on them."
+                splitChars={[]}
+                limit={50}
+                data={preview.data?.relation_ids}
+                value={holdOut}
+                onChange={setHoldOut}
+              />
+            </SimpleGrid>
+            <Group gap="xs">
               <Button type="submit" disabled={Boolean(fault)} loading={upload.isPending}>
                 {existing ? `Upload as version ${existing.version + 1}` : "Upload"}
               </Button>
+              {unasked && !fault && (
+                <Button variant="default" onClick={() => preview.refetch()}>
+                  Preview
+                </Button>
+              )}
             </Group>
+            {status}
+            {!unasked && !upload.error && (
+              <Loaded query={preview} height={160}>
+                {(read) => <Preview preview={read} />}
+              </Loaded>
+            )}
           </Stack>
         </form>
       )}
-      {upload.isPending && (
-        <Stack gap={4}>
-          <Progress value={100 * sent} animated={sent === 1} aria-label="Upload progress" />
-          <Text size="xs" c="dimmed">
-            {sent < 1 ? `Sending: ${Math.round(100 * sent)}%` : "Reading the graph"}
-          </Text>
-        </Stack>
-      )}
-      {upload.error && <Failure error={upload.error} />}
     </Panel>
   );
 }

@@ -1,23 +1,20 @@
-import { Alert, Anchor, Badge, Group, Paper, Pill, Stack, Switch, Text } from "@mantine/core";
+import { Alert, Anchor, Badge, Group, Paper, Stack, Text } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { SearchX, Trophy } from "lucide-react";
 import { Link } from "react-router";
 import { api, NOW_AND_THEN } from "../api/client";
 import { useComparisonPicker } from "../compare/selection";
 import { type Dataset, DatasetSelect, datasetName, WithDataset } from "../datasets/DatasetChoice";
+import { LeakWarning } from "../datasets/Preview";
 import { count, METRICS } from "../format";
 import { Pager, paging } from "../ui/DataTable";
-import { Filter } from "../ui/Filter";
-import { useModels } from "../ui/ModelName";
 import { Page } from "../ui/Page";
-import { SearchBox } from "../ui/SearchBox";
-import { ViewSwitches } from "../ui/Switches";
 import { Empty, Loaded } from "../ui/states";
 import { type UrlChange, useUrlState } from "../ui/useUrlState";
 import { BoardTable } from "./BoardTable";
-import { ExportMenu } from "./ExportMenu";
 import { QualityPlot } from "./QualityPlot";
 import { type BoardState, boardQuery, DEFAULTS } from "./state";
+import { Toolbar } from "./Toolbar";
 
 const PAGE_SIZE = 25;
 
@@ -47,7 +44,6 @@ interface Props {
 }
 
 function Leaderboard({ dataset, state, change }: Props) {
-  const { title } = useModels();
   const picker = useComparisonPicker();
   const query = boardQuery(dataset.id, state);
   const { page, window } = paging(state.page, PAGE_SIZE);
@@ -69,6 +65,7 @@ function Leaderboard({ dataset, state, change }: Props) {
             </Anchor>
             : {count(dataset.entities)} entities, {count(dataset.relations)} relations,{" "}
             {count(dataset.triples.test)} test triples
+            {dataset.held_out.length > 0 && `, held out from ${dataset.held_out.join(", ")}`}
           </span>
           {benchmark && <Badge color="teal">Recognised as {benchmark.name}</Badge>}
         </Group>
@@ -81,6 +78,7 @@ function Leaderboard({ dataset, state, change }: Props) {
         />
       }
     >
+      <LeakWarning warning={dataset.warning} />
       <Loaded query={board} height={420}>
         {(data) =>
           data.models.length === 0 ? (
@@ -99,46 +97,13 @@ function Leaderboard({ dataset, state, change }: Props) {
             <>
               <Paper withBorder p="md">
                 <Stack gap="sm">
-                  <Group gap="xs">
-                    <SearchBox
-                      placeholder="Search tags, notes, model, device"
-                      value={state.search}
-                      onSearch={(search) => change({ search }, { replace: true })}
-                    />
-                    <Filter
-                      label="Model"
-                      placeholder="All models"
-                      options={data.models.map((name) => ({ value: name, label: title(name) }))}
-                      value={state.model}
-                      onChange={(model) => change({ model })}
-                    />
-                    <ViewSwitches view={state} onChange={change} />
-                    <Switch
-                      size="xs"
-                      label="Group seeds"
-                      checked={state.seeds === "grouped"}
-                      onChange={({ target }) =>
-                        change({ seeds: target.checked ? "grouped" : "apart" })
-                      }
-                    />
-                    {state.tag && (
-                      <Pill
-                        withRemoveButton
-                        onRemove={() => change({ tag: "" })}
-                        removeButtonProps={{
-                          "aria-label": "Clear tag",
-                          "aria-hidden": false,
-                          tabIndex: 0,
-                        }}
-                      >
-                        Tag: {state.tag}
-                      </Pill>
-                    )}
-                    <Group gap="xs" ml="auto">
-                      {picker.button}
-                      <ExportMenu query={query} />
-                    </Group>
-                  </Group>
+                  <Toolbar
+                    state={state}
+                    change={change}
+                    query={query}
+                    models={data.models}
+                    compare={picker.button}
+                  />
                   {METRICS.some(({ key }) => key === state.sort) && (
                     <Alert color="yellow" py={8}>
                       Sorted by a test metric. Choose models by validation MRR: picking the best on

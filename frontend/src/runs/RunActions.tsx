@@ -2,6 +2,7 @@ import { Copy, Crown, GitCompare, Play, Search, Square } from "lucide-react";
 import { api, http } from "../api/client";
 import { Action } from "../ui/Action";
 import { DeleteButton } from "../ui/DeleteButton";
+import { ExportMenu } from "../ui/ExportMenu";
 import { Extend } from "./Extend";
 import { isLive, type Run } from "./status";
 
@@ -14,6 +15,11 @@ export function RunActions({ run }: { run: Run }) {
   const uncrown = api.useMutation("delete", ALIAS);
   const thisRun = { params: { path: { id: run.id } } };
   const champion = { params: { path: { dataset: String(run.dataset_id), alias: "champion" } } };
+  const vectors = (of: "entities" | "relations", format: "parquet" | "tsv") => () =>
+    http.GET("/api/runs/{id}/embeddings", {
+      params: { ...thisRun.params, query: { of, format } },
+      parseAs: "blob",
+    });
   return (
     <>
       {isLive(run) && (
@@ -47,9 +53,20 @@ export function RunActions({ run }: { run: Run }) {
               Make champion
             </Action>
           )}
+          <Extend run={run} />
+          <ExportMenu
+            files={{
+              "Model, for kgmodels.load_model": () =>
+                http.GET("/api/runs/{id}/model", { ...thisRun, parseAs: "blob" }),
+              "Entity vectors, Parquet": vectors("entities", "parquet"),
+              "Entity vectors, TSV": vectors("entities", "tsv"),
+              "Relation vectors, Parquet": vectors("relations", "parquet"),
+              "Relation vectors, TSV": vectors("relations", "tsv"),
+            }}
+          />
         </>
       )}
-      {run.status === "succeeded" && <Extend run={run} />}
+
       <Action icon={GitCompare} to={`/compare?runs=${run.id}`}>
         Compare
       </Action>

@@ -1,0 +1,70 @@
+import { CloseButton, Group, Select, Stack, Text } from "@mantine/core";
+import { Dropzone } from "@mantine/dropzone";
+import { FileUp } from "lucide-react";
+import { bytes } from "../format";
+import { type Chosen, ROLES, type Role, suggestRoles } from "./roles";
+
+interface Props {
+  chosen: Chosen[];
+  disabled: boolean;
+  onChange: (chosen: Chosen[]) => void;
+}
+
+export function FilePicker({ chosen, disabled, onChange }: Props) {
+  function add(files: File[]) {
+    const kept = chosen.filter(({ file }) => !files.some((added) => added.name === file.name));
+    const suggested = suggestRoles([...kept.map(({ file }) => file), ...files]);
+    onChange([...kept, ...suggested.slice(kept.length)]);
+  }
+
+  return (
+    <>
+      <Dropzone
+        onDrop={add}
+        disabled={disabled}
+        inputProps={{ "aria-label": "Graph files" }}
+        py={chosen.length ? "sm" : "xl"}
+      >
+        <Stack align="center" gap={4} ta="center">
+          <FileUp size={26} opacity={0.6} />
+          <Text fw={500}>Drop files here, or click to choose them</Text>
+          <Text size="xs" c="dimmed" maw={620}>
+            TSV, CSV, Parquet, N-Triples or Turtle, gzipped or not, or an archive of splits. One
+            file of triples is enough: it is split for you. You can also give train, valid and test
+            files, and one of entities with id, label and description.
+          </Text>
+        </Stack>
+      </Dropzone>
+      {chosen.map((item) => (
+        <Group key={item.file.name} gap="xs" wrap="nowrap">
+          <Select
+            size="xs"
+            w={190}
+            disabled={disabled}
+            aria-label={`Part of ${item.file.name}`}
+            allowDeselect={false}
+            data={Object.entries(ROLES).map(([value, label]) => ({ value, label }))}
+            value={item.role}
+            onChange={(role) =>
+              onChange(
+                chosen.map((each) => (each === item ? { ...item, role: role as Role } : each)),
+              )
+            }
+          />
+          <Text size="sm" truncate>
+            {item.file.name}
+          </Text>
+          <Text size="xs" c="dimmed" className="nowrap">
+            {bytes(item.file.size)}
+          </Text>
+          <CloseButton
+            size="sm"
+            disabled={disabled}
+            aria-label={`Remove ${item.file.name}`}
+            onClick={() => onChange(chosen.filter((each) => each !== item))}
+          />
+        </Group>
+      ))}
+    </>
+  );
+}

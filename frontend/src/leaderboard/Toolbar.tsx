@@ -1,0 +1,69 @@
+import { Group, Pill, Switch } from "@mantine/core";
+import type { ReactNode } from "react";
+import { http } from "../api/client";
+import { ExportMenu } from "../ui/ExportMenu";
+import { Filter } from "../ui/Filter";
+import { useModels } from "../ui/ModelName";
+import { SearchBox } from "../ui/SearchBox";
+import { ViewSwitches } from "../ui/Switches";
+import type { UrlChange } from "../ui/useUrlState";
+import type { BoardQuery, BoardState } from "./state";
+
+interface Props {
+  state: BoardState;
+  change: UrlChange<BoardState>;
+  query: BoardQuery;
+  models: string[];
+  compare: ReactNode;
+}
+
+export function Toolbar({ state, change, query, models, compare }: Props) {
+  const { title } = useModels();
+  const file = (format: "csv" | "markdown" | "latex") => () =>
+    http.GET("/api/leaderboard/export", {
+      params: { query: { ...query, format } },
+      parseAs: "blob",
+    });
+  return (
+    <Group gap="xs">
+      <SearchBox
+        placeholder="Search tags, notes, model, device"
+        value={state.search}
+        onSearch={(search) => change({ search }, { replace: true })}
+      />
+      <Filter
+        label="Model"
+        placeholder="All models"
+        options={models.map((name) => ({ value: name, label: title(name) }))}
+        value={state.model}
+        onChange={(model) => change({ model })}
+      />
+      <ViewSwitches view={state} onChange={change} />
+      <Switch
+        size="xs"
+        label="Group seeds"
+        checked={state.seeds === "grouped"}
+        onChange={({ target }) => change({ seeds: target.checked ? "grouped" : "apart" })}
+      />
+      {state.tag && (
+        <Pill
+          withRemoveButton
+          onRemove={() => change({ tag: "" })}
+          removeButtonProps={{
+            "aria-label": "Clear tag",
+            "aria-hidden": false,
+            tabIndex: 0,
+          }}
+        >
+          Tag: {state.tag}
+        </Pill>
+      )}
+      <Group gap="xs" ml="auto">
+        {compare}
+        <ExportMenu
+          files={{ CSV: file("csv"), Markdown: file("markdown"), LaTeX: file("latex") }}
+        />
+      </Group>
+    </Group>
+  );
+}

@@ -1,0 +1,40 @@
+import { Menu, Text } from "@mantine/core";
+import type { LucideIcon } from "lucide-react";
+import { Action } from "./Action";
+
+export interface MenuEntry {
+  label: string;
+  about?: string;
+  onPick: () => void;
+}
+
+interface Props {
+  icon: LucideIcon;
+  label: string;
+  entries: MenuEntry[];
+  loading: boolean;
+}
+
+export function ActionMenu({ icon, label, entries, loading }: Props) {
+  return (
+    <Menu position="bottom-end">
+      <Menu.Target>
+        <Action icon={icon} loading={loading}>
+          {label}
+        </Action>
+      </Menu.Target>
+      <Menu.Dropdown maw={340}>
+        {entries.map(({ label, about, onPick }) => (
+          <Menu.Item key={label} onClick={onPick}>
+            {label}
+            {about && (
+              <Text size="xs" c="dimmed">
+                {about}
+              </Text>
+            )}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
