@@ -17,7 +17,7 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
     {
       key: "rank",
       label: "#",
-      width: 32,
+      width: 24,
       cell: (row) => (
         <Text size="xs" c="dimmed">
           {answers.indexOf(row) + 1}
@@ -40,12 +40,12 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
         </span>
       ),
     },
-    { key: "known", label: "Fact", width: 120, cell: ({ known }) => <Known split={known} /> },
+    { key: "known", label: "Fact", width: 100, cell: ({ known }) => <Known split={known} /> },
     {
       key: "score",
       label: scoreName,
       numeric: true,
-      width: 70,
+      width: 56,
       cell: ({ score }) => score.toFixed(3),
     },
   ];

@@ -15,7 +15,7 @@ export function DegreeChart({ bins }: { bins: Schemas["DegreeBin"][] }) {
         tooltip: { trigger: "axis", axisPointer: { type: "shadow" } },
         xAxis: {
           type: "category",
-          name: "Training triples per entity, from",
+          name: "Degree, in ranges that double",
           data: ranges,
           axisLabel: { formatter: (_range: string, index: number) => count(bins[index]?.low) },
           splitLine: { show: false },

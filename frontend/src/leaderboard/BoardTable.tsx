@@ -1,4 +1,4 @@
-import { Anchor, Badge, Group, Text, Tooltip } from "@mantine/core";
+import { Anchor, Badge, Group, Text, Tooltip, useMatches } from "@mantine/core";
 import { StickyNote } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "../api/client";
@@ -123,14 +123,13 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
       ),
     }),
   ];
-  return (
-    <DataTable
-      label="Leaderboard"
-      columns={columns}
+  // On a phone the figures come before the run's badges, which would push them out of sight.
+if (useMatches({ base: true, sm: false })) columns.splice(5, 0, ...columns.splice(3, 1));
+return (<DataTable label="Leaderboard" columns={columns}
       rows={rows}
       rowKey={(row) => (isRun(row) ? row.id : row.model + row.source)}
       rowClass={(row) => (isRun(row) ? undefined : "reference")}
-      minWidth={1080}
+      
       sorting={state}
       onSort={change}
     />

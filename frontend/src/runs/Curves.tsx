@@ -78,7 +78,7 @@ export function Curves({ runs, live }: { runs: CurveOf[]; live: boolean }) {
       </Panel>
       <Panel
         title="Validation"
-        about="Lower than the final figure: training may not use test facts even as a filter"
+        about="Can be below the final figure, which also filters out test facts"
         actions={<Choice label="Metric" options={VALIDATION} value={metric} onChange={setMetric} />}
       >
         <Lines

@@ -32,6 +32,7 @@ const COLUMNS: Column<Run>[] = [
       </Group>
     ),
   },
+  { key: "status", label: "Status", cell: (run) => <StatusBadge run={run} /> },
   { key: "model", label: "Model", cell: (run) => <ModelName model={run.model} /> },
   {
     key: "dataset",
@@ -42,7 +43,6 @@ const COLUMNS: Column<Run>[] = [
       </span>
     ),
   },
-  { key: "status", label: "Status", cell: (run) => <StatusBadge run={run} /> },
   {
     key: "progress",
     label: "Progress",
@@ -155,7 +155,7 @@ export function RunsPage() {
                     columns={[picker.column, ...COLUMNS]}
                     rows={items}
                     rowKey={(run) => run.id}
-                    minWidth={960}
+                    minWidth={1040}
                   />
                   <Pager
                     page={page}
