@@ -38,7 +38,7 @@ class Echoes:
         self._width = int(self._relations.max(initial=0)) + 1
         low, high = np.minimum(self._heads, tails), np.maximum(self._heads, tails)
         self._pairs: Keys = low * (int(high.max(initial=0)) + 1) + high
-        self._order = np.argsort(self._pairs, kind="stable")
+        self._order = np.argsort(self._pairs)
         self.rules = self._count_rules()
 
     def matches(self, chosen: NDArray[np.bool_]) -> Iterator[tuple[Rows, Rows]]:

@@ -13,11 +13,17 @@ from kgmodels.graph.vocabulary import Vocabulary
 from kgmodels.graph.wording import count, quote, some
 
 
-def number(frames: Sequence[pl.DataFrame]) -> tuple[pl.Series, pl.Series, list[Triples]]:
-    """The entities' ids, the relations' ids, and each frame's triples as positions in them."""
-    ends = [frame[role] for frame in frames for role in ("head", "tail")]
-    entities = pl.concat(ends).unique().sort().rename("id")
-    relations = pl.concat([frame["relation"] for frame in frames]).unique().sort().rename("id")
+def number(
+    frames: Sequence[pl.DataFrame], names: Sequence[dict[str, pl.Series]]
+) -> tuple[pl.Series, pl.Series, list[Triples]]:
+    """The entities' ids, the relations' ids, and each frame's triples as positions in them.
+
+    `names` holds each frame's distinct names by role.
+    """
+    entities, relations = (
+        pl.concat([some[role] for some in names for role in roles]).unique().sort().rename("id")
+        for roles in (("head", "tail"), ("relation",))
+    )
     entity, relation = pl.Enum(entities), pl.Enum(relations)
     types = {"head": entity, "relation": relation, "tail": entity}
     positions = [pl.col(role).cast(type_).to_physical() for role, type_ in types.items()]

@@ -109,7 +109,7 @@ def _groups(triples: Triples, relations: Sequence[int]) -> Rows:
         # Other relations' triples leave train only as the mirror of a chosen one.
         chosen = np.isin(rules.conclusion, relations)
         binding &= chosen & (rules.reversed | np.isin(rules.premise, relations))
-    matches = list(echoes.matches(binding))
+    matches = [batch for batch in echoes.matches(binding) if len(batch[0])]
     groups = np.arange(len(triples))
     changed = True
     while changed:

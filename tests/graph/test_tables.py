@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.loading import load_graph
+from kgmodels.graph.reading import delimited
 from tests.graph.helpers import FACTS, QUICK, lines, read, triples_of, upload
 
 HEADER = ("head", "relation", "tail")
@@ -95,6 +96,7 @@ def test_any_file_is_read_or_refused_by_name(content):
         ["NA", "null", "007", "7", "1e5", "true", "NaN", "#tag", "# 1 hit", "Paris, Texas"],
         ['"open', 'closed"', '5" disk'],
         ['"open', 'closed"'],
+        ["x^2", "x^3"],
         ['"Heroes"', "Heroes"],
         ["北京", "Москва", "القاهرة", "a\u2028b"],
     ],
@@ -151,6 +153,7 @@ def test_columns_states_the_layout(text, columns):
         (lines(FACTS).encode("utf-16"), None, "line 1: this is not UTF-8"),
         (lines(FACTS).encode("utf-16-le"), None, "line 1: there is a NUL"),
         ("a\tr\tb\nb\tr\t" + "c" * 2001, None, "line 2: the tail .* over the limit"),
+        ("a," * 10_000, None, "over 10,000 columns"),
         ("a sentence of plain words\n", None, "line 1: expected a head"),
         ('{"head": "a", "relation": "r", "tail": "b"}\n', None, "holds JSON"),
         (lines(SWAPPED), None, "set `columns` to head,tail,relation"),
@@ -215,3 +218,22 @@ def test_the_entities_file_gives_labels_and_descriptions(text):
 def test_a_wrong_entities_file_is_refused(text, message):
     with pytest.raises(GraphError, match=message):
         load_graph(FACTS, entities=upload(text))
+
+
+@QUICK
+@given(
+    st.lists(st.sampled_from(["a", "b", ",", ",", "\n", " ", '"', '"c"', '"d,""e"'])).map("".join)
+)
+def test_the_quick_way_reads_what_the_careful_way_does(text):
+    text = "x,y\n" + text
+    if (quick := delimited._regular_rows(text, ",", quoted=True)) is not None:
+        assert filled(quick) == filled(delimited._quoted_rows("", text, ","))
+
+
+def filled(rows):
+    return [
+        (line, position, cell.strip())
+        for line, cells in rows.rows()
+        for position, cell in enumerate(cells)
+        if cell and cell.strip()
+    ]

@@ -7,7 +7,7 @@ from kgmodels.graph.reading import headers
 from kgmodels.graph.reading.facts import Facts
 from kgmodels.graph.wording import quote, some
 
-SAMPLE = 20_000
+SAMPLE = 5_000
 MOST_SLIPS = 3
 ENOUGH_ROWS = 8
 """In fewer rows than this, a fact whose names stand nowhere else is no surprise."""

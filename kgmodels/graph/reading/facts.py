@@ -24,6 +24,13 @@ class Facts:
     order_assumed: bool = False
     first_row_assumed: bool = False
     """No header was found, so the first row was taken for a fact."""
+    names: dict[str, pl.Series] = field(default_factory=dict)
+    """The distinct heads, relations and tails, once they have been checked."""
 
     def where(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line}"
+
+
+def distinct_names(triples: pl.DataFrame) -> dict[str, pl.Series]:
+    lists = triples.select(pl.col("head", "relation", "tail").unique().implode())
+    return {column.name: column[0] for column in lists}

@@ -22,6 +22,7 @@ RELATION_WORDS = [
     {"type", "label", "interaction", "edge"},
 ]
 SUFFIXES = ("", "id", "nodeid", "entity", "node", "uri", "iri", "name", "label")
+END_NAMES = {head + suffix for head, _ in ENDS + DOUBTFUL_ENDS for suffix in SUFFIXES}
 NEVER_RELATIONS = {"", "id", "index", "weight", "value", "count", "score", "timestamp", "date"}
 
 
@@ -70,6 +71,8 @@ def named_positions(row: list[str], columns: list[str]) -> list[int] | None:
 def is_usual_header(row: list[str], others: Sequence[list[str]] = ()) -> bool:
     """`others` are the rows around it: a header's words do not recur below it as a fact's do."""
     cells = list(map(plain, row))
+    if END_NAMES.isdisjoint(cells):
+        return False
     ends = _ends(cells, ENDS)
     relations = _first_found(cells, RELATION_WORDS)
     if ends and (relations or sum(map(bool, cells)) == 2):

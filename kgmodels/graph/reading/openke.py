@@ -4,6 +4,7 @@ import polars as pl
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.graph import SPLITS, Split
+from kgmodels.graph.reading.delimited import numbered_lines
 from kgmodels.graph.reading.facts import Facts
 from kgmodels.graph.reading.files import File
 from kgmodels.graph.wording import count, quote
@@ -47,7 +48,7 @@ def _names(files: dict[str, File], role: str) -> pl.DataFrame:
 
 def _rows(file: File, pattern: str, expected: str) -> pl.DataFrame:
     text = pl.col("text")
-    lines = pl.read_lines(file.text().encode(), name="text").with_row_index("line", 1)
+    lines = numbered_lines(file.text())
     lines = lines.with_columns(text.str.strip_chars()).filter(text != "")
     stated = lines["text"][0] if len(lines) and lines["text"][0].isdecimal() else None
     lines = lines.slice(stated is not None)

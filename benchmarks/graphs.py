@@ -1,0 +1,146 @@
+"""Time reading, name look-up, discovery and warm starts, and say what discovery finds.
+
+    python -m benchmarks.graphs reading [FOLDER]
+    python -m benchmarks.graphs names
+    python -m benchmarks.graphs updating [FOLDER] [--dim 64]
+
+FOLDER holds FB15k-237's splits; without it they are downloaded. `reading` is compared with PyKEEN
+if the `bench` extra is installed.
+"""
+
+import argparse
+import importlib.util
+import random
+import string
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+import kgmodels
+from kgmodels.errors import UnknownNameError
+from kgmodels.graph import SPLITS, Graph, Vocabulary
+
+NEW_TRIPLES, NEW_ENTITIES = 0.05, 0.01
+
+
+def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+    started = perf_counter()
+    return work(*arguments, **options), perf_counter() - started
+
+
+def best_of_five(work: Callable[..., Any], *arguments: Any) -> float:
+    return min(timed(work, *arguments)[1] for _ in range(5))
+
+
+def reading(graph: Graph) -> None:
+    rows = random.Random(0).sample(graph.named("train"), graph.stats.train)
+    frame = pl.DataFrame(rows, ["head", "relation", "tail"], orient="row")
+    writers = {
+        "train.tsv": lambda path: frame.write_csv(path, separator="\t", include_header=False),
+        "train.csv": frame.write_csv,
+        "quoted.csv": lambda path: frame.write_csv(path, quote_style="always"),
+        "train.parquet": frame.write_parquet,
+        "train.nt": lambda path: path.write_text(
+            "".join("<fb:{}> <fb:{}> <fb:{}> .\n".format(*row) for row in rows)
+        ),
+    }
+    with TemporaryDirectory() as folder:
+        for name, write in writers.items():
+            write(path := Path(folder, name))
+            print(f"{name}: read and split in {best_of_five(kgmodels.load_graph, path):.3f} s")
+        if importlib.util.find_spec("pykeen"):
+            from pykeen.triples import TriplesFactory
+
+            # PyKEEN does not split. Nor do we, when given one triple each as valid and test.
+            path, others = Path(folder, "train.tsv"), (graph.named(s)[:1] for s in SPLITS[1:])
+            ours = best_of_five(kgmodels.load_graph, path, *others)
+            theirs = best_of_five(TriplesFactory.from_path, path)
+            print(
+                f"train.tsv, read only: {ours:.3f} s, PyKEEN {theirs:.3f} s: {theirs / ours:.1f}x"
+            )
+
+
+def names() -> None:
+    chance = random.Random(0)
+    words = ["".join(chance.choices(string.ascii_lowercase, k=7)).title() for _ in range(50_000)]
+    labels = [f"{chance.choice(words)} {chance.choice(words)}" for _ in range(1_000_000)]
+    entities, label = Vocabulary([f"Q{i}" for i in range(len(labels))], labels), labels[-1]
+
+    def misspelt() -> None:
+        with suppress(UnknownNameError):
+            entities.index(f"{label[:3]}{label[4:]}")
+
+    print(f"first look-up among {len(labels):,}: {timed(entities.index, label)[1]:.2f} s")
+    for title, work in {
+        "by id": lambda: entities.index("Q999999"),
+        "by label": lambda: entities.index(label.upper()),
+        "type-ahead": lambda: entities.search(label[:5], 10),
+        "near matches": misspelt,
+    }.items():
+        print(f"{title}: {1000 * best_of_five(work):.3f} ms")
+
+
+def earlier_version(graph: Graph) -> tuple[Graph, list[tuple[str, str, str]]]:
+    """The graph without some entities and triples, and those triples."""
+    chance = np.random.default_rng(0)
+    late_entity = chance.random(graph.stats.entities) < NEW_ENTITIES
+    late = {split: late_entity[graph.triples(split)[:, ::2]].any(axis=1) for split in SPLITS}
+    share = np.concatenate(list(late.values())).mean()
+    kept, added = [], []
+    for split in SPLITS:
+        rest = (NEW_TRIPLES / (1 + NEW_TRIPLES) - share) / (1 - share)
+        is_late = late[split] | (chance.random(len(late[split])) < rest)
+        rows = list(zip(graph.named(split), is_late, strict=True))
+        kept.append([triple for triple, later in rows if not later])
+        added += [triple for triple, later in rows if later]
+    return kgmodels.load_graph(*kept), added
+
+
+def updating(graph: Graph, settings: dict[str, int]) -> None:
+    old, added = earlier_version(graph)
+    new, seconds = timed(kgmodels.update_graph, old, added)
+    print(f"{old} became {new} in {seconds:.2f} s")
+    earlier = kgmodels.train(old, "complex", progress=False, **settings)
+    fresh, fresh_seconds = timed(kgmodels.train, new, "complex", progress=False, **settings)
+    warm, warm_seconds = timed(kgmodels.train, new, start_from=earlier, progress=False)
+    for title, model, seconds in (("fresh", fresh, fresh_seconds), ("warm", warm, warm_seconds)):
+        mrr = model.evaluate("test").metrics["filtered"]["both"]["mrr"]
+        print(f"{title}: dim {model.config.dim}, test MRR {mrr:.4f} in {seconds:.1f} s")
+
+    epochs = {"dim": fresh.config.dim, "epochs": 3, "validate_every": 3, "progress": False}
+    blind = replace(new, valid=new.valid[:0], test=new.test[:0])
+    print(f"three epochs, not validated: {timed(kgmodels.train, blind, **epochs)[1]:.1f} s")
+    # A model that is not told of the held-out triples shows how many of them it discovers.
+    unaware = kgmodels.TrainedModel(fresh.name, fresh.config, blind, fresh.ranker)
+    held_out = {*new.named("valid"), *new.named("test")}
+    for candidates in ("seen", "all"):
+        found, seconds = timed(unaware.discover, 1000, candidates=candidates)
+        hits = sum(row in held_out for row in found.select("head", "relation", "tail").rows())
+        print(f"discovery among {candidates}: {seconds:.1f} s, {hits} of 1,000 are held-out facts")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["reading", "names", "updating"])
+    parser.add_argument("folder", nargs="?")
+    parser.add_argument("--dim", type=int, help="by default the recipe's")
+    asked = parser.parse_args()
+    if asked.what == "names":
+        return names()
+    graph = (
+        kgmodels.load_graph(asked.folder) if asked.folder else kgmodels.load_benchmark("fb15k-237")
+    )
+    if asked.what == "reading":
+        return reading(graph)
+    return updating(graph, {"dim": asked.dim} if asked.dim else {})
+
+
+if __name__ == "__main__":
+    main()
