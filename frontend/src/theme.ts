@@ -56,9 +56,9 @@ export const cssVariables: CSSVariablesResolver = () => ({
     // Mantine's own greys fall short of WCAG AA on white, and placeholders here carry values.
     "--mantine-color-dimmed": "#646c7a",
     "--mantine-color-placeholder": "#6f7785",
-"--mantine-color-yellow-light-color": "#8a5a00",
-"--mantine-color-orange-light-color": "#a83a08",
-"--mantine-color-teal-light-color": "#066649",
+    "--mantine-color-yellow-light-color": "#8a5a00",
+    "--mantine-color-orange-light-color": "#a83a08",
+    "--mantine-color-teal-light-color": "#066649",
   },
   dark: {
     "--page": "var(--mantine-color-dark-9)",

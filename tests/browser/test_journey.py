@@ -30,6 +30,8 @@ def test_from_an_empty_install_to_a_prediction(page, service):
     predict(page, service)
     fit_a_phone(page)
     delete_the_first_run(page, service)
+    train_longer_and_export(page, service)
+    make_a_new_version(page)
 
 
 def upload(page):
@@ -173,3 +175,26 @@ def delete_the_first_run(page, service):
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(rows(page, "Runs")).to_have_count(2)
     assert service.http.get("/api/runs/1").status_code == 404
+
+
+def train_longer_and_export(page, service):
+    page.set_viewport_size({"width": 1360, "height": 900})
+    link(page, "Run 3").click()
+    button(page, "Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("menuitem", name="Entity vectors, TSV").click()
+    assert len(download.value.path().read_text().splitlines()) == 1 + 30
+    button(page, "Train longer").click()
+    button(page, "Start run").click()
+    expect(page.get_by_text("extending run 3")).to_be_visible()
+    assert service.run(4)["config"]["epochs"] == 10
+
+
+def make_a_new_version(page):
+    page.goto("/datasets/1")
+    button(page, "Update").click()
+    page.get_by_role("combobox", name="Relations to remove").fill("skips")
+    page.keyboard.press("Enter")
+    button(page, "Make version").click()
+    expect(page.get_by_text("Version 2, made from version 1")).to_be_visible()
+    expect(rows(page, "Relations")).to_have_count(4)

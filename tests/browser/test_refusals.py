@@ -66,3 +66,12 @@ def test_a_missing_run_says_so(page, refusals):
     refusals.add(404)
     page.goto(f"/runs/999#token={TOKEN}")
     expect(page.get_by_role("alert")).to_contain_text("There is no run 999")
+
+
+def test_naming_the_columns_mends_a_preview(page, refusals):
+    refusals.add(422)
+    page.goto(f"/datasets#token={TOKEN}")
+    drop(page, odd="when\twho\twhom\tdoes\n2020\tAda\tBob\tknows\n2021\tBob\tCy\tknows\n")
+    expect(page.get_by_role("alert").filter(has_text="odd.tsv")).to_contain_text("columns")
+    page.get_by_label("Columns").fill("who,does,whom")
+    expect(rows(page, "First rows of odd.tsv")).to_have_text(["AdaknowsBob", "BobknowsCy"])

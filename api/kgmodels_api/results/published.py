@@ -13,9 +13,9 @@ class Reference(BaseModel):
     url: str
     mrr: float
     mr: float | None
-    hits_at_1: float | None
-    hits_at_3: float | None
-    hits_at_10: float | None
+    hits_at_1: float
+    hits_at_3: float
+    hits_at_10: float
 
 
 class Benchmark(BaseModel):
@@ -33,9 +33,9 @@ def _result(
     model: str,
     source: tuple[str, str],
     mrr: float,
-    hits_at_1: float | None = None,
-    hits_at_3: float | None = None,
-    hits_at_10: float | None = None,
+    hits_at_1: float,
+    hits_at_3: float,
+    hits_at_10: float,
     mr: float | None = None,
 ) -> Reference:
     return Reference(

@@ -124,12 +124,14 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
     }),
   ];
   // On a phone the figures come before the run's badges, which would push them out of sight.
-if (useMatches({ base: true, sm: false })) columns.splice(5, 0, ...columns.splice(3, 1));
-return (<DataTable label="Leaderboard" columns={columns}
+  if (useMatches({ base: true, sm: false })) columns.splice(5, 0, ...columns.splice(3, 1));
+  return (
+    <DataTable
+      label="Leaderboard"
+      columns={columns}
       rows={rows}
       rowKey={(row) => (isRun(row) ? row.id : row.model + row.source)}
       rowClass={(row) => (isRun(row) ? undefined : "reference")}
-      
       sorting={state}
       onSort={change}
     />

@@ -1,5 +1,6 @@
 import { Compass } from "lucide-react";
 import { useEffect } from "react";
+import { ErrorBoundary } from "react-error-boundary";
 import { Route, Routes, useLocation } from "react-router";
 import { useSignInRequired } from "../api/session";
 import { AskPage } from "../ask/AskPage";
@@ -11,6 +12,7 @@ import { LeaderboardPage } from "../leaderboard/LeaderboardPage";
 import { RunPage } from "../runs/RunPage";
 import { RunsPage } from "../runs/RunsPage";
 import { Empty } from "../ui/states";
+import { Crash } from "./Crash";
 import { Shell } from "./Shell";
 import { SignIn } from "./SignIn";
 
@@ -31,17 +33,19 @@ export function App() {
   if (useSignInRequired()) return <SignIn />;
   return (
     <Shell>
-      <Routes>
-        <Route index element={<LeaderboardPage />} />
-        <Route path="runs" element={<RunsPage />} />
-        <Route path="runs/:id" element={<RunPage />} />
-        <Route path="compare" element={<ComparePage />} />
-        <Route path="new" element={<NewRunPage />} />
-        <Route path="datasets" element={<DatasetsPage />} />
-        <Route path="datasets/:id" element={<DatasetPage />} />
-        <Route path="ask" element={<AskPage />} />
-        <Route path="*" element={notFound} />
-      </Routes>
+      <ErrorBoundary FallbackComponent={Crash} resetKeys={[pathname]}>
+        <Routes>
+          <Route index element={<LeaderboardPage />} />
+          <Route path="runs" element={<RunsPage />} />
+          <Route path="runs/:id" element={<RunPage />} />
+          <Route path="compare" element={<ComparePage />} />
+          <Route path="new" element={<NewRunPage />} />
+          <Route path="datasets" element={<DatasetsPage />} />
+          <Route path="datasets/:id" element={<DatasetPage />} />
+          <Route path="ask" element={<AskPage />} />
+          <Route path="*" element={notFound} />
+        </Routes>
+      </ErrorBoundary>
     </Shell>
   );
 }
