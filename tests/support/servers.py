@@ -17,7 +17,9 @@ from tests.support.programs import require
 
 
 class Postgres:
-    def __init__(self, password="secret", user="kgmodels", wrap=lambda _folder, command: command):
+    def __init__(
+        self, password="secret", user="kgmodels", fsync=False, wrap=lambda _folder, command: command
+    ):
         self.bin = Path(require("initdb")).resolve().parent
         self.folder = Path(tempfile.mkdtemp(prefix="kgmodels-postgres-"))
         self.port, self._login = free_port(), f"{user}:{quote(password, safe='')}"
@@ -30,7 +32,16 @@ class Postgres:
         initdb = [self.bin / "initdb", "data", "--no-sync", "--encoding=UTF8", "--locale=C"]
         initdb += [f"--username={user}", "--pwfile=password", "--auth=scram-sha-256"]
         subprocess.run(initdb, check=True, capture_output=True, **options)
-        postgres = [self.bin / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-k", ""]
+        postgres = [
+            self.bin / "postgres",
+            "-D",
+            "data",
+            f"--fsync={fsync}",
+            "-h",
+            "127.0.0.1",
+            "-k",
+            "",
+        ]
         command = wrap(self.folder, [*postgres, "-p", self.port])
         self.program = Program(command, self.folder / "log", **options)
 

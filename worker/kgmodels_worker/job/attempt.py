@@ -49,7 +49,7 @@ class Attempt:
             self._train(training, epochs)
             self._finish(training)
         except Stopped:
-            log.info("Stopped, with the state saved.")
+            log.info("Stopped.")
             self._lease.release()
 
     def _prepare(self) -> tuple[Training, int]:
@@ -100,8 +100,7 @@ class Attempt:
                 self._save(training)
                 raise Stopped
             if now >= save_at:
-                self._save(training)
-                cost = time.monotonic() - now
+                cost = self._save(training)
                 save_at = (
                     now + cost + max(self._settings.checkpoint_seconds, TRAINING_PER_SAVE * cost)
                 )
@@ -115,13 +114,19 @@ class Attempt:
             mrr = report.valid["mrr"]
             log.info("Epoch %d: loss %.4f, validation MRR %.4f.", report.epoch, report.loss, mrr)
 
-    def _save(self, training: Training) -> None:
+    def _save(self, training: Training) -> float:
+        """Store the state, and return how many seconds that took."""
+
         def write(folder: Path) -> None:
             training.save_state(folder)
             (folder / CLOCK_FILE).write_text(json.dumps({"seconds": self._seconds}))
 
+        started = time.monotonic()
         self._recorder.note(training_seconds=self._seconds)
         self._recorder.save_state(write)
+        cost = time.monotonic() - started
+        log.info("Saved the state in %.2f s.", cost)
+        return cost
 
     def _finish(self, training: Training) -> None:
         def on_progress(_: float) -> None:
