@@ -1,6 +1,5 @@
 """The one place where errors become HTTP answers."""
 
-import errno
 import json
 import logging
 import sqlite3
@@ -10,9 +9,10 @@ from typing import Any
 import psycopg
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from kgmodels_store.errors import ConflictError, NotFoundError, QueueFullError
+from kgmodels_store.errors import ConflictError, NotFoundError, QueueFullError, is_disk_full
 from pydantic import BaseModel, Field
 from sqlalchemy import exc
+from starlette.exceptions import HTTPException
 
 from kgmodels.errors import (
     AmbiguousNameError,
@@ -86,11 +86,17 @@ def handle_in(app: FastAPI) -> None:
         fields = {_place(fault): fault["msg"] for fault in error.errors()}
         return problem(422, "; ".join(map(": ".join, fields.items())), fields=fields)
 
-    @app.exception_handler(OSError)
-    async def disk_full(_: Request, error: OSError) -> Response:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-            raise error
-        return problem(503, "The server's temporary folder is full. Free some space on it.")
+    @app.exception_handler(HTTPException)
+    async def plain(request: Request, error: HTTPException) -> Response:
+        if is_disk_full(error.__cause__):  # While an upload was being received.
+            return await unexpected(request, error.__cause__)
+        return problem(error.status_code, error.detail, error.headers)
+
+    @app.exception_handler(Exception)
+    async def unexpected(_: Request, error: BaseException | None) -> Response:
+        if is_disk_full(error):
+            return problem(503, "The server's temporary folder is full. Free some space on it.")
+        return problem(500, "This is a fault in kgmodels. The server's log has the traceback.")
 
     async def outage(_: Request, error: Exception) -> Response:
         return unavailable(error)

@@ -17,6 +17,7 @@ from kgmodels_api.errors import OUTAGES, problem, unavailable
 PRIVATE_PATHS = ("/api/", "/predict", "/metrics")
 READING_METHODS = ("GET", "HEAD")
 RESPONSE_HEADERS = (
+    (b"cache-control", b"no-cache"),  # An index.html kept past an upgrade names assets now gone.
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
     (

@@ -33,8 +33,7 @@ def serve(
     with suppress(KeyboardInterrupt), _listen(host, port) as listener:
         schema.upgrade(database)
         with crew(settings, workers):
-            shown_host = f"[{host}]" if ":" in host else host
-            url = f"http://{shown_host}:{listener.getsockname()[1]}"
+            url = f"http://{_shown(host)}:{listener.getsockname()[1]}"
             config = uvicorn.Config(
                 create_app(settings),
                 log_level="warning",
@@ -62,6 +61,12 @@ def _listen(host: str, port: int) -> socket.socket:
         raise KgmodelsError(
             f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port or --host."
         ) from None
+
+
+def _shown(host: str) -> str:
+    if host in ("0.0.0.0", "::", ""):
+        return socket.gethostname()
+    return f"[{host}]" if ":" in host else host
 
 
 def _first_token(settings: Settings, database: Database, url: str) -> str | None:

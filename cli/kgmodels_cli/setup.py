@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,7 +28,7 @@ def opened(home: Path | None) -> Iterator[tuple["Settings", "Database"]]:
     from kgmodels_store.database import Database
     from kgmodels_store.settings import Settings
     from pydantic import ValidationError
-    from sqlalchemy.exc import ArgumentError, OperationalError
+    from sqlalchemy.exc import ArgumentError, DBAPIError
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     for package in ("cli", "migrations", "worker"):
@@ -46,8 +47,8 @@ def opened(home: Path | None) -> Iterator[tuple["Settings", "Database"]]:
         _exit(f"Check KGMODELS_DATABASE_URL and the data folder. {error}")
     try:
         yield settings, database
-    except OperationalError as error:
-        _exit(f"The database cannot be used. {error.orig}")
+    except (DBAPIError, sqlite3.Error) as error:
+        _exit(f"The database cannot be used: {getattr(error, 'orig', error)}")
     except (KgmodelsError, OSError) as error:
         _exit(str(error))
     finally:

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
 from kgmodels_store.settings import MIB, Settings
@@ -25,7 +26,14 @@ class Database:
             url = make_url(settings.database_url.get_secret_value())
         else:
             url = URL.create("sqlite", database=str(settings.private_file("kgmodels.sqlite")))
-        self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        is_sqlite = url.get_backend_name() == "sqlite" and url.database not in (
+            None,
+            "",
+            ":memory:",
+        )
+        if not is_sqlite and url.get_backend_name() not in ("postgresql", "postgres"):
+            raise ArgumentError("It must be postgresql://USER@HOST/DATABASE or sqlite:///FILE.")
+        self.file = Path(str(url.database)) if is_sqlite else None
         """The SQLite file; None on PostgreSQL."""
         if self.file:
             self.engine = _sqlite_engine(url)
@@ -53,11 +61,11 @@ class Database:
         """Set what a SQLite file remembers. Auto-vacuum can be chosen only while it is empty."""
         if self.file:
             self.file.touch(mode=0o600)
-            self.file.chmod(0o600)
             with closing(sqlite3.connect(self.file, timeout=60)) as connection:
                 connection.executescript(
                     "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
                 )
+            self.file.chmod(0o600)
 
     def release_space(self) -> None:
         """Shrink the SQLite file by its free pages. PostgreSQL's autovacuum needs no asking."""

@@ -21,3 +21,9 @@ class QueueFullError(LimitError):
 
 class StaleAttemptError(Exception):
     """The run has moved on without this attempt, which must now change nothing."""
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    # By its text, since safetensors and the database drivers pass on no error number.
+    signs = ("No space left on device", "Disk quota exceeded", "disk is full")
+    return any(sign in str(error) for sign in signs)

@@ -17,6 +17,6 @@ class Transport(stock.Transport):
     Channel = Channel
     polling_interval = 0.1  # As a transport option it would be handed on to `create_engine`.
 
-    def drain_events(self, connection: Any, **_: Any) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:  # type: ignore[override]
         # Celery acknowledges tasks and notices a shutdown only between these calls.
         super().drain_events(connection, timeout=self.polling_interval)

@@ -82,10 +82,11 @@ def test_runs_outlast_a_restart_of_postgresql_and_an_emptied_redis(tmp_path):
             postgres.crash()
             assert "database" in refusal(service.http.get("/healthz"), 503)
             assert "database" in refusal(service.http.get("/api/runs"), 503)
-            until(lambda: "database is not available" in service.server.output)
+            time.sleep(1.5)  # The job writes at least twice a second.
             postgres.start()
 
             redis.crash()
+            until(lambda: any("Waiting for this to pass" in line for line in service.log(run_id)))
             assert "broker" in refusal(service.http.get("/readyz"), 503)
             unannounced = service.submit("ring", **BASE, epochs=2)
             goes_on_unharmed(service, run_id, attempt=1)
@@ -99,6 +100,19 @@ def test_runs_outlast_a_restart_of_postgresql_and_an_emptied_redis(tmp_path):
             ok(service.http.get("/readyz"))
 
 
+def test_a_job_that_runs_out_of_memory_says_so(tmp_path):
+    with Service(tmp_path) as service:
+        service.upload("wide", **small_files(entities=900))
+        (worker,) = until(lambda: service.get("/api/workers")["items"])
+        job = job_of(worker["pid"])
+        job.rlimit(psutil.RLIMIT_AS, (job.memory_info().vms + 2**27,) * 2)
+        run_id = service.submit("wide", dim=2**16)
+        service.wait_until(run_id, lambda run: run["attempt"] == 2)
+        assert any("ran out of memory. Lower dim" in line for line in service.log(run_id))
+        too_wide = {"dataset": "wide", "model": "rescal", "config": {"dim": 2**16}}
+        assert "GB. Lower" in refusal(service.http.post("/api/runs", json=too_wide), 422)
+
+
 def is_stuck(service, run_id):
     before = service.run(run_id)["epoch"]
     time.sleep(1.5)
@@ -109,16 +123,17 @@ def outlasts_a_full_disk(service, fill):
     run_id = start_endless(service)
     large = small_files(entities=900)
     with fill:
-        assert "disk is full" in refusal(service.try_upload("large", **large), 503)
+        assert " is full" in refusal(service.try_upload("large", **large), 503)
         until(lambda: is_stuck(service, run_id))
     assert service.get("/api/datasets")["total"] == 1
     service.upload("large", **large)
     goes_on_unharmed(service, run_id, attempt=1)
 
 
-def test_a_run_outlasts_a_full_disk_under_sqlite(tmp_path):
+def test_a_run_outlasts_a_full_disk_under_sqlite_and_its_temporary_files(tmp_path):
     disk = SmallDisk()
     service = Service(tmp_path, home=tmp_path / "disk", checkpoint_seconds=0.1)
+    service.server.options["env"]["TMPDIR"] = str(tmp_path / "disk")
     service.server.command = disk.wrap(tmp_path, service.server.command)
     with service:
         outlasts_a_full_disk(service, disk.full(service.server))

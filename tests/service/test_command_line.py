@@ -44,6 +44,7 @@ def test_mistakes_end_in_a_message(tmp_path):
     assert "kgmodels migrate" in failure(service, "worker")
     assert "KGMODELS_MAX_K" in failure(service, "migrate", KGMODELS_MAX_K="many")
     assert "KGMODELS_DATABASE_URL" in failure(service, "migrate", KGMODELS_DATABASE_URL="what")
+    assert "sqlite:///FILE" in failure(service, "migrate", KGMODELS_DATABASE_URL="sqlite://")
     assert "hunter2" not in failure(service, "migrate", KGMODELS_TOKEN="hunter2")
     with service:
         assert "--port" in failure(service, "serve", "--port", service.port)

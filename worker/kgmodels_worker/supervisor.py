@@ -1,10 +1,8 @@
 """Watch one attempt at one run, from its claim to the end of its process."""
 
-import logging
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from kgmodels_store.errors import StaleAttemptError
 from kgmodels_store.leases import Lease
@@ -18,8 +16,6 @@ from kgmodels_worker.process import JobProcess, explain_exit
 LOOK_SECONDS = 0.25
 STOP_SECONDS = 5
 """How long a job that was asked to stop may stay silent before it is killed."""
-
-log = logging.getLogger(__name__)
 
 
 def supervise(lease: Lease, job: JobProcess, settings: Settings, shutdown: threading.Event) -> None:
@@ -36,7 +32,7 @@ def supervise(lease: Lease, job: JobProcess, settings: Settings, shutdown: threa
             job.close()
         # Usually the job has ended the attempt itself. If the database is away, the worker
         # reclaims the run later.
-        with _through_outage(), suppress(StaleAttemptError):
+        with suppress(DBAPIError, StaleAttemptError):
             _store_output(lease, job)
             if fault := job.fault or fault:
                 lease.fail(fault.failure, fault.reason)
@@ -51,7 +47,7 @@ def _watch(
     asked_at: float | None = None
     while (code := job.exit_code(wait=LOOK_SECONDS)) is None:
         stop = shutdown.is_set()
-        with _through_outage():
+        with suppress(DBAPIError):  # The failing renewals log an outage.
             stop = stop or lease.should_stop()
             if stop and asked_at is None:
                 job.ask_to_stop()
@@ -74,11 +70,3 @@ def _store_output(lease: Lease, job: JobProcess) -> None:
         lease.log(*lines)
         for _ in lines:
             job.output.popleft()
-
-
-@contextmanager
-def _through_outage() -> Iterator[None]:
-    try:
-        yield
-    except DBAPIError as error:
-        log.warning("The database is not available: %s", error.orig)

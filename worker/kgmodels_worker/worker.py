@@ -4,9 +4,11 @@ import logging
 import os
 import socket
 import threading
+import warnings
 from contextlib import suppress
 
 import psutil
+from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging, worker_shutting_down
 from kgmodels_store import leases, upkeep, workers
 from kgmodels_store.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
@@ -50,6 +52,8 @@ class Worker:
 
         worker_shutting_down.connect(lambda **_: self._shutdown.set(), weak=False)
         setup_logging.connect(lambda **_: None, weak=False)  # Celery leaves logging as it is.
+        # Its warning to root is about pickled messages, and only JSON is accepted.
+        warnings.simplefilter("ignore", SecurityWarning)
         consumer = celery.Worker(
             hostname=f"kgmodels@{self._identity.name}",
             queues=[ANY_WORKER, GPU_WORKER] if self._identity.has_gpu else [ANY_WORKER],

@@ -3,13 +3,14 @@
 import logging
 
 import torch
+from kgmodels_store.errors import is_disk_full
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from kgmodels.errors import ConfigError, DivergedError, KgmodelsError
 from kgmodels_worker.messages import Fault, Ready
 
-# PyTorch's CPU allocator and safetensors raise plain errors, known only by their text.
+# PyTorch's CPU allocator raises a plain RuntimeError, known only by its text.
 NO_MEMORY = ("can't allocate memory", "out of memory")
-NO_SPACE = ("No space left on device", "Disk quota exceeded", "disk is full")
 
 log = logging.getLogger("kgmodels.job")
 
@@ -25,6 +26,12 @@ def find_device(wanted: str) -> Ready:
     return Ready(device=f"cuda:{index}", gpu_memory_bytes=memory)
 
 
+def is_outage(error: Exception) -> bool:
+    """Whether the very same work may succeed later."""
+    lost = isinstance(error, DBAPIError) and error.connection_invalidated
+    return lost or isinstance(error, OperationalError) or is_disk_full(error)
+
+
 def diagnose(error: Exception) -> Fault:
     text = str(error).encode(errors="replace").decode().replace("\0", "")
     if isinstance(error, KgmodelsError):
@@ -37,7 +44,7 @@ def diagnose(error: Exception) -> Fault:
             failure="out_of_memory",
             reason="The job ran out of memory. Lower dim or batch_size, or free the device.",
         )
-    if any(sign in text for sign in NO_SPACE):
+    if is_disk_full(error):
         return Fault(
             failure="disk_full",
             reason="A disk is full: the worker's temporary folder, or the database's. "

@@ -9,18 +9,19 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from kgmodels_store import artifacts, curves, results
-from kgmodels_store.artifacts import Slot
+from kgmodels_store.artifacts import Draft, Slot
 from kgmodels_store.leases import Lease
-from sqlalchemy.exc import DBAPIError, OperationalError
 
 from kgmodels.evaluation import Evaluation
 from kgmodels.model import TrainedModel
 from kgmodels.training import EpochReport
 from kgmodels_worker.job.channel import Channel
+from kgmodels_worker.job.diagnosis import is_outage
 
 T = TypeVar("T")
 FLUSH_SECONDS = 0.5
-RETRY_SECONDS = 1
+LONGEST_PAUSE_SECONDS = 30
+PATIENCE_SECONDS = 3600
 
 log = logging.getLogger("kgmodels.job")
 
@@ -53,41 +54,45 @@ class Recorder:
         self._fields, self._epochs, self._flushed_at = {}, [], time.monotonic()
 
     def save_state(self, save: Callable[[Path], None]) -> None:
-        def store() -> None:
-            draft = artifacts.write(self._lease.write, Path(folder), "state", self._lease.run_id)
+        def publish(draft: Draft) -> None:
             with self._lease.write() as session:
                 artifacts.publish(session, draft, Slot("state", run_id=self._lease.run_id))
 
-        self._channel.pulse(saving=True)
-        self.flush()  # A state does not report its epochs again, so they go in before it.
-        with TemporaryDirectory() as folder:
-            save(Path(folder))
-            self.patiently(store)
+        self._store("state", save, publish)
         self._channel.pulse()
 
     def succeed(self, model: TrainedModel, evaluations: Mapping[str, Evaluation]) -> None:
-        def store() -> None:
-            draft = artifacts.write(self._lease.write, Path(folder), "model", self._lease.run_id)
+        def publish(draft: Draft) -> None:
             results.succeed(self._lease, draft, evaluations, model.ranker.details())
 
-        self._channel.pulse(saving=True)
-        self.flush(phase="saving")
-        with TemporaryDirectory() as folder:
-            model.save(Path(folder))
-            self.patiently(store)
+        self.note(phase="saving")
+        self._store("model", model.save, publish)
 
     def patiently(self, work: Callable[[], T]) -> T:
-        """Repeat `work` while the database is away or full: what is in memory took long to make."""
-        warned = False
+        """Repeat `work` while the database is away or a disk full: memory holds what took long."""
+        waited = 0.0
         while True:
             try:
                 return work()
-            except DBAPIError as error:
-                is_outage = isinstance(error, OperationalError) or error.connection_invalidated
-                if not is_outage or self._channel.stop.is_set():
+            except Exception as error:
+                if not is_outage(error) or self._channel.stop.is_set() or waited > PATIENCE_SECONDS:
                     raise
-                if not warned:
-                    log.warning("Waiting for the database: %s", error.orig)
-                    warned = True
+                if not waited:
+                    log.warning("Waiting for this to pass: %s", getattr(error, "orig", error))
             self._channel.pulse()
-            self._channel.stop.wait(RETRY_SECONDS)
+            pause = min(max(1.0, waited / 4), LONGEST_PAUSE_SECONDS)
+            self._channel.stop.wait(pause)
+            waited += pause
+
+    def _store(
+        self, name: str, save: Callable[[Path], None], publish: Callable[[Draft], None]
+    ) -> None:
+        def store() -> None:
+            self._channel.pulse(saving=True)
+            with TemporaryDirectory() as folder:
+                save(Path(folder))
+                publish(artifacts.write(self._lease.write, Path(folder), name, self._lease.run_id))
+
+        self._channel.pulse(saving=True)
+        self.flush()  # A state does not report its epochs again, so they go in before it.
+        self.patiently(store)

@@ -1,0 +1,29 @@
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from tests.support.service import Service
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_wheel_holds_all_that_the_main_job_needs(tmp_path, monkeypatch):
+    build = [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True)
+    unpacked = tmp_path / "unpacked"
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(unpacked)
+    packages = {
+        path.parent.name for pattern in ("*", "*/*") for path in ROOT.glob(f"{pattern}/py.typed")
+    }
+    assert packages == {path.name for path in unpacked.iterdir() if path.suffix != ".dist-info"}
+
+    monkeypatch.setenv("PYTHONPATH", str(unpacked))  # Ahead of the checkout's own packages.
+    with Service(tmp_path) as service:
+        service.upload("countries", unpacked / "kgmodels" / "sample")
+        service.wait(service.submit("countries", dim=8, epochs=1))
+        assert service.get("/predict", head="France", relation="borders")["predictions"]
+        page = service.http.get("/runs/1", headers={"Accept": "text/html"}).raise_for_status().text
+        service.http.get(re.search(r'src="(/assets/[^"]+)"', page)[1]).raise_for_status()
