@@ -17,6 +17,7 @@ from starlette.exceptions import HTTPException
 from kgmodels.errors import (
     AmbiguousNameError,
     CheckpointError,
+    DownloadError,
     KgmodelsError,
     TooLargeError,
     UnknownNameError,
@@ -33,6 +34,7 @@ STATUSES: dict[type[KgmodelsError], int] = {
     KgmodelsError: 422,
     QueueFullError: 429,
     CheckpointError: 500,
+    DownloadError: 424,
 }
 # The drivers' own errors escape from `revision.current`, which uses a bare connection.
 OUTAGES = (

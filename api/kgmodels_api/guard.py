@@ -99,7 +99,8 @@ class Guard:
                 "`kgmodels token create` on the server makes one.",
                 {"WWW-Authenticate": "Bearer"},
             )
-        if not rights[digest] and scope["method"] not in READING_METHODS:
+        only_reads = scope["method"] in READING_METHODS or scope["path"].startswith("/predict/")
+        if not rights[digest] and not only_reads:
             return problem(403, "This token is read-only. Use a read-write token.")
         return None
 

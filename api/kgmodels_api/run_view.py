@@ -42,6 +42,7 @@ class Run(BaseModel):
     config: dict[str, Any] = Field(description="Every setting, resolved.")
     device: DeviceWish = Field(description="The device that was asked for.")
     extends: int | None = Field(description="The run whose training this one continues.")
+    start_from: int | None = Field(description="The run whose weights this one started from.")
     tags: list[str]
     notes: str
     aliases: list[str]

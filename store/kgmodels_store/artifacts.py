@@ -69,7 +69,7 @@ def write(transaction: Transaction, folder: Path, name: str, run_id: int | None 
 
 def publish(session: Session, draft: Draft, slot: Slot) -> None:
     """Put the draft in its slot, in place of whatever was there."""
-    _discard(session, slot.holds(), Artifact.state == "complete")
+    discard(session, slot)
     artifact = session.get(Artifact, draft.id, with_for_update=True)
     if artifact is None or artifact.state != "writing":
         raise CheckpointError(f"Storing the {slot.name} was given up as too slow. Try again.")
@@ -90,6 +90,10 @@ def unpacked(database: Database, slot: Slot) -> Iterator[Path | None]:
             if artifact:
                 _unpack(session, artifact, Path(folder))
         yield Path(folder) if artifact else None
+
+
+def discard(session: Session, slot: Slot) -> None:
+    _discard(session, slot.holds(), Artifact.state == "complete")
 
 
 def discard_drafts(session: Session, run_id: int) -> None:

@@ -107,6 +107,13 @@ def delete(session: Session, reference: int | str, *, with_runs: bool) -> None:
     runs = select(Run.id).where(Run.dataset_id == dataset.id)
     if run_id := session.scalar(runs.where(Run.status.in_(UNFINISHED))):
         raise ConflictError(f"Run {run_id} still needs {title}. Cancel it, or let it finish.")
+    needing = select(Run.id).where(
+        Run.start_from.in_(runs.correlate(None)), Run.status.in_(UNFINISHED)
+    )
+    if run_id := session.scalar(needing):
+        raise ConflictError(
+            f"Run {run_id} starts from a run of {title}. Cancel it, or let it finish."
+        )
     if alias := session.scalar(select(Alias.name).where(Alias.dataset_id == dataset.id)):
         raise ConflictError(f"A run of {title} has the alias {alias!r}. Remove the alias first.")
     if not with_runs and session.scalar(runs.limit(1)):

@@ -49,7 +49,7 @@ def submit(
         return earlier
     if session.get(Dataset, run.dataset_id) is None:
         raise NotFoundError(f"Dataset {run.dataset_id} has just been deleted.")
-    needed = {*needs, run.extends} if run.extends else set(needs)
+    needed = {*needs, *filter(None, (run.extends, run.start_from))}
     _check_needs(session, run, needed)
     _check_room(session, max_length)
     if receipt:
@@ -70,7 +70,8 @@ def resume(session: Session, run_id: int, max_length: int) -> Run:
         raise ConflictError(f"Run {run_id} has succeeded. To train it further, extend it.")
     if run.status in ("cancelled", "failed"):
         needed = set(session.scalars(select(Need.needed_id).where(Need.run_id == run_id)))
-        if run.extends and artifacts.find(session, Slot("state", run_id=run_id)):
+        has_state = artifacts.find(session, Slot("state", run_id=run_id))
+        if run.extends and run.extends != run.start_from and has_state:
             needed.discard(run.extends)
         _check_needs(session, run, needed)
         _check_room(session, max_length)
@@ -91,7 +92,7 @@ def _check_needs(session: Session, run: Run, needed: Iterable[int]) -> None:
         other = session.get(Run, needed_id) if 0 < needed_id <= LARGEST_ID else None
         if other is None:
             fault = "does not exist"
-        elif other.dataset_id != run.dataset_id:
+        elif other.dataset_id != run.dataset_id and needed_id != run.start_from:
             fault = f"was trained on {other.dataset.name}@{other.dataset.version}"
         elif other.status != "succeeded":
             fault = f"is {other.status}"

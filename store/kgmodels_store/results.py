@@ -50,13 +50,13 @@ def ranks(session: Session, run_id: int, split: str) -> NDArray[np.float32]:
     return stored
 
 
-def load_model(database: Database, run_id: int) -> "TrainedModel":
+def load_model(database: Database, run_id: int, device: str = "cpu") -> "TrainedModel":
     from kgmodels.model import load_model  # The Celery process must not import torch.
 
     with artifacts.unpacked(database, Slot("model", run_id=run_id)) as folder:
         if folder is None:
             raise NotFoundError(f"Run {run_id} has been deleted.")
-        return load_model(folder)
+        return load_model(folder, device)
 
 
 def _row(run_id: int, split: str, evaluation: "Evaluation") -> Result:

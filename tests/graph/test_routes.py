@@ -3,14 +3,18 @@
 import io
 import zipfile
 from dataclasses import asdict
+from itertools import chain
 
 import polars as pl
 import pytest
-from kgmodels_store import datasets
+from kgmodels_store import datasets, results
 from kgmodels_store.errors import ConflictError
+from polars.testing import assert_frame_equal
 
 import kgmodels
 from tests.graph.helpers import FACTS, lines
+from tests.support.graphs import small_triples
+from tests.support.processes import until
 from tests.support.service import ok, refusal
 
 OWN_CSV = lines([("who", "whom", "how"), *((h, t, r) for h, r, t in FACTS)], ",")
@@ -53,7 +57,7 @@ def test_a_leaky_dataset_carries_its_warning(service):
 def test_a_benchmark_comes_only_from_the_list_and_only_with_its_checksum(service):
     assert "umls" in [item["name"] for item in service.get("/api/benchmarks")["items"]]
     assert "Choose from" in refusal(service.http.post("/api/benchmarks/mine"), 404)
-    assert "checksum" in refusal(service.http.post("/api/benchmarks/umls"), 422)
+    assert "checksum" in refusal(service.http.post("/api/benchmarks/umls"), 424)
     refusal(service.http.get("/api/datasets/umls"), 404)
 
 
@@ -104,3 +108,55 @@ def test_an_exported_model_answers_without_the_service(service, run, tmp_path):
     assert vectors.equals(model.embeddings())
     table = service.http.get(f"/api/runs/{run}/embeddings?of=relations&format=tsv").text
     assert [row.split("\t")[0] for row in table.splitlines()] == ["id", *model.graph.relations.ids]
+
+
+def test_candidates_narrow_a_prediction(service, run):
+    found = service.get("/predict", run=run, head="e0", relation="next", candidate=["e4", "e7"])
+    assert {answer["entity"] for answer in found["predictions"]} == {"e4", "e7"}
+
+
+def test_a_discovery_is_made_by_a_worker_and_downloaded(service, run):
+    path, asked = f"/api/runs/{run}/discoveries", {"n": 12, "relation": "NEXT"}
+    assert "Did you mean 'next'" in refusal(service.http.post(path, json={"relation": "nxet"}), 404)
+    url = f"/api/discoveries/{ok(service.http.post(path, json=asked))['id']}"
+    until(lambda: service.get(url)["status"] in ("succeeded", "failed"))
+    [done] = service.get(path)["items"]
+    assert (done["status"], done["progress"], done["found"]) == ("succeeded", 1, 12)
+
+    expected = results.load_model(service.database, run).discover(12, "next")
+    assert_frame_equal(
+        pl.read_parquet(service.http.get(f"{url}/download?format=parquet").content), expected
+    )
+    assert_frame_equal(
+        pl.read_csv(service.http.get(f"{url}/download").content), expected, check_dtypes=False
+    )
+    page = service.get(f"{url}/facts", offset=10)
+    assert (page["total"], [fact["tail"] for fact in page["items"]]) == (
+        12,
+        list(expected["tail"][10:]),
+    )
+    ok(service.http.delete(url))
+    refusal(service.http.get(f"{url}/download"), 404)
+
+
+def test_a_new_version_is_answered_by_the_old_until_its_warm_run_ends(service, run):
+    question = {"dataset": "ring", "head": "e0", "relation": "next"}
+    version = ok(send(service, "/ring/versions", add="e29,next,newcomer\n"))
+    assert (version["version"], version["parent_version"], version["entities"]) == (2, 1, 31)
+    assert service.get("/predict", **question)["run"] == run
+
+    asked = {"dataset": "ring", "start_from": run, "config": {"learning_rate": 1e-9}}
+    warm = service.wait(ok(service.http.post("/api/runs", json=asked))["id"])
+    assert (warm["start_from"], warm["dataset_version"], warm["config"]["dim"]) == (run, 2, 8)
+    assert service.get("/predict", **question)["run"] == warm["id"]
+    before, after = (
+        service.get("/predict", **question, run=answering, candidate="e1")["predictions"][0][
+            "score"
+        ]
+        for answering in (run, warm["id"])
+    )
+    assert after == pytest.approx(before, abs=1e-5)
+
+    service.upload("resplit", train=lines(chain(*small_triples().values())))
+    leaking = service.http.post("/api/runs", json=asked | {"dataset": "resplit"})
+    assert "that this graph holds out" in refusal(leaking, 422)

@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field, TypeAdapter
 class Order(BaseModel):
     """The only line on the job's stdin. When stdin closes, the job saves its state and exits."""
 
-    run_id: int
+    kind: Literal["run", "discovery"]
+    id: int
     attempt: int
 
 

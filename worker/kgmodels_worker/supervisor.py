@@ -1,9 +1,10 @@
-"""Watch one attempt at one run, from its claim to the end of its process."""
+"""Watch one attempt at one run or discovery, from its claim to the end of its process."""
 
 import threading
 import time
 from contextlib import suppress
 
+from kgmodels_store.discoveries import DiscoveryLease
 from kgmodels_store.errors import StaleAttemptError
 from kgmodels_store.leases import Lease
 from kgmodels_store.settings import Settings
@@ -13,13 +14,23 @@ from sqlalchemy.exc import DBAPIError
 from kgmodels_worker.messages import Fault, Order
 from kgmodels_worker.process import JobProcess, explain_exit
 
+AnyLease = Lease | DiscoveryLease
+
 LOOK_SECONDS = 0.25
 STOP_SECONDS = 5
 """How long a job that was asked to stop may stay silent before it is killed."""
 
 
-def supervise(lease: Lease, job: JobProcess, settings: Settings, shutdown: threading.Event) -> None:
-    job.begin(Order(run_id=lease.run_id, attempt=lease.attempt))
+def supervise(
+    lease: AnyLease, job: JobProcess, settings: Settings, shutdown: threading.Event
+) -> None:
+    if isinstance(lease, Lease):
+        order = Order(kind="run", id=lease.run_id, attempt=lease.attempt)
+    else:
+        order = Order(kind="discovery", id=lease.id, attempt=lease.attempt)
+    title = f"{order.kind.title()} {order.id}, attempt {order.attempt},"
+    log.info("%s begins.", title)
+    job.begin(order)
 
     def renew() -> None:
         with suppress(StaleAttemptError):
@@ -38,10 +49,11 @@ def supervise(lease: Lease, job: JobProcess, settings: Settings, shutdown: threa
                 lease.fail(fault.failure, fault.reason)
             else:
                 lease.release()
+    log.info("%s is over.", title)
 
 
 def _watch(
-    lease: Lease, job: JobProcess, hang_seconds: float, shutdown: threading.Event
+    lease: AnyLease, job: JobProcess, hang_seconds: float, shutdown: threading.Event
 ) -> Fault | None:
     """Return once the process has ended or must be killed: with a fault, unless it was stopped."""
     asked_at: float | None = None
@@ -65,7 +77,7 @@ def _watch(
     return explain_exit(code) if code else None
 
 
-def _store_output(lease: Lease, job: JobProcess) -> None:
+def _store_output(lease: AnyLease, job: JobProcess) -> None:
     if lines := list(job.output.copy()):
         lease.log(*lines)
         for _ in lines:

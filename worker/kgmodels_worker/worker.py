@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging, worker_shutting_down
-from kgmodels_store import leases, upkeep, workers
+from kgmodels_store import discoveries, leases, upkeep, workers
 from kgmodels_store.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
@@ -88,12 +88,13 @@ class Worker:
                 if self._spare.exit_code() is not None:
                     self._replace_spare()
                     continue
-                lease = leases.claim(self._database, me.name, has_gpu=me.has_gpu, seconds=seconds)
+                # Discoveries go first: they take seconds, and somebody is waiting for each.
+                lease = discoveries.claim(self._database, seconds) or leases.claim(
+                    self._database, me.name, has_gpu=me.has_gpu, seconds=seconds
+                )
                 if lease is None:
                     return
-                log.info("Run %d, attempt %d, begins.", lease.run_id, lease.attempt)
                 supervise(lease, self._spare, self._settings, self._shutdown)
-                log.info("Run %d, attempt %d, is over.", lease.run_id, lease.attempt)
 
     def _replace_spare(self) -> None:
         self._spare.close()
@@ -112,7 +113,8 @@ class Worker:
         try:
             leases.reclaim(self._database, me.name)
             with self._database.read() as session:
-                has_work = session.scalar(leases.waiting(has_gpu=me.has_gpu)) is not None
+                waiting = leases.waiting(has_gpu=me.has_gpu), discoveries.waiting()
+                has_work = any(session.execute(query).first() for query in waiting)
         finally:
             self._busy.release()
         if has_work:

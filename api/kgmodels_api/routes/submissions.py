@@ -15,6 +15,7 @@ from kgmodels_api.deps import DATASET_HELP, NO_NUL, RunId, Shared
 from kgmodels_api.routes.runs import Notes, Tags
 from kgmodels_api.run_view import Run, show
 from kgmodels_api.services import Services
+from kgmodels_api.warm_starts import warm_settings
 
 router = APIRouter(prefix="/api/runs", tags=["runs"])
 
@@ -29,6 +30,13 @@ class Submission(BaseModel, extra="forbid"):
     model: str = DEFAULT_MODEL
     recipe: str = "default"
     config: dict[str, Any] = Field({}, description="Settings that override the recipe's.")
+    start_from: int | None = Field(
+        None,
+        ge=1,
+        le=tables.LARGEST_ID,
+        description="A succeeded run, usually of an earlier version, whose model, settings and "
+        "weights this one takes. It needs far fewer epochs.",
+    )
     device: DeviceWish = Field("auto", description="`auto` takes any worker, and its GPU if any.")
     tags: Tags = []
     notes: Notes = ""
@@ -53,14 +61,20 @@ def submit_run(
             return show(session, earlier)
         dataset = datasets.get(session, asked.dataset)
         memory = workers.largest_memory(session, asked.device)
-    config = resolve_config(asked.model, asked.recipe, asked.config, dataset.stats)
+    if asked.start_from:
+        stated = asked.model_dump(include={"model", "recipe"}, exclude_unset=True)
+        asked.model, asked.recipe, config = warm_settings(
+            services, dataset, asked.start_from, stated, asked.config
+        )
+    else:
+        config = resolve_config(asked.model, asked.recipe, asked.config, dataset.stats)
     if memory is not None:
         check_memory(asked.model, config, dataset.stats, memory)
     run = tables.Run(
         dataset_id=dataset.id,
         overrides=config.model_dump(mode="json", include=set(asked.config)),
         tags=[tables.Tag(name=name) for name in sorted(set(asked.tags))],
-        **asked.model_dump(include={"model", "recipe", "device", "notes"}),
+        **asked.model_dump(include={"model", "recipe", "start_from", "device", "notes"}),
     )
     return _enqueue(services, run, config, receipt)
 
@@ -87,6 +101,8 @@ def extend_run(
         overrides=start.overrides | changes,
         device=start.device,
         extends=id,
+        # The record of what inherited weights were trained on comes with the model, not the state.
+        start_from=id if start.start_from else None,
         epoch=start.epoch,
     )
     return _enqueue(services, run, config, Receipt.of(idempotency_key, [id, changes]))

@@ -45,7 +45,7 @@ def _runs() -> None:
         *_required(Boolean, "cancel_requested"),
         *_required(Double, "progress training_seconds created_at"),
         *_optional(Text, "idempotency_key request_digest worker failure error phase device_name"),
-        *_optional(Integer, "extends best_epoch"),
+        *_optional(Integer, "extends start_from best_epoch"),
         *_optional(BigInteger, "parameter_count"),
         *_optional(Double, "lease_expires_at started_at finished_at"),
         *_optional(JSON, "versions metrics details"),

@@ -32,6 +32,8 @@ class Run(Base):
     device: Mapped[DeviceWish] = mapped_column(Text, default="auto")
     extends: Mapped[int | None]
     """The run whose last state this one starts from."""
+    start_from: Mapped[int | None]
+    """The run, of any dataset, whose best weights this one starts from."""
     notes: Mapped[str] = mapped_column(default="")
     idempotency_key: Mapped[str | None] = mapped_column(unique=True)
     request_digest: Mapped[str | None]

@@ -9,6 +9,7 @@ from kgmodels_store import artifacts, datasets, results, runs
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.database import Database
 from kgmodels_store.dataset_cache import DatasetCache
+from kgmodels_store.discoveries import DiscoveryLease
 from kgmodels_store.leases import Lease
 from kgmodels_store.settings import Settings
 from sqlalchemy.orm import configure_mappers
@@ -17,6 +18,7 @@ from kgmodels.catalogue import catalogue, find_model
 from kgmodels.environment import library_versions
 from kgmodels.training import EpochReport, Training, start_training
 from kgmodels_worker.job.channel import Channel
+from kgmodels_worker.job.discovering import discover
 from kgmodels_worker.job.recorder import Recorder
 from kgmodels_worker.messages import Order
 
@@ -42,7 +44,11 @@ class Attempt:
         configure_mappers()
 
     def run(self, order: Order) -> None:
-        self._lease = Lease(self._database, order.run_id, order.attempt)
+        if order.kind == "discovery":
+            lease = DiscoveryLease(self._database, order.id, order.attempt)
+            discover(lease, self._device, self._channel)
+            return
+        self._lease = Lease(self._database, order.id, order.attempt)
         self._recorder = Recorder(self._lease, self._channel)
         try:
             training, epochs = self._recorder.patiently(self._prepare)
@@ -64,6 +70,7 @@ class Attempt:
             device="cpu" if run.device == "cpu" else self._device,
             members=[results.load_model(database, member) for member in config.needed_runs()],
             cache=DatasetCache(database, self._lease, run.dataset_id),
+            start_from=results.load_model(database, run.start_from) if run.start_from else None,
         )
         for source in filter(None, (run.id, run.extends)):
             with artifacts.unpacked(database, Slot("state", run_id=source)) as folder:

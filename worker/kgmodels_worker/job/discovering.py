@@ -1,0 +1,33 @@
+"""One attempt at a discovery: load the run's model, search, store the facts."""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from kgmodels_store import artifacts, discoveries, results
+from kgmodels_store.discoveries import FACTS_FILE, DiscoveryLease
+
+from kgmodels_worker.job.channel import Channel
+from kgmodels_worker.job.recorder import FLUSH_SECONDS
+
+
+def discover(lease: DiscoveryLease, device: str, channel: Channel) -> None:
+    with lease.database.read() as session:
+        asked = discoveries.get(session, lease.id)
+    model = results.load_model(lease.database, asked.run_id, device)
+    reported_at = time.monotonic()
+
+    def on_progress(fraction: float) -> None:
+        nonlocal reported_at
+        channel.pulse()
+        if channel.stop.is_set():
+            lease.release()  # The report below then finds the attempt over, and ends the job.
+        if channel.stop.is_set() or time.monotonic() - reported_at > FLUSH_SECONDS:
+            lease.report(fraction)
+            reported_at = time.monotonic()
+
+    facts = model.discover(asked.n, asked.relation, asked.candidates, on_progress)
+    channel.pulse(saving=True)
+    with TemporaryDirectory() as folder:
+        facts.write_parquet(Path(folder, FACTS_FILE))
+        lease.succeed(artifacts.write(lease.database.write, Path(folder), "facts"), len(facts))
