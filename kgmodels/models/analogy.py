@@ -2,7 +2,7 @@ import torch
 from torch import Tensor
 
 from kgmodels.models.complex_numbers import conjugate, multiply, squared_moduli
-from kgmodels.models.defaults import BILINEAR
+from kgmodels.models.defaults import bilinear_recipe
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -31,5 +31,5 @@ MODEL = ScoringModel(
     summary="Commuting relation matrices: DistMult on half of the vector and ComplEx on the rest.",
     paper="Liu et al. 2017",
     scorer=Analogy,
-    recipes={"default": BILINEAR},
+    recipes={"default": bilinear_recipe()},
 )

@@ -1,7 +1,7 @@
 from torch import Tensor
 
 from kgmodels.models.complex_numbers import conjugate, multiply, squared_moduli
-from kgmodels.models.defaults import BILINEAR
+from kgmodels.models.defaults import bilinear_recipe
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -27,5 +27,5 @@ MODEL = ScoringModel(
     summary="DistMult over complex numbers, which can tell a relation from its inverse.",
     paper="Trouillon et al. 2016",
     scorer=ComplEx,
-    recipes={"default": BILINEAR},
+    recipes={"default": bilinear_recipe()},
 )

@@ -1,21 +1,95 @@
-"""The parts of default recipes that follow a graph's statistics, shared between models."""
+"""The parts of default recipes that follow a graph's statistics, shared between models.
+
+The constants were chosen on the validation splits of graphs from 3,000 to 500,000 triples.
+"""
+
+import math
 
 from kgmodels.catalogue import Recipe, Settings
 from kgmodels.graph import GraphStats
 
+# Up to here, scoring every entity costs no more than sampling some.
+_FEW_ENTITIES = 4096
+# The entity table stays within 512 MiB, of which training holds about five copies.
+_MOST_TABLE_NUMBERS = 2**27
 
-def default_recipe(stats: GraphStats) -> Settings:
-    small = stats.train < 50_000
+
+def _between(low: float, value: float, high: float) -> float:
+    return max(low, min(value, high))
+
+
+def fitting_dim(stats: GraphStats, most: int) -> int:
+    """`most`, halved for a small graph, and further while the table would be too large."""
+    dim = most // 2 if stats.train < 50_000 else most
+    while dim > 32 and dim * stats.entities > _MOST_TABLE_NUMBERS:
+        dim //= 2
+    return dim
+
+
+def schedule(stats: GraphStats, length: float = 1.0) -> Settings:
+    """Large graphs give more steps per epoch, so they need fewer epochs."""
+    epochs = round(length * _between(8, 1000 / stats.train**0.3, 100))
     return {
-        "dim": 256 if small else 512,
-        "batch_size": 256 if small else 1000,
-        "epochs": 60 if small else 20,
-        "regularization": 0.01 if small else 0.05,
+        "epochs": epochs,
+        "batch_size": round(_between(32, 3 * math.sqrt(stats.train), 1000)),
         "averaging": 0.2,
+        # A small validation split is noisy, and a small graph's epochs are cheap.
+        "patience": 5 if stats.valid >= 10_000 else max(5, epochs // 3),
+        "validation_sample": round(_between(1000, 5e8 / stats.entities, 10_000)),
     }
 
 
-BILINEAR = Recipe(
-    "Softmax over all entities with reciprocal relations and N3, sized to the graph.",
-    default_recipe,
-)
+def softmax_rivals(stats: GraphStats) -> Settings:
+    """Popular entities hold most of the softmax's mass, so a sample rich in them loses little."""
+    return {
+        "sampling": "all" if stats.entities <= _FEW_ENTITIES else "shared",
+        "negatives": 2048 if stats.entities <= 8 * _FEW_ENTITIES else 4096,
+        "popularity": 0.75,
+    }
+
+
+def regularization(stats: GraphStats, factor: float = 1.0) -> float:
+    """The more of all entity pairs are linked, the more the data constrains a model by itself."""
+    density = stats.train / stats.entities**2
+    return float(f"{factor * _between(0.01, 3.5e-4 / density**0.75, 0.1):.2g}")
+
+
+def bilinear(stats: GraphStats) -> Settings:
+    return {
+        **schedule(stats),
+        **softmax_rivals(stats),
+        "dim": fitting_dim(stats, 1024),
+        "learning_rate": 0.2,
+        "regularization": regularization(stats),
+        "dropout": 0.1,
+        "damping": 0.25,
+        # Telling relations apart teaches more where there are many.
+        "relation_prediction": min(0.5, stats.relations / 400),
+    }
+
+
+def bilinear_recipe(**changes: float) -> Recipe:
+    return Recipe(
+        "A softmax loss with reciprocal relations, N3 and relation prediction, sized to the graph.",
+        lambda stats: bilinear(stats) | changes,
+    )
+
+
+def encoded(stats: GraphStats) -> Settings:
+    """Each step hides a slice of the graph, and predicts it from the rest."""
+    return {
+        **schedule(stats, length=0.7),
+        **softmax_rivals(stats),
+        "negatives": 1024,
+        "dim": fitting_dim(stats, 200) // 4 * 4,
+        "blocks": 4,
+        "batch_size": round(_between(16, stats.train / 28, 40_000)),
+        "message_facts": 1_000_000 if stats.train > 1_000_000 else None,
+        "optimizer": "adam",
+        "learning_rate": 0.01,
+        "init_scale": 0.1,
+        "regularization": regularization(stats, 0.5),
+    }
+
+
+ENCODED = Recipe("One layer, a softmax loss, reciprocal relations and N3.", encoded)

@@ -1,6 +1,6 @@
 from torch import Tensor
 
-from kgmodels.models.defaults import BILINEAR
+from kgmodels.models.defaults import bilinear_recipe
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -21,5 +21,5 @@ MODEL = ScoringModel(
     summary="A relation weighs each component of the entities' product.",
     paper="Yang et al. 2015",
     scorer=DistMult,
-    recipes={"default": BILINEAR},
+    recipes={"default": bilinear_recipe()},
 )

@@ -1,7 +1,7 @@
 from kgmodels.catalogue import Recipe
 from kgmodels.config import DRGATConfig
 from kgmodels.encoders.drgat import DRGAT
-from kgmodels.models.defaults import BILINEAR
+from kgmodels.models.defaults import ENCODED
 from kgmodels.models.embedding import EncoderModel
 from kgmodels.models.rgcn import paper_settings
 
@@ -13,7 +13,7 @@ MODEL = EncoderModel(
     config_class=DRGATConfig,
     encoder=DRGAT,
     recipes={
-        "default": BILINEAR,
+        "default": ENCODED,
         "paper": Recipe(
             "As published: Doc2Vec inputs alone, two layers of 500, the whole graph in each step. "
             "Meant for a GPU.",

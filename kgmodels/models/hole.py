@@ -3,7 +3,7 @@ import math
 import torch
 from torch import Tensor
 
-from kgmodels.models.defaults import BILINEAR
+from kgmodels.models.defaults import bilinear_recipe
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -35,5 +35,6 @@ MODEL = ScoringModel(
     summary="Compares a relation with the circular correlation of head and tail.",
     paper="Nickel et al. 2016",
     scorer=HolE,
-    recipes={"default": BILINEAR},
+    # From a tiny start a few frequencies outgrow the rest, and most of the vector goes unused.
+    recipes={"default": bilinear_recipe(init_scale=0.1, learning_rate=0.15)},
 )

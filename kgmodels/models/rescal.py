@@ -4,7 +4,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from kgmodels.models.defaults import BILINEAR
+from kgmodels.catalogue import Recipe, Settings
+from kgmodels.graph import GraphStats
+from kgmodels.models.defaults import fitting_dim, regularization, schedule, softmax_rivals
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -37,11 +39,32 @@ class Rescal(Scorer):
         return relations.square().unflatten(-1, (self.config.dim, -1)).mean(-1)
 
 
+def _default(stats: GraphStats) -> Settings:
+    timing = schedule(stats, length=1.3)
+    affordable = math.isqrt(2**24 // stats.relations)
+    return {
+        **timing,
+        **softmax_rivals(stats),
+        "dim": min(fitting_dim(stats, 256), max(16, affordable // 16 * 16)),
+        # Every step updates every matrix, so steps are few and large.
+        "batch_size": max(timing["batch_size"], min(3000, stats.train // 90)),
+        "learning_rate": 0.3,
+        "regularizer": "dura",
+        "regularization": regularization(stats, 0.6),
+        "dropout": 0.5,
+        "damping": 0.1,
+    }
+
+
 MODEL = ScoringModel(
     name="rescal",
     title="RESCAL",
     summary="A full matrix per relation.",
     paper="Nickel et al. 2011",
     scorer=Rescal,
-    recipes={"default": BILINEAR},
+    recipes={
+        "default": Recipe(
+            "A softmax loss with DURA and heavy dropout, sized to the graph.", _default
+        )
+    },
 )

@@ -2,7 +2,7 @@ from kgmodels.catalogue import Recipe, Settings
 from kgmodels.config import RGCNConfig
 from kgmodels.encoders.rgcn import RGCN
 from kgmodels.graph import GraphStats
-from kgmodels.models.defaults import BILINEAR
+from kgmodels.models.defaults import ENCODED
 from kgmodels.models.embedding import EncoderModel
 
 
@@ -39,7 +39,7 @@ MODEL = EncoderModel(
     config_class=RGCNConfig,
     encoder=RGCN,
     recipes={
-        "default": BILINEAR,
+        "default": ENCODED,
         "paper": Recipe(
             "As published: two layers of 500, the whole graph in each step. Meant for a GPU.",
             lambda stats: paper_settings(stats) | {"normalizer": "relation"},

@@ -1,9 +1,11 @@
 import torch
 from torch import Tensor
 
+from kgmodels.catalogue import Recipe, Settings
+from kgmodels.graph import GraphStats
 from kgmodels.kernels.measures import MODULUS, Measure
 from kgmodels.models.complex_numbers import multiply, squared_moduli
-from kgmodels.models.defaults import BILINEAR
+from kgmodels.models.defaults import fitting_dim, schedule
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -43,11 +45,30 @@ class RotatE(Scorer):
         return torch.zeros_like(relations)
 
 
+def _default(stats: GraphStats) -> Settings:
+    dim = fitting_dim(stats, 512)
+    return {
+        **schedule(stats, length=2.5),
+        "dim": dim,
+        "sampling": "shared",
+        "negatives": 1024,
+        "popularity": 0.75,
+        "reciprocal": False,
+        # A distance sums over components, which therefore shrink as dim grows.
+        "learning_rate": round(15 / dim, 3),
+        "init_scale": 0.005,
+        "regularization": 8 * (dim / 512) ** 2,
+        "validate_every": 4,
+    }
+
+
 MODEL = ScoringModel(
     name="rotate",
     title="RotatE",
     summary="A relation turns the head, in the complex plane, toward the tail.",
     paper="Sun et al. 2019",
     scorer=RotatE,
-    recipes={"default": BILINEAR},
+    recipes={
+        "default": Recipe("A softmax over shared rivals, with N3, sized to the graph.", _default)
+    },
 )

@@ -1,6 +1,8 @@
 from torch import Tensor
 
-from kgmodels.models.defaults import BILINEAR
+from kgmodels.catalogue import Recipe, Settings
+from kgmodels.graph import GraphStats
+from kgmodels.models.defaults import bilinear, regularization
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -24,11 +26,16 @@ class SimplE(Scorer):
         return _swap_halves(relations)
 
 
+def _default(stats: GraphStats) -> Settings:
+    # The score is halved, so half the penalty strikes the same balance.
+    return bilinear(stats) | {"regularization": regularization(stats, 0.5), "learning_rate": 0.3}
+
+
 MODEL = ScoringModel(
     name="simple",
     title="SimplE",
     summary="Two vectors per entity, one as a head and one as a tail, tied by inverse relations.",
     paper="Kazemi and Poole 2018",
     scorer=SimplE,
-    recipes={"default": BILINEAR},
+    recipes={"default": Recipe("As for ComplEx, with half the regularization.", _default)},
 )
