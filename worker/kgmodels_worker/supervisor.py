@@ -1,5 +1,6 @@
 """Watch one attempt at one run or discovery, from its claim to the end of its process."""
 
+import logging
 import threading
 import time
 from contextlib import suppress
@@ -19,6 +20,8 @@ AnyLease = Lease | DiscoveryLease
 LOOK_SECONDS = 0.25
 STOP_SECONDS = 5
 """How long a job that was asked to stop may stay silent before it is killed."""
+
+log = logging.getLogger(__name__)
 
 
 def supervise(
