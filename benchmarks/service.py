@@ -21,6 +21,7 @@ from tests.support.servers import Postgres, Redis
 from tests.support.service import Service, ok
 
 REQUESTS = 1000
+QUICK = {"sampling": "shared", "negatives": 16, "validation_sample": 10}
 
 
 def predict_times(service: Service, paths: list[str]) -> str:
@@ -45,26 +46,24 @@ def measure(service: Service, folder: Path, paths: list[str]) -> dict[str, str]:
         found[name] = f"{perf_counter() - started:.2f} s"
 
     def start():
-        run_id = service.submit("graph", "complex", dim=256, epochs=1)
-        until(lambda: service.run(run_id)["progress"], pause=0.02)
+        run_id = service.submit("graph", "complex", dim=256)
+        until(lambda: service.run(run_id)["progress"], seconds=30, pause=0.02)
 
     def cancel():
-        ok(service.http.post("/api/runs/1/cancel"))
-        service.wait(1, "cancelled")
+        ok(service.http.post("/api/runs/2/cancel"))
+        service.wait(2, "cancelled")
 
-    until(lambda: service.get("/api/workers")["total"])
     timed("upload", lambda: service.upload("graph", folder))
-    timed("submission to first reported step", start)
-    timed("cancel in mid-epoch, state saved", cancel)
-    ok(service.http.post("/api/runs/1/resume"))
-    service.wait(1, seconds=600)
-    found["saving a state"] = re.findall(r"Saved the state in (\S+ s)", "".join(service.log(1)))[-1]
-    sleep(3)  # The worker readies its next process.
+    # How well the answering model is trained makes no difference to its speed.
+    service.wait(service.submit("graph", "complex", dim=256, epochs=1, **QUICK))
+    sleep(2)  # The worker readies its next process.
     timed("first /predict, which loads the model", lambda: ok(service.http.get(paths[0])))
     found["/predict"] = predict_times(service, paths)
-    busy = service.submit("graph", "complex", dim=256)
-    service.wait_until(busy, lambda run: run["progress"])
-    found["/predict while a run trains"] = predict_times(service, paths[:300])
+    timed("submission to first reported step", start)
+    found["/predict while a run trains"] = predict_times(service, paths[:200])
+    timed("cancel in mid-epoch, state saved", cancel)
+    saves = re.findall(r"Saved the state in (\S+ s)", "".join(service.log(1)))
+    found["saving a state, best weights included"] = saves[-1]
     return found
 
 
