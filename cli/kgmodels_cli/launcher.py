@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+import torch
 import uvicorn
 from kgmodels_api.app import create_app
 from kgmodels_api.guard import is_loopback
@@ -33,6 +34,9 @@ def serve(
     with suppress(KeyboardInterrupt), _listen(host, port) as listener:
         schema.upgrade(database)
         with crew(settings, workers):
+            # Requests run side by side already. A team of threads for each would stall them all,
+            # and the training too, whenever the cores are busy.
+            torch.set_num_threads(1)
             url = f"http://{_shown(host)}:{listener.getsockname()[1]}"
             config = uvicorn.Config(
                 create_app(settings),
