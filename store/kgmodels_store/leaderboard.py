@@ -89,7 +89,9 @@ def _matching(dataset_id: int, view: View) -> Select[int, str]:
     """Each line's run and seed group, in order."""
     table = GroupStanding if view.group_seeds else Standing
     in_view = {"protocol": view.protocol, "side": view.side}
-    query = select(table.run_id, table.seed_group).filter_by(dataset_id=dataset_id, **in_view)
+    # The sum keeps SQLite from walking a whole view's index when few of its runs are wanted.
+    dataset = table.dataset_id + 0 if view.tag or view.search else table.dataset_id
+    query = select(table.run_id, table.seed_group).filter_by(**in_view).where(dataset == dataset_id)
     if view.model:
         query = query.where(table.model == view.model)
 

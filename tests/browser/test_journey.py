@@ -31,6 +31,7 @@ def test_from_an_empty_install_to_a_prediction(page, service):
     fit_a_phone(page)
     delete_the_first_run(page, service)
     train_longer_and_export(page, service)
+    discover(page, service)
     make_a_new_version(page)
 
 
@@ -51,6 +52,7 @@ def upload(page):
 
 def watch_a_live_run(page):
     link(page, "Train a model").click()
+    choose(page, "Model", "ComplEx")
     page.get_by_label("dim", exact=True).fill("8")
     page.get_by_label("epochs", exact=True).fill("1000000")
     page.get_by_role("button", name=re.compile(r"All \d+ settings")).click()
@@ -190,6 +192,19 @@ def train_longer_and_export(page, service):
     assert service.run(4)["config"]["epochs"] == 10
 
 
+def discover(page, service):
+    link(page, "Discover").click()
+    page.get_by_label("Facts").fill("30")
+    button(page, "Search").click()
+    expect(rows(page, "Missing facts")).to_have_count(25)
+    (best,) = service.get("/api/discoveries/1/facts", limit=1)["items"]
+    labels = (best["head_label"], best["relation_label"], best["tail_label"])
+    expect(rows(page, "Missing facts").first).to_contain_text("".join(labels))
+    button(page, "Delete").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No searches with this run yet")).to_be_visible()
+
+
 def make_a_new_version(page):
     page.goto("/datasets/1")
     button(page, "Update").click()
@@ -198,3 +213,7 @@ def make_a_new_version(page):
     button(page, "Make version").click()
     expect(page.get_by_text("Version 2, made from version 1")).to_be_visible()
     expect(rows(page, "Relations")).to_have_count(4)
+    link(page, "Train a model").click()
+    choose(page, "Start from", re.compile("Run 3"))
+    button(page, "Start run").click()
+    expect(page.get_by_text("starting from run 3")).to_be_visible()

@@ -6,7 +6,7 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import button, drop, rows
+from tests.browser.pages import button, choose, drop, rows
 from tests.support.graphs import small_files
 from tests.support.service import Service, ok
 
@@ -37,6 +37,7 @@ def test_signing_in_and_out(page, refusals):
 def test_a_bad_setting_is_explained_beside_its_field(page, service, refusals):
     refusals.add(422)
     page.goto(f"/new#token={TOKEN}")
+    choose(page, "Model", "ComplEx")
     dim = page.get_by_label("dim", exact=True)
     dim.fill("-3")
     expect(dim).to_have_attribute("aria-invalid", "true")

@@ -101,6 +101,7 @@ def _differing(shown: Sequence[Run]) -> list[Setting]:
             "dataset": f"{run.dataset}@{run.dataset_version}",
             "model": run.model,
             "recipe": run.recipe,
+            "start_from": run.start_from,
             **run.config,
         }
         for run in shown

@@ -1,13 +1,11 @@
 import { Grid } from "@mantine/core";
-import { Trophy } from "lucide-react";
-import { api } from "../api/client";
 import { DatasetSelect, WithDataset } from "../datasets/DatasetChoice";
 import { Page } from "../ui/Page";
-import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../ui/useUrlState";
 import { QuestionForm } from "./QuestionForm";
 import { type AskProps, DEFAULTS } from "./question";
 import { Nearest, Predictions } from "./results";
+import { WithRuns } from "./WithRuns";
 
 export function AskPage() {
   const [question, change] = useUrlState(DEFAULTS);
@@ -26,9 +24,6 @@ export function AskPage() {
 }
 
 function Ask({ dataset, question, change }: AskProps) {
-  const board = api.useQuery("get", "/api/leaderboard", {
-    params: { query: { dataset: String(dataset.id) } },
-  });
   return (
     <Page
       title="Predict"
@@ -41,31 +36,21 @@ function Ask({ dataset, question, change }: AskProps) {
         />
       }
     >
-      <Loaded query={board}>
-        {({ items }) =>
-          items.length === 0 ? (
-            <Empty
-              icon={Trophy}
-              title="No model to ask yet"
-              next={{ to: `/new?dataset=${dataset.id}`, label: "Start a run" }}
-            >
-              Predictions need a finished run on this dataset.
-            </Empty>
-          ) : (
-            <>
-              <QuestionForm dataset={dataset} question={question} change={change} runs={items} />
-              <Grid>
-                <Grid.Col span={{ base: 12, md: 8 }}>
-                  <Predictions dataset={dataset} question={question} change={change} />
-                </Grid.Col>
-                <Grid.Col span={{ base: 12, md: 4 }}>
-                  <Nearest dataset={dataset} question={question} change={change} />
-                </Grid.Col>
-              </Grid>
-            </>
-          )
-        }
-      </Loaded>
+      <WithRuns dataset={dataset.id}>
+        {(items) => (
+          <>
+            <QuestionForm dataset={dataset} question={question} change={change} runs={items} />
+            <Grid>
+              <Grid.Col span={{ base: 12, md: 8 }}>
+                <Predictions dataset={dataset} question={question} change={change} />
+              </Grid.Col>
+              <Grid.Col span={{ base: 12, md: 4 }}>
+                <Nearest dataset={dataset} question={question} change={change} />
+              </Grid.Col>
+            </Grid>
+          </>
+        )}
+      </WithRuns>
     </Page>
   );
 }

@@ -26,11 +26,12 @@ interface Props {
   dataset: number;
   kind: Kind;
   label: string;
+  placeholder?: string;
   value: string;
   onChange: (name: string) => void;
 }
 
-export function NameInput({ dataset, kind, label, value, onChange }: Props) {
+export function NameInput({ dataset, kind, label, placeholder, value, onChange }: Props) {
   const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
   const [typed, setTyped] = useState<string | null>(null);
   const [search] = useDebouncedValue(typed ?? "", 120);
@@ -49,7 +50,8 @@ export function NameInput({ dataset, kind, label, value, onChange }: Props) {
         <TextInput
           label={label}
           flex={{ sm: kind === "relation" ? 2 : 1 }}
-          placeholder={kind === "entity" ? "Type a label or an id" : "Type part of a relation"}
+          placeholder={placeholder ?? "Type a label or an id"}
+          miw={200}
           title={shown}
           value={typed ?? shown}
           rightSection={

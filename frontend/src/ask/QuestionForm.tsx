@@ -1,7 +1,6 @@
 import { Flex, Group, Input, Paper, Select, Stack, Switch } from "@mantine/core";
 import type { Schemas } from "../api/client";
-import { share } from "../format";
-import { useModels } from "../ui/ModelName";
+import { useRunChoices } from "../leaderboard/useRunChoices";
 import { Choice } from "../ui/Switches";
 import { NameInput } from "./NameInput";
 import { type AskProps, PARTS, type Part, turn } from "./question";
@@ -12,15 +11,7 @@ export function QuestionForm({
   change,
   runs,
 }: AskProps & { runs: Schemas["Entry"][] }) {
-  const { title } = useModels();
-  const choices = new Map([
-    ["", "Champion, else the leader"],
-    ...runs.map(
-      ({ id, model, valid_mrr }) =>
-        [String(id), `Run ${id} · ${title(model)} · ${share(valid_mrr)}`] as const,
-    ),
-  ]);
-  if (!choices.has(question.run)) choices.set(question.run, `Run ${question.run}`);
+  const choices = useRunChoices(runs, question.run);
   return (
     <Paper withBorder p="md">
       <Stack gap="sm">
@@ -37,13 +28,21 @@ export function QuestionForm({
             checked={question.novel === "true"}
             onChange={({ target }) => change({ novel: String(target.checked) })}
           />
+          {question.find !== "relation" && (
+            <Switch
+              size="xs"
+              label={`Only ${question.find}s seen with this relation`}
+              checked={question.seen === "true"}
+              onChange={({ target }) => change({ seen: String(target.checked) })}
+            />
+          )}
           <Select
             size="xs"
             ml="auto"
             w={230}
             aria-label="Run"
             allowDeselect={false}
-            data={[...choices].map(([value, label]) => ({ value, label }))}
+            data={[{ value: "", label: "Champion, else the leader" }, ...choices]}
             value={question.run}
             onChange={(run) => change({ run: run ?? "" })}
           />

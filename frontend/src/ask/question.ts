@@ -12,6 +12,7 @@ export const DEFAULTS = {
   tail: "",
   k: "10",
   novel: "false",
+  seen: "false",
 };
 
 export type Question = typeof DEFAULTS;

@@ -24,7 +24,8 @@ export function Predictions({ dataset, question, change }: AskProps) {
     ...Object.fromEntries(given.map((part) => [part, question[part]])),
     ...modelChoice(dataset, question),
     k: Number(question.k),
-    novel: question.novel === "true",
+    ...(question.novel === "true" && { novel: true }),
+    ...(question.seen === "true" && question.find !== "relation" && { seen: true }),
   };
   const answer = api.useQuery("get", "/predict", { params: { query } }, { enabled: complete });
   if (!complete) {

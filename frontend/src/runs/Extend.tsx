@@ -14,13 +14,13 @@ export function Extend({ run }: { run: Run }) {
     meta: { showsErrors: true },
     onSuccess: ({ id }) => navigate(`/runs/${id}`),
   });
-  const patience = run.config.patience as number | undefined;
-  const stoppedEarly = run.epoch < Number(run.config.epochs);
   const error: unknown = extend.error;
 
   function submit(form: FormData) {
-    const numbers = Object.fromEntries([...form].map(([name, value]) => [name, Number(value)]));
-    extend.mutate({ params: { path: { id: run.id } }, body: numbers as { epochs: number } });
+    extend.mutate({
+      params: { path: { id: run.id } },
+      body: { epochs: Number(form.get("epochs")) },
+    });
   }
 
   return (
@@ -40,17 +40,6 @@ export function Extend({ run }: { run: Run }) {
               min={run.epoch + 1}
               defaultValue={2 * run.epoch}
             />
-            {stoppedEarly && patience !== undefined && (
-              <TextInput
-                type="number"
-                name="patience"
-                label="Patience"
-                description="This run stopped early, so it needs more. 0 never stops early."
-                required
-                min={0}
-                defaultValue={2 * patience}
-              />
-            )}
             {error instanceof Error && <Failure error={error} />}
             <Button type="submit" loading={extend.isPending}>
               Start run

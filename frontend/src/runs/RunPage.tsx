@@ -67,6 +67,14 @@ function RunDetails({ run }: { run: Run }) {
               {datasetName({ name: run.dataset, version: run.dataset_version })}
             </Anchor>
             , {run.recipe} recipe
+            {run.start_from && !run.extends && (
+              <>
+                , starting from{" "}
+                <Anchor component={Link} to={`/runs/${run.start_from}`}>
+                  run {run.start_from}
+                </Anchor>
+              </>
+            )}
             {run.extends && (
               <>
                 , extending{" "}

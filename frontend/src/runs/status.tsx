@@ -19,7 +19,8 @@ const PHASES = {
   saving: "Saving the model",
 };
 
-export const isLive = (run: Run) => run.status === "queued" || run.status === "running";
+export const isLive = ({ status }: { status: string }) =>
+  status === "queued" || status === "running";
 
 /** Polling stops when a run ends, just before its last records have been fetched. */
 export function useRefetchWhenEnded(live: boolean, refetch: () => unknown) {

@@ -7,6 +7,7 @@ import { AskPage } from "../ask/AskPage";
 import { ComparePage } from "../compare/ComparePage";
 import { DatasetPage } from "../datasets/DatasetPage";
 import { DatasetsPage } from "../datasets/DatasetsPage";
+import { DiscoverPage } from "../discover/DiscoverPage";
 import { NewRunPage } from "../launch/NewRunPage";
 import { LeaderboardPage } from "../leaderboard/LeaderboardPage";
 import { RunPage } from "../runs/RunPage";
@@ -43,6 +44,7 @@ export function App() {
           <Route path="datasets" element={<DatasetsPage />} />
           <Route path="datasets/:id" element={<DatasetPage />} />
           <Route path="ask" element={<AskPage />} />
+          <Route path="discover" element={<DiscoverPage />} />
           <Route path="*" element={notFound} />
         </Routes>
       </ErrorBoundary>

@@ -20,6 +20,7 @@ import {
   Plus,
   Search,
   Sun,
+  Telescope,
   Trophy,
 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -32,6 +33,7 @@ const PAGES = [
   { to: "/compare", label: "Compare", Icon: GitCompare },
   { to: "/datasets", label: "Datasets", Icon: Database },
   { to: "/ask", label: "Predict", Icon: Search },
+  { to: "/discover", label: "Discover", Icon: Telescope },
 ];
 
 export function Shell({ children }: { children: ReactNode }) {

@@ -1,0 +1,138 @@
+import { Button, Group, NumberInput, Paper, Select } from "@mantine/core";
+import { Telescope } from "lucide-react";
+import { useState } from "react";
+import { api, LIVE, type Schemas } from "../api/client";
+import { NameInput } from "../ask/NameInput";
+import { WithRuns } from "../ask/WithRuns";
+import { type Dataset, DatasetSelect, WithDataset } from "../datasets/DatasetChoice";
+import { useRunChoices } from "../leaderboard/useRunChoices";
+import { isLive } from "../runs/status";
+import { Page } from "../ui/Page";
+import { Empty, Loaded } from "../ui/states";
+import { useUrlState } from "../ui/useUrlState";
+import { Findings } from "./Findings";
+
+const DEFAULTS = { dataset: "", run: "", search: "", page: "1" };
+const CANDIDATES = [
+  { value: "seen", label: "Seen with the relation" },
+  { value: "all", label: "All entities" },
+];
+
+export function DiscoverPage() {
+  const [state, change] = useUrlState(DEFAULTS);
+  return (
+    <WithDataset wanted={state.dataset}>
+      {(dataset) => (
+        <Page
+          title="Discover"
+          about="The most plausible facts that the graph lacks"
+          actions={
+            <DatasetSelect
+              dataset={dataset}
+              w={240}
+              onChange={(id) => change({ ...DEFAULTS, dataset: id })}
+            />
+          }
+        >
+          <WithRuns dataset={dataset.id}>
+            {(runs) => <Searches key={dataset.id} dataset={dataset} runs={runs} />}
+          </WithRuns>
+        </Page>
+      )}
+    </WithDataset>
+  );
+}
+
+function Searches({ dataset, runs }: { dataset: Dataset; runs: Schemas["Entry"][] }) {
+  const [state, changeUrl] = useUrlState(DEFAULTS);
+  const [relation, setRelation] = useState(dataset.held_out[0] ?? "");
+  const [candidates, setCandidates] = useState<"seen" | "all">("seen");
+  const [n, setN] = useState<number | string>(1000);
+  const run = state.run || String((runs.find(({ champion }) => champion) ?? runs[0])?.id);
+  const change = (changes: Partial<typeof state>) =>
+    changeUrl({ dataset: String(dataset.id), run, ...changes });
+
+  const params = { path: { id: Number(run) } };
+  const searches = api.useQuery(
+    "get",
+    "/api/runs/{id}/discoveries",
+    { params },
+    { refetchInterval: ({ state }) => Boolean(state.data?.items.some(isLive)) && LIVE },
+  );
+  const start = api.useMutation("post", "/api/runs/{id}/discoveries", {
+    onSuccess: ({ id }) => change({ search: String(id) }),
+  });
+  return (
+    <>
+      <Paper withBorder p="md">
+        <Group align="end" gap="sm">
+          <Select
+            label="Run"
+            w={240}
+            allowDeselect={false}
+            data={useRunChoices(runs, run)}
+            value={run}
+            onChange={(id) => id && change({ run: id, search: "" })}
+          />
+          <NameInput
+            dataset={dataset.id}
+            kind="relation"
+            label="Relation"
+            placeholder="All relations"
+            value={relation}
+            onChange={setRelation}
+          />
+          <Select
+            label="Tails"
+            w={210}
+            allowDeselect={false}
+            data={CANDIDATES}
+            value={candidates}
+            onChange={(next) => setCandidates(next as typeof candidates)}
+          />
+          <NumberInput
+            label="Facts"
+            w={110}
+            min={1}
+            allowDecimal={false}
+            thousandSeparator=","
+            value={n}
+            onChange={setN}
+          />
+          <Button
+            loading={start.isPending}
+            leftSection={<Telescope size={15} />}
+            onClick={() =>
+              start.mutate({
+                params,
+                body: { n: Number(n), relation: relation || null, candidates },
+              })
+            }
+          >
+            Search
+          </Button>
+        </Group>
+      </Paper>
+      <Loaded query={searches}>
+        {({ items }) => {
+          const shown = items.find(({ id }) => String(id) === state.search) ?? items[0];
+          return shown ? (
+            <Findings
+              key={shown.id}
+              dataset={dataset.id}
+              searches={items}
+              shown={shown}
+              page={state.page}
+              change={change}
+            />
+          ) : (
+            <Empty icon={Telescope} title="No searches with this run yet">
+              Choose a relation, or leave it empty for all, and press Search. A worker does the
+              rest, and the list is kept.
+            </Empty>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,143 @@
+import { Alert, Anchor, Progress, Select, Text } from "@mantine/core";
+import { keepPreviousData } from "@tanstack/react-query";
+import { Square } from "lucide-react";
+import { Link } from "react-router";
+import { api, http, type Schemas } from "../api/client";
+import { ago, plural } from "../format";
+import { isLive } from "../runs/status";
+import { Action } from "../ui/Action";
+import { type Column, DataTable, Pager, paging } from "../ui/DataTable";
+import { DeleteButton } from "../ui/DeleteButton";
+import { ExportMenu } from "../ui/ExportMenu";
+import { Panel } from "../ui/Page";
+import { Loaded } from "../ui/states";
+
+const PAGE_SIZE = 25;
+
+type Search = Schemas["Discovery"];
+
+const describe = ({ n, found, relation }: Search) =>
+  `${plural(found ?? n, "fact")} of ${relation ?? "any relation"}`;
+
+interface Props {
+  dataset: number;
+  searches: Search[];
+  shown: Search;
+  page: string;
+  change: (changes: { search?: string; page?: string }) => void;
+}
+
+export function Findings({ dataset, searches, shown, page, change }: Props) {
+  const path = { id: shown.id };
+  const stop = api.useMutation("delete", "/api/discoveries/{id}");
+  const file = (format: "csv" | "parquet") => () =>
+    http.GET("/api/discoveries/{id}/download", {
+      params: { path, query: { format } },
+      parseAs: "blob",
+    });
+  return (
+    <Panel
+      title={describe(shown)}
+      about={`Asked ${ago(shown.created_at)}. A score of 0 is about as plausible as a known fact; lower is less so.`}
+      actions={
+        <>
+          {searches.length > 1 && (
+            <Select
+              size="xs"
+              w={280}
+              aria-label="Earlier searches"
+              allowDeselect={false}
+              data={searches.map((search) => ({
+                value: String(search.id),
+                label: describe(search),
+              }))}
+              value={String(shown.id)}
+              onChange={(id) => id && change({ search: id })}
+            />
+          )}
+          {shown.status === "succeeded" && (
+            <ExportMenu files={{ CSV: file("csv"), Parquet: file("parquet") }} />
+          )}
+          {isLive(shown) ? (
+            <Action icon={Square} onClick={() => stop.mutate({ params: { path } })}>
+              Cancel
+            </Action>
+          ) : (
+            <DeleteButton
+              title="Delete this search?"
+              loses="Its list of facts will be removed."
+              remove={() => http.DELETE("/api/discoveries/{id}", { params: { path } })}
+              leaveTo={`/discover?dataset=${dataset}&run=${shown.run_id}`}
+            />
+          )}
+        </>
+      }
+    >
+      {shown.status === "queued" && <Text c="dimmed">Waiting for a free worker.</Text>}
+      {shown.status === "running" && (
+        <Progress value={100 * shown.progress} aria-label="Progress" transitionDuration={600} />
+      )}
+      {shown.error && (
+        <Alert color="red" title="This search failed">
+          {shown.error}
+        </Alert>
+      )}
+      {shown.status === "succeeded" && (
+        <FactTable dataset={dataset} shown={shown} page={page} change={change} />
+      )}
+    </Panel>
+  );
+}
+
+function FactTable({ dataset, shown, change, ...props }: Omit<Props, "searches">) {
+  const { page, window } = paging(props.page, PAGE_SIZE);
+  const facts = api.useQuery(
+    "get",
+    "/api/discoveries/{id}/facts",
+    { params: { path: { id: shown.id }, query: window } },
+    { placeholderData: keepPreviousData, staleTime: "static" },
+  );
+  const columns: Column<Schemas["Fact"]>[] = [
+    {
+      key: "head",
+      label: "Head",
+      cell: ({ head, relation, head_label }) => (
+        <Anchor
+          component={Link}
+          className="name"
+          to={`/ask?${new URLSearchParams({ dataset: String(dataset), run: String(shown.run_id), head, relation })}`}
+        >
+          {head_label}
+        </Anchor>
+      ),
+    },
+    {
+      key: "relation",
+      label: "Relation",
+      cell: (fact) => <span className="name">{fact.relation_label}</span>,
+    },
+    { key: "tail", label: "Tail", cell: (fact) => <span className="name">{fact.tail_label}</span> },
+    { key: "score", label: "Score", numeric: true, cell: ({ score }) => score.toFixed(3) },
+  ];
+  return (
+    <Loaded query={facts} height={420}>
+      {({ items, total }) => (
+        <>
+          <DataTable
+            label="Missing facts"
+            columns={columns}
+            rows={items}
+            rowKey={(fact) => JSON.stringify(fact)}
+            minWidth={560}
+          />
+          <Pager
+            page={page}
+            size={PAGE_SIZE}
+            total={total}
+            onChange={(next) => change({ page: String(next) })}
+          />
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,73 @@
+import { useDebouncedValue, useSetState } from "@mantine/hooks";
+import { keepPreviousData } from "@tanstack/react-query";
+import { api, type Schemas } from "../api/client";
+import type { Dataset } from "../datasets/DatasetChoice";
+import { setting } from "../format";
+import { type FieldSchema, parseSetting } from "./SettingField";
+
+export interface DraftStart {
+  firstDataset: Dataset;
+  models: Schemas["Model"][];
+  /** The run to clone. */
+  source?: Schemas["Run"];
+}
+
+export type Draft = ReturnType<typeof useDraft>;
+
+/** What the form holds, and the submission that it amounts to. */
+export function useDraft({ firstDataset, models, source }: DraftStart) {
+  const overrides = Object.entries(source?.overrides ?? {});
+  const [values, set] = useSetState({
+    dataset: firstDataset,
+    model: source?.model ?? models.find((model) => model.default)?.name ?? "",
+    recipe: source?.recipe ?? "default",
+    startFrom: source?.start_from ?? null,
+    device: source?.device ?? "auto",
+    tags: [] as string[],
+    texts: Object.fromEntries(overrides.map(([name, value]) => [name, setting(value)])),
+  });
+  const { dataset, recipe, startFrom, device, tags, texts } = values;
+  const model = models.find(({ name }) => name === values.model);
+  const { properties = {}, required = [] } = (model?.config_schema ?? {}) as {
+    properties?: Record<string, FieldSchema>;
+    required?: string[];
+  };
+  const config = Object.fromEntries(
+    Object.entries(properties).flatMap(([name, schema]) => {
+      const text = texts[name]?.trim();
+      return text ? [[name, parseSetting(schema, text)]] : [];
+    }),
+  );
+  const body = {
+    dataset: `${dataset.name}@${dataset.version}`,
+    ...(startFrom ? { start_from: startFrom } : { model: values.model }),
+    ...(!startFrom && recipe !== "default" && { recipe }),
+    ...(Object.keys(config).length > 0 && { config }),
+    ...(device !== "auto" && { device }),
+    ...(tags.length > 0 && { tags }),
+  };
+
+  // The service says what each empty field would become, or what it would object to.
+  const [settled] = useDebouncedValue(JSON.stringify([values.model, recipe, config]), 300);
+  const resolved = useResolved(dataset.id, settled, !startFrom);
+  return { values, set, models, model, properties, required, body, resolved };
+}
+
+function useResolved(dataset: number, settled: string, enabled: boolean) {
+  const [model, recipe, overrides] = JSON.parse(settled) as [string, string, object];
+  const ask = (config: object) => ({
+    params: {
+      path: { model, recipe },
+      query: { dataset: String(dataset), config: JSON.stringify(config) },
+    },
+  });
+  const options = { enabled, placeholderData: keepPreviousData, staleTime: "static" } as const;
+  const plain = api.useQuery("get", "/api/models/{model}/recipes/{recipe}", ask({}), options);
+  const edited = api.useQuery(
+    "get",
+    "/api/models/{model}/recipes/{recipe}",
+    ask(overrides),
+    options,
+  );
+  return enabled ? { values: edited.data ?? plain.data, error: edited.error } : {};
+}
