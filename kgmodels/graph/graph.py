@@ -92,9 +92,13 @@ class Graph:
             ranks.append(np.argsort(order))
         for split in SPLITS:
             heads, relations, tails = self.triples(split).T
-            columns = np.stack([ranks[0][heads], ranks[1][relations], ranks[0][tails]])
+            shape = len(self.entities), len(self.relations), len(self.entities)
+            keys = np.ravel_multi_index(
+                (ranks[0][tails], ranks[1][relations], ranks[0][heads]), shape
+            )
+            columns = np.stack(np.unravel_index(np.sort(keys), shape)[::-1])
             digest.update(f"{split} {len(heads)}".encode())
-            digest.update(columns[:, np.lexsort(columns)].astype("<i8").tobytes())
+            digest.update(columns.astype("<i8").tobytes())
         return digest.hexdigest()
 
     def save(self, folder: Path) -> None:

@@ -91,9 +91,9 @@ def _unmatched(listed: pl.Series, entities: pl.Series, name: str) -> list[str]:
 def _look_alikes(ids: pl.Series, kind: str) -> list[str]:
     """Ids are exact, but people who typed a file may have meant these as one."""
     keys = loosely(ids)
-    alike = keys.is_duplicated()
-    if not alike.any():
+    if keys.n_unique() == len(keys):
         return []
+    alike = keys.is_duplicated()
     example = ids.filter(keys == keys.filter(alike)[0]).to_list()
     return [
         f"{alike.sum():,} {kind} names differ only in letter case, letter width or a final "

@@ -64,8 +64,8 @@ def update_graph(
     if len(kept) == len(old) and new.is_empty() and unchanged:
         raise GraphError(" ".join(["This update would change nothing.", *notes]))
     notes.append(f"Added {count(len(new), 'triple')} and removed {len(old) - len(kept):,}.")
-    notes += _changes(graph.entities, names[0], "entity", "entities")
-    notes += _changes(graph.relations, names[1], "relation", "relations")
+    notes += _changes(graph.entities, entity_ids, "entity", "entities")
+    notes += _changes(graph.relations, relation_ids, "relation", "relations")
 
     triples = np.concatenate(arrays)
     sides = np.concatenate([kept["side"].to_numpy(), np.full(len(new), OPEN)]).astype(np.int8)
@@ -99,6 +99,8 @@ def _distinct(reading: Reading, role: str, old: pl.DataFrame, notes: list[str]) 
 
 
 def _in(triples: pl.DataFrame, others: pl.DataFrame) -> Mask:
+    if len(triples) < len(others):  # A few new triples need no index of all the old ones.
+        others = others.filter(pl.col("head").is_in(triples["head"].implode()))
     marked = others.select(*ROLES, found=True)
     joined = triples.join(marked, on=ROLES, how="left", maintain_order="left")
     return joined["found"].is_not_null().to_numpy()
@@ -120,10 +122,10 @@ def _naming(
     return named
 
 
-def _changes(before: Vocabulary, after: Vocabulary, noun: str, plural: str) -> list[str]:
-    notes = []
-    for verb, ours, theirs in (("Gained", after, before), ("Lost", before, after)):
-        if only := [ours.ids[i] for i in np.flatnonzero(theirs.positions(ours.ids) < 0)]:
+def _changes(before: Vocabulary, after: pl.Series, noun: str, plural: str) -> list[str]:
+    notes, earlier = [], pl.Series(before.ids)
+    for verb, ours, theirs in (("Gained", after, earlier), ("Lost", earlier, after)):
+        if only := ours.filter(~ours.is_in(theirs.implode())).to_list():
             notes.append(f"{verb} {count(len(only), noun, plural)}: {some(only, 3)}.")
     return notes
 

@@ -20,16 +20,17 @@ def openke_facts(files: dict[str, File]) -> dict[Split, Facts]:
     for split in SPLITS:
         if file := files.get(f"{split}2id"):
             rows = _rows(file, TRIPLE, "the numbers of a head, a tail and a relation")
-            for role, names in lists.items():
-                unknown = rows.filter(~pl.col(role).is_in(names["number"].implode()))
-                for line, number in unknown.select("line", role).head(1).iter_rows():
-                    raise GraphError(f"{file.name}, line {line}: no {role} has number {number}.")
-            named = (
-                pl.col(role).replace_strict(names["number"], names["name"], return_dtype=pl.String)
-                for role, names in lists.items()
-            )
-            facts[split] = Facts(file.name, "OpenKE", rows.select("line", *named))
+            named = {role: _look_up(file, rows, role, names) for role, names in lists.items()}
+            facts[split] = Facts(file.name, "OpenKE", rows.select("line", **named))
     return facts
+
+
+def _look_up(file: File, rows: pl.DataFrame, role: str, names: pl.DataFrame) -> pl.Series:
+    numbers = rows.select("line", number=role)
+    found = numbers.join(names.drop("line"), on="number", how="left", maintain_order="left")
+    for line, number, _ in found.filter(pl.col("name").is_null()).head(1).iter_rows():
+        raise GraphError(f"{file.name}, line {line}: no {role} has number {number}.")
+    return found["name"]
 
 
 def _names(files: dict[str, File], role: str) -> pl.DataFrame:
