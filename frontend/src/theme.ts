@@ -37,6 +37,7 @@ export const theme = createTheme({
     },
     Table: { defaultProps: { highlightOnHover: true, verticalSpacing: 7 } },
     Select: { defaultProps: { checkIconPosition: "right" } },
+Popover: { defaultProps: { shadow: "md" } },
   },
 });
 

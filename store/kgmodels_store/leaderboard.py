@@ -12,17 +12,8 @@ from kgmodels_store.datasets import as_id
 from kgmodels_store.paging import Window
 from kgmodels_store.standings import first_of_each_seed
 from kgmodels_store.tables import GroupStanding, Run, Standing, StandingCount, Tag
+from kgmodels_store.tables.standings import SortKey
 
-SortKey = Literal[
-    "valid_mrr",
-    "mrr",
-    "mr",
-    "hits_at_1",
-    "hits_at_3",
-    "hits_at_10",
-    "training_seconds",
-    "parameter_count",
-]
 Order = Literal["asc", "desc"]
 
 LOWER_IS_BETTER: tuple[SortKey, ...] = ("mr", "training_seconds", "parameter_count")

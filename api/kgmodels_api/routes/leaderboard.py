@@ -3,8 +3,9 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Response
 from kgmodels_store import datasets, leaderboard, tables
 from kgmodels_store.errors import LimitError
-from kgmodels_store.leaderboard import Order, SortKey, View
+from kgmodels_store.leaderboard import Order, View
 from kgmodels_store.paging import Window
+from kgmodels_store.tables.standings import SortKey
 from pydantic import Field
 
 from kgmodels.significance import Protocol, Side

@@ -10,7 +10,6 @@ import { useUrlState } from "../ui/useUrlState";
 import type { Dataset } from "./DatasetChoice";
 import { UploadForm } from "./UploadForm";
 
-const PAGE_SIZE = 25;
 
 const number = (label: string, value: (row: Dataset) => number): Column<Dataset> => ({
   key: label,
@@ -49,7 +48,7 @@ const COLUMNS: Column<Dataset>[] = [
 
 export function DatasetsPage() {
   const [state, change] = useUrlState({ page: "1" });
-  const { page, window } = paging(state.page, PAGE_SIZE);
+  const { pager, window } = paging(state.page, change);
   const datasets = api.useQuery(
     "get",
     "/api/datasets",
@@ -73,12 +72,7 @@ export function DatasetsPage() {
                 rowKey={({ id }) => id}
                 minWidth={720}
               />
-              <Pager
-                page={page}
-                size={PAGE_SIZE}
-                total={total}
-                onChange={(next) => change({ page: String(next) })}
-              />
+              <Pager {...pager} total={total} />
             </Panel>
           )
         }

@@ -3,7 +3,7 @@ import { Telescope } from "lucide-react";
 import { useState } from "react";
 import { api, LIVE, type Schemas } from "../api/client";
 import { NameInput } from "../ask/NameInput";
-import { WithRuns } from "../ask/WithRuns";
+import { ModelPage } from "../ask/ModelPage";
 import { type Dataset, DatasetSelect, WithDataset } from "../datasets/DatasetChoice";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { isLive } from "../runs/status";
@@ -21,25 +21,7 @@ const CANDIDATES = [
 export function DiscoverPage() {
   const [state, change] = useUrlState(DEFAULTS);
   return (
-    <WithDataset wanted={state.dataset}>
-      {(dataset) => (
-        <Page
-          title="Discover"
-          about="The most plausible facts that the graph lacks"
-          actions={
-            <DatasetSelect
-              dataset={dataset}
-              w={240}
-              onChange={(id) => change({ ...DEFAULTS, dataset: id })}
-            />
-          }
-        >
-          <WithRuns dataset={dataset.id}>
-            {(runs) => <Searches key={dataset.id} dataset={dataset} runs={runs} />}
-          </WithRuns>
-        </Page>
-      )}
-    </WithDataset>
+    <ModelPage title="Discover" about="The most plausible facts that the graph lacks" dataset={state.dataset} onDataset={(dataset) => change({ ...DEFAULTS, dataset })}>{(dataset, runs) => <Searches dataset={dataset} runs={runs} />}</ModelPage>
   );
 }
 

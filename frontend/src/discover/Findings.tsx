@@ -12,7 +12,6 @@ import { ExportMenu } from "../ui/ExportMenu";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
 
-const PAGE_SIZE = 25;
 
 type Search = Schemas["Discovery"];
 
@@ -90,7 +89,7 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
 }
 
 function FactTable({ dataset, shown, change, ...props }: Omit<Props, "searches">) {
-  const { page, window } = paging(props.page, PAGE_SIZE);
+  const { pager, window } = paging(props.page, change);
   const facts = api.useQuery(
     "get",
     "/api/discoveries/{id}/facts",
@@ -130,12 +129,7 @@ function FactTable({ dataset, shown, change, ...props }: Omit<Props, "searches">
             rowKey={(fact) => JSON.stringify(fact)}
             minWidth={560}
           />
-          <Pager
-            page={page}
-            size={PAGE_SIZE}
-            total={total}
-            onChange={(next) => change({ page: String(next) })}
-          />
+          <Pager {...pager} total={total} />
         </>
       )}
     </Loaded>

@@ -16,7 +16,6 @@ import { QualityPlot } from "./QualityPlot";
 import { type BoardState, boardQuery, DEFAULTS } from "./state";
 import { Toolbar } from "./Toolbar";
 
-const PAGE_SIZE = 25;
 
 export function LeaderboardPage() {
   const [state, change] = useUrlState(DEFAULTS);
@@ -46,7 +45,7 @@ interface Props {
 function Leaderboard({ dataset, state, change }: Props) {
   const picker = useComparisonPicker();
   const query = boardQuery(dataset.id, state);
-  const { page, window } = paging(state.page, PAGE_SIZE);
+  const { pager, window } = paging(state.page, change);
   const board = api.useQuery(
     "get",
     "/api/leaderboard",
@@ -127,12 +126,7 @@ function Leaderboard({ dataset, state, change }: Props) {
                       pick={picker.column}
                     />
                   )}
-                  <Pager
-                    page={page}
-                    size={PAGE_SIZE}
-                    total={data.total}
-                    onChange={(next) => change({ page: String(next) })}
-                  />
+                  <Pager {...pager} total={data.total} />
                   <Text size="xs" c="dimmed">
                     Validation MRR is filtered, over both sides. The interval is test MRR's, over
                     test triples; ± is the deviation over seeds. Size counts parameters.

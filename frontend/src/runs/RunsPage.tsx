@@ -16,7 +16,6 @@ import { useUrlState } from "../ui/useUrlState";
 import { isLive, type Run, RunProgress, STATUSES, StatusBadge } from "./status";
 import { Workers } from "./Workers";
 
-const PAGE_SIZE = 25;
 
 const COLUMNS: Column<Run>[] = [
   {
@@ -82,7 +81,7 @@ const COLUMNS: Column<Run>[] = [
 
 export function RunsPage() {
   const [state, change] = useUrlState({ status: "", dataset: "", model: "", page: "1" });
-  const { page, window } = paging(state.page, PAGE_SIZE);
+  const { pager, window } = paging(state.page, change);
   const picker = useComparisonPicker();
   const { models } = useModels();
   const datasets = useDatasets().data?.items ?? [];
@@ -157,12 +156,7 @@ export function RunsPage() {
                     rowKey={(run) => run.id}
                     minWidth={1040}
                   />
-                  <Pager
-                    page={page}
-                    size={PAGE_SIZE}
-                    total={total}
-                    onChange={(next) => change({ page: String(next) })}
-                  />
+                  <Pager {...pager} total={total} />
                 </>
               )
             }

@@ -61,13 +61,13 @@ export function Shell({ children }: { children: ReactNode }) {
           <Text fw={700} mr="md">
             kgmodels
           </Text>
-          <Group component="nav" gap={4} visibleFrom="md">
+          <Group component="nav" gap={2} wrap="nowrap" visibleFrom="md">
             {PAGES.map(({ to, label, Icon }) => (
               <Button
                 key={to}
                 component={Link}
                 to={to}
-                px="sm"
+                px="xs"
                 fw={500}
                 variant={to === section ? "light" : "subtle"}
                 color={to === section ? undefined : "gray"}

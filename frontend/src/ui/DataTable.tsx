@@ -114,8 +114,12 @@ export function Pager({ page, size, total, onChange }: PagerProps) {
   );
 }
 
-/** The API's paging parameters for a page number from the URL. */
-export function paging(page: string, size: number) {
-  const number = Math.max(1, Number.parseInt(page, 10) || 1);
-  return { page: number, window: { limit: size, offset: (number - 1) * size } };
+/** For a list that the server pages: the request's parameters, and the pager's props. */
+export function paging(pageInUrl: string, change: (changes: { page: string }) => void) {
+  const page = Math.max(1, Number.parseInt(pageInUrl, 10) || 1);
+  const size = 25;
+  return {
+    window: { limit: size, offset: (page - 1) * size },
+    pager: { page, size, onChange: (next: number) => change({ page: String(next) }) },
+  };
 }

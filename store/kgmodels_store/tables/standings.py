@@ -1,9 +1,11 @@
+from typing import Literal, get_args
+
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from kgmodels_store.tables.base import Base, Count, RunKey
 
-SORTABLE = (
+SortKey = Literal[
     "valid_mrr",
     "mrr",
     "mr",
@@ -12,7 +14,8 @@ SORTABLE = (
     "hits_at_10",
     "training_seconds",
     "parameter_count",
-)
+]
+SORTABLE: tuple[SortKey, ...] = get_args(SortKey)
 _VIEW = ("dataset_id", "protocol", "side")
 
 
