@@ -61,7 +61,7 @@ def build_graph(reading: Reading, hold_out: str | Sequence[str] = (), seed: int 
 
     chosen = splitting.chosen_relations(relations, hold_out)
     held_out = tuple(relations.ids[relation] for relation in chosen)
-    missing = [split for split in SPLITS if split not in reading.facts]
+    missing = [split for split in SPLITS if not len(keys[split])]
     if chosen and not missing:
         raise GraphError(
             "Relations can be held out only where kgmodels makes the split. Give train alone."

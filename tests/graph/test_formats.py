@@ -131,8 +131,10 @@ BIG = "a\tr\tb\n" * 50_000
         zipped(dict.fromkeys(FILES, BIG[:60_000])),
         tarred({"train.txt": BIG}),
         parquet(pl.DataFrame({name: ["a"] * 50_000 for name in ("head", "relation", "tail")})),
+        parquet(pl.DataFrame({"from": ["a" * 1000] * 200, "to": "b"}).cast(pl.Categorical)),
+        f"@prefix : <a:{'a' * 1000}> . :a :r {', '.join([':b'] * 100)} .",
     ],
-    ids=["plain", "gzip", "zip", "gzip in zip", "splits together", "tar", "Parquet"],
+    ids=["plain", "gzip", "zip", "gzip in zip", "splits", "tar", "rows", "long names", "prefixes"],
 )
 def test_the_size_limit_counts_unpacked_bytes(content):
     with pytest.raises(TooLargeError, match="100,000 bytes"):

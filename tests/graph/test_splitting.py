@@ -84,6 +84,11 @@ def test_valid_comes_out_of_train_when_only_test_is_given():
     assert len(set(graph.named("valid")) & set(train)) == graph.stats.valid == 20
 
 
+def test_one_file_given_as_valid_and_test_is_test_alone():
+    train, test = links("r")[:200], links("r")[200:]
+    assert sides_of(load_graph(train, test, test)) == sides_of(load_graph(train, test=test))
+
+
 def test_shared_triples_count_once_and_unseen_entities_are_kept():
     stranger = ("p1", "knows", "stranger")
     graph = load_graph(FACTS[:12], FACTS[11:14], [*FACTS[:2], *FACTS[13:], stranger])

@@ -106,6 +106,11 @@ def test_names_in_a_tab_separated_file_are_text(names):
     assert triples_of(read(lines(triples))) == set(triples)
 
 
+def test_commas_in_every_name_do_not_hide_semicolons():
+    triples = [(f"{head}, a", relation, f"{tail}, a") for head, relation, tail in FACTS]
+    assert triples_of(read(lines(triples, ";"))) == set(triples)
+
+
 def test_an_accent_has_one_spelling():
     graph = read(lines([("Cafe\u0301", "in", "Paris"), ("Caf\u00e9", "in", "Paris")]))
     assert graph.entities.ids == ["Caf\u00e9", "Paris"]
@@ -161,6 +166,7 @@ def test_columns_states_the_layout(text, columns):
         (lines((f"d{i}", f"x{i}", "treats") for i in range(12)), None, "head,tail,relation"),
         (lines((str(i), *fact) for i, fact in enumerate(FACTS)), None, "row numbers"),
         (lines([("who", "how", "whom"), *FACTS]), None, "line 1: .* looks like a header"),
+        (lines([("A", "B", "C"), *FACTS, ("p1", "hires", "p2")]), None, "looks like a header"),
         (OWN_HEADER, "1,3,2", "line 1: .* looks like a header"),
         ("u v\n" + "".join(f"{2 * i} {2 * i + 1}\n" for i in range(9)), None, "like a header"),
         (lines([*FACTS[:3], HEADER, *FACTS]), None, "line 4: this looks like the header"),

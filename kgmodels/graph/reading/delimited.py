@@ -79,7 +79,8 @@ def _separator(lines: list[str], is_header: Callable[[list[str]], bool]) -> str:
     for separator in "\t,;":
         if any(separator in line and is_header(line.split(separator)) for line in lines):
             return separator
-    common = [s for s in "\t,;" if 2 * sum(len(row) > 1 for row in rows[s]) >= len(lines)]
+    # Names hold commas far more often than semicolons, so a semicolon wins a tie.
+    common = [s for s in "\t;," if 2 * sum(len(row) > 1 for row in rows[s]) >= len(lines)]
     if not common:
         return " " if any(" " in line.strip() for line in lines) else "\t"
     if "\t" in common:

@@ -74,16 +74,17 @@ def loosely(names: pl.Series) -> pl.Series:
 
 
 def _stands_out(names: list[str], others: pl.DataFrame) -> bool:
+    """Whether rows that share no name with any other are rare, or these are words among numbers."""
     if len(others) < ENOUGH_ROWS or all(name.isdigit() for name in names):
         return False
-    if len(names) == 3:
-        return others["relation"].is_unique().sum() <= len(others) / 20
-    # Two nodes that meet only each other are common in some edge lists, and absent from others.
     nodes = pl.concat([others["head"], others["tail"]])
-    if nodes.str.contains(r"^\d").all():
+    if len(names) == 2 and nodes.str.contains(r"^\d").all():
         return not names[0][0].isdigit()
     once = nodes.is_unique()
-    return not (once[: len(others)] & once[len(others) :]).any()
+    alone = once[: len(others)] & once[len(others) :]
+    if len(names) == 2:
+        return not alone.any()
+    return (alone & others["relation"].is_unique()).sum() <= len(others) / 20
 
 
 def refuse_doubtful_order(facts: Facts, known: pl.DataFrame | None) -> None:

@@ -10,7 +10,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.reading.facts import Facts
-from kgmodels.graph.reading.files import File
+from kgmodels.graph.reading.files import Allowance, File
 from kgmodels.graph.wording import count
 
 FORMATS = {
@@ -33,7 +33,8 @@ def rdf_format(file: File, text: str) -> RdfFormat | None:
     return FORMATS.get(file.suffix) or (RdfFormat.TURTLE if OPENING.match(text) else None)
 
 
-def rdf_facts(file: File, text: str, format: RdfFormat) -> Facts:
+def rdf_facts(file: File, text: str, format: RdfFormat, allowance: Allowance) -> Facts:
+    allowance.spent -= len(file.data)  # Prefixes pack names, so the statements count instead.
     name_of = _Namer(text)
     edges: list[tuple[int, str, str, str]] = []
     texts: list[tuple[str, str, str, str]] = []
@@ -46,9 +47,11 @@ def rdf_facts(file: File, text: str, format: RdfFormat) -> Facts:
                 if kind := TEXT_PREDICATES.get(predicate):
                     subject = name_of(statement.subject)
                     texts.append((subject, kind, value.language or "", value.value))
+                    allowance.spend(len(subject) + len(texts[-1][3]), file.name)
             elif isinstance(value, NamedNode | BlankNode):
-                relation = predicate.removeprefix(BASE)
-                edges.append((number, name_of(statement.subject), relation, name_of(value)))
+                head, tail = name_of(statement.subject), name_of(value)
+                edges.append((number, head, predicate.removeprefix(BASE), tail))
+                allowance.spend(len(head) + len(predicate) + len(tail), file.name)
             else:
                 nested += 1
     except SyntaxError as error:

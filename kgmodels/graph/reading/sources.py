@@ -93,7 +93,7 @@ def _read_facts(role: str, content: Any, columns: list[str] | None, allowance: A
         return tabular.table_facts(parquet_table(content, allowance), columns)
     text = content.text()
     if format := rdf_format(content, text):
-        return rdf_facts(content, text, format)
+        return rdf_facts(content, text, format, allowance)
     if re.match(r'\s*(\{\s*"|\[\s*[\[{"]|<\?xml|<!DOCTYPE|<html)', text, re.IGNORECASE):
         raise GraphError(f"{content.name} holds JSON, XML or HTML. Save it as CSV, TSV or Turtle.")
     table = text_table(content.name, text, lambda row: tabular.is_header(row, columns, []))

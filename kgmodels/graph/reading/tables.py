@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.reading.files import Allowance, File
@@ -66,7 +67,12 @@ def parquet_table(file: File, allowance: Allowance) -> Table:
         # A few kilobytes of Parquet can stand for a billion rows, so count before reading.
         cells = scan.select(pl.len()).collect().item() * len(scan.collect_schema())
         allowance.spend(cells * BYTES_PER_CELL, file.name)
-        return _frame_table(file.name, "Parquet", scan.collect())
+        frame = scan.collect()
+        texts = frame.select(
+            (cs.string(include_categorical=True) | cs.enum()).cast(pl.String).str.len_bytes()
+        )
+        allowance.spend(sum(int(sizes.cast(pl.Int64).sum()) for sizes in texts), file.name)
+        return _frame_table(file.name, "Parquet", frame)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise GraphError(f"{file.name} cannot be read as Parquet: {error}") from error
 

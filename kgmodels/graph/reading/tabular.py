@@ -148,8 +148,8 @@ def _refuse_gaps(table: Table, triples: pl.DataFrame, width: int, needed: int) -
     empty = triples.select(pl.any_horizontal(pl.exclude("line") == "")).to_series()
     for index in (short | empty).arg_true().head(1):
         line, cells = table.rows.row(index)
+        title = " If it is a title, add a header under it." * (index == 0 and not any(cells[1:]))
         if len(cells) < needed:
-            title = " If it is a title, add a header under it." * (index == 0 and len(cells) == 1)
             raise table.error(
                 line,
                 f"expected {count(width, 'field')} ({table.format}), found {len(cells)}: "
@@ -158,4 +158,4 @@ def _refuse_gaps(table: Table, triples: pl.DataFrame, width: int, needed: int) -
         row = triples.row(index, named=True)
         role = next(role for role, value in row.items() if value == "")
         shown = quote(" | ".join(value or "" for value in cells))
-        raise table.error(line, f"the {role} is empty in {shown}. Fill it in or remove the row.")
+        raise table.error(line, f"the {role} is empty in {shown}. Fill it in or remove it.{title}")
