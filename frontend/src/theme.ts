@@ -37,7 +37,7 @@ export const theme = createTheme({
     },
     Table: { defaultProps: { highlightOnHover: true, verticalSpacing: 7 } },
     Select: { defaultProps: { checkIconPosition: "right" } },
-Popover: { defaultProps: { shadow: "md" } },
+    Popover: { defaultProps: { shadow: "md" } },
   },
 });
 

@@ -8,15 +8,28 @@ import { Nearest, Predictions } from "./results";
 export function AskPage() {
   const [question, change] = useUrlState(DEFAULTS);
   return (
-    <ModelPage title="Predict" about="Give two parts of a fact, and a trained model ranks the third" dataset={question.dataset} onDataset={(dataset) => change({ ...DEFAULTS, dataset })}>
+    <ModelPage
+      title="Predict"
+      about="Give two parts of a fact, and a trained model ranks the third"
+      dataset={question.dataset}
+      onDataset={(dataset) => change({ ...DEFAULTS, dataset })}
+    >
       {(dataset, runs) => {
-        const ask: AskProps = { dataset, question, change: (changes) => change({ dataset: String(dataset.id), ...changes }) };
+        const ask: AskProps = {
+          dataset,
+          question,
+          change: (changes) => change({ dataset: String(dataset.id), ...changes }),
+        };
         return (
           <>
             <QuestionForm {...ask} runs={runs} />
             <Grid>
-              <Grid.Col span={{ base: 12, md: 8 }}><Predictions {...ask} /></Grid.Col>
-              <Grid.Col span={{ base: 12, md: 4 }}><Nearest {...ask} /></Grid.Col>
+              <Grid.Col span={{ base: 12, md: 8 }}>
+                <Predictions {...ask} />
+              </Grid.Col>
+              <Grid.Col span={{ base: 12, md: 4 }}>
+                <Nearest {...ask} />
+              </Grid.Col>
             </Grid>
           </>
         );

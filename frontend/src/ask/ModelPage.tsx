@@ -21,8 +21,14 @@ export function ModelPage({ title, about, dataset: wanted, onDataset, children }
   return (
     <WithDataset wanted={wanted}>
       {(dataset) => (
-        <Page title={title} about={about} actions={<DatasetSelect dataset={dataset} w={240} onChange={onDataset} />}>
-          <WithRuns key={dataset.id} dataset={dataset.id}>{(runs) => children(dataset, runs)}</WithRuns>
+        <Page
+          title={title}
+          about={about}
+          actions={<DatasetSelect dataset={dataset} w={240} onChange={onDataset} />}
+        >
+          <WithRuns key={dataset.id} dataset={dataset.id}>
+            {(runs) => children(dataset, runs)}
+          </WithRuns>
         </Page>
       )}
     </WithDataset>

@@ -10,7 +10,6 @@ import { useUrlState } from "../ui/useUrlState";
 import type { Dataset } from "./DatasetChoice";
 import { UploadForm } from "./UploadForm";
 
-
 const number = (label: string, value: (row: Dataset) => number): Column<Dataset> => ({
   key: label,
   label,

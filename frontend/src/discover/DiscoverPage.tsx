@@ -2,12 +2,11 @@ import { Button, Group, NumberInput, Paper, Select } from "@mantine/core";
 import { Telescope } from "lucide-react";
 import { useState } from "react";
 import { api, LIVE, type Schemas } from "../api/client";
-import { NameInput } from "../ask/NameInput";
 import { ModelPage } from "../ask/ModelPage";
-import { type Dataset, DatasetSelect, WithDataset } from "../datasets/DatasetChoice";
+import { NameInput } from "../ask/NameInput";
+import type { Dataset } from "../datasets/DatasetChoice";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { isLive } from "../runs/status";
-import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../ui/useUrlState";
 import { Findings } from "./Findings";
@@ -21,7 +20,14 @@ const CANDIDATES = [
 export function DiscoverPage() {
   const [state, change] = useUrlState(DEFAULTS);
   return (
-    <ModelPage title="Discover" about="The most plausible facts that the graph lacks" dataset={state.dataset} onDataset={(dataset) => change({ ...DEFAULTS, dataset })}>{(dataset, runs) => <Searches dataset={dataset} runs={runs} />}</ModelPage>
+    <ModelPage
+      title="Discover"
+      about="The most plausible facts that the graph lacks"
+      dataset={state.dataset}
+      onDataset={(dataset) => change({ ...DEFAULTS, dataset })}
+    >
+      {(dataset, runs) => <Searches dataset={dataset} runs={runs} />}
+    </ModelPage>
   );
 }
 

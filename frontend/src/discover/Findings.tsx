@@ -12,7 +12,6 @@ import { ExportMenu } from "../ui/ExportMenu";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
 
-
 type Search = Schemas["Discovery"];
 
 const describe = ({ n, found, relation }: Search) =>

@@ -16,7 +16,6 @@ import { QualityPlot } from "./QualityPlot";
 import { type BoardState, boardQuery, DEFAULTS } from "./state";
 import { Toolbar } from "./Toolbar";
 
-
 export function LeaderboardPage() {
   const [state, change] = useUrlState(DEFAULTS);
   return (

@@ -110,7 +110,9 @@ function RunDetails({ run }: { run: Run }) {
           ]}
         />
       )}
-      {(isLive(run) || run.epoch > 0) && <Curves runs={[{ id: run.id, name: `Run ${run.id}` }]} live={isLive(run)} />}
+      {(isLive(run) || run.epoch > 0) && (
+        <Curves runs={[{ id: run.id, name: `Run ${run.id}` }]} live={isLive(run)} />
+      )}
       {(valid || test) && <Breakdown run={run} />}
       <Log run={run} />
       <SimpleGrid cols={{ base: 1, sm: 2 }} style={{ alignItems: "start" }}>

@@ -16,7 +16,6 @@ import { useUrlState } from "../ui/useUrlState";
 import { isLive, type Run, RunProgress, STATUSES, StatusBadge } from "./status";
 import { Workers } from "./Workers";
 
-
 const COLUMNS: Column<Run>[] = [
   {
     key: "run",
