@@ -1,7 +1,6 @@
 """Faults that only time reveals, on short leases."""
 
 import signal
-import time
 
 import psutil
 from kgmodels_store import revision
@@ -26,6 +25,15 @@ def start_endless(service):
     run_id = service.submit("ring", **ENDLESS)
     service.wait_until(run_id, lambda run: run["epoch"])
     return run_id
+
+
+def only_job(service):
+    (worker,) = until(lambda: service.get("/api/workers")["items"])
+    return job_of(worker["pid"])
+
+
+def is_waiting(job):
+    return job.cpu_percent(0.5) == 0 and job.status() == psutil.STATUS_SLEEPING
 
 
 def goes_on_unharmed(service, run_id, attempt):
@@ -69,7 +77,7 @@ def test_a_worker_frozen_past_its_lease_loses_the_run_and_can_change_nothing(dep
 def test_a_job_that_hangs_is_killed_and_tried_again(tmp_path):
     with Service(tmp_path, hang_seconds=5) as service:
         run_id = start_endless(service)
-        with frozen(job_of(service.get("/api/workers")["items"][0]["pid"])):
+        with frozen(only_job(service)):
             service.wait_until(run_id, lambda run: run["attempt"] == 2)
         assert any("hung" in line for line in service.log(run_id))
 
@@ -79,10 +87,11 @@ def test_runs_outlast_a_restart_of_postgresql_and_an_emptied_redis(tmp_path):
         urls = {"database_url": postgres.new_database(), "broker_url": redis.new_database()}
         with Service(tmp_path, checkpoint_seconds=0.1, **urls) as service:
             run_id = start_endless(service)
+            job = only_job(service)
             postgres.crash()
             assert "database" in refusal(service.http.get("/healthz"), 503)
             assert "database" in refusal(service.http.get("/api/runs"), 503)
-            time.sleep(1.5)  # The job writes at least twice a second.
+            until(lambda: is_waiting(job))
             postgres.start()
 
             redis.crash()
@@ -93,7 +102,7 @@ def test_runs_outlast_a_restart_of_postgresql_and_an_emptied_redis(tmp_path):
             service.wait(unannounced)  # A busy worker goes on to the next run unasked.
 
             until(lambda: service.server.output.count("is over") == 2)
-            until(lambda: job_of(service.get("/api/workers")["items"][0]["pid"]))
+            until(lambda: only_job(service))
             lost_wake_up = service.submit("ring", **BASE, epochs=2)
             redis.start()
             service.wait(lost_wake_up)
@@ -103,8 +112,7 @@ def test_runs_outlast_a_restart_of_postgresql_and_an_emptied_redis(tmp_path):
 def test_a_job_that_runs_out_of_memory_says_so(tmp_path):
     with Service(tmp_path) as service:
         service.upload("wide", **small_files(entities=900))
-        (worker,) = until(lambda: service.get("/api/workers")["items"])
-        job = job_of(worker["pid"])
+        job = only_job(service)
         job.rlimit(psutil.RLIMIT_AS, (job.memory_info().vms + 2**27,) * 2)
         run_id = service.submit("wide", dim=2**16)
         service.wait_until(run_id, lambda run: run["attempt"] == 2)
@@ -113,20 +121,15 @@ def test_a_job_that_runs_out_of_memory_says_so(tmp_path):
         assert "GB. Lower" in refusal(service.http.post("/api/runs", json=too_wide), 422)
 
 
-def is_stuck(service, run_id):
-    before = service.run(run_id)["epoch"]
-    time.sleep(1.5)
-    return service.run(run_id)["epoch"] == before
-
-
 def outlasts_a_full_disk(service, fill):
     run_id = start_endless(service)
-    large = small_files(entities=900)
+    job, large = only_job(service), small_files(entities=900)
     with fill:
         assert " is full" in refusal(service.try_upload("large", **large), 503)
-        until(lambda: is_stuck(service, run_id))
+        until(lambda: is_waiting(job))
     assert service.get("/api/datasets")["total"] == 1
     service.upload("large", **large)
+    until(lambda: any("Waiting for this to pass" in line for line in service.log(run_id)))
     goes_on_unharmed(service, run_id, attempt=1)
 
 

@@ -56,7 +56,8 @@ def test_a_run_keeps_its_whole_record(service, runs):
     assert curve[-1]["loss"] < curve[0]["loss"]
     best = curve[run["best_epoch"] - 1]["valid"]["mrr"]
     assert best == max(point["valid"]["mrr"] for point in curve if point["valid"])
-    assert any("validation MRR" in line for line in service.log(run["id"]))
+    *_, result, status = service.log(run["id"])
+    assert (result[:17], status) == ("Filtered test MRR", "The run is now succeeded.")
 
     results = service.get(f"/api/runs/{run['id']}/results/test")
     for parts in (results["per_relation"], results["per_kind"]):

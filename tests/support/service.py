@@ -129,6 +129,7 @@ class Service:
             run = self.run(run_id)
             if condition(run):
                 return run
+            assert "This worker cannot train" not in self.server.output, self.server.output
             assert run["status"] not in ENDED, "\n".join(self.log(run_id))
             return None
 

@@ -45,6 +45,5 @@ if __name__ == "__main__":
     logging.getLogger("kgmodels").setLevel(logging.INFO)
     code = main(Channel(), wanted_device)
     shutil.rmtree(tempfile.gettempdir(), ignore_errors=True)  # The supervisor may be dead.
-    os._exit(
-        code
-    )  # Everything is committed, and unloading PyTorch would keep the next run waiting.
+    # Everything is committed, and unloading PyTorch would keep the next run waiting.
+    os._exit(code)

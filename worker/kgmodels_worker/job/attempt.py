@@ -1,7 +1,6 @@
 """One attempt at a run: take up its state, train, evaluate, store the result."""
 
 import json
-import logging
 import time
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from sqlalchemy.orm import configure_mappers
 
 from kgmodels.catalogue import catalogue, find_model
 from kgmodels.environment import library_versions
+from kgmodels.errors import DivergedError
 from kgmodels.training import EpochReport, Training, start_training
 from kgmodels_worker.job.channel import Channel
 from kgmodels_worker.job.discovering import discover
@@ -25,8 +25,6 @@ from kgmodels_worker.messages import Order
 CLOCK_FILE = "clock.json"
 TRAINING_PER_SAVE = 25
 """Training goes on this many times as long as the last save took, so saving costs under 4%."""
-
-log = logging.getLogger("kgmodels.job")
 
 
 class Stopped(Exception):
@@ -55,8 +53,11 @@ class Attempt:
             self._train(training, epochs)
             self._finish(training)
         except Stopped:
-            log.info("Stopped.")
+            self._recorder.flush()
             self._lease.release()
+        except DivergedError:
+            self._recorder.flush()  # The last epochs show how it came about.
+            raise
 
     def _prepare(self) -> tuple[Training, int]:
         database = self._database
@@ -77,13 +78,13 @@ class Attempt:
                 if folder:
                     training.load_state(folder)
                     self._seconds = json.loads((folder / CLOCK_FILE).read_text())["seconds"]
-                    log.info("Going on from the saved state of run %d.", source)
+                    self._recorder.say(f"Going on from the saved state of run {source}.")
                     break
         return training, config.epochs
 
     def _train(self, training: Training, epochs: int) -> None:
-        log.info(
-            "Training %s parameters on %s.", f"{training.parameter_count:,}", training.device_name
+        self._recorder.say(
+            f"Training {training.parameter_count:,} parameters on {training.device_name}."
         )
         self._recorder.flush(
             phase="training",
@@ -107,33 +108,25 @@ class Attempt:
                 self._save(training)
                 raise Stopped
             if now >= save_at:
-                cost = self._save(training)
-                save_at = (
-                    now + cost + max(self._settings.checkpoint_seconds, TRAINING_PER_SAVE * cost)
-                )
+                pause = TRAINING_PER_SAVE * self._save(training)
+                save_at = time.monotonic() + max(pause, self._settings.checkpoint_seconds)
             since = time.monotonic()
         self._seconds += time.monotonic() - since
 
     def _note_epoch(self, report: EpochReport, epochs: int, best_epoch: int) -> None:
         progress = min(1.0, report.epoch / epochs)
-        self._recorder.note(report, epoch=report.epoch, progress=progress, best_epoch=best_epoch)
         if report.valid:
-            mrr = report.valid["mrr"]
-            log.info("Epoch %d: loss %.4f, validation MRR %.4f.", report.epoch, report.loss, mrr)
+            figures = f"loss {report.loss:.4f}, validation MRR {report.valid['mrr']:.4f}"
+            self._recorder.say(f"Epoch {report.epoch}: {figures}.")
+        self._recorder.note(report, epoch=report.epoch, progress=progress, best_epoch=best_epoch)
 
     def _save(self, training: Training) -> float:
-        """Store the state, and return how many seconds that took."""
-
         def write(folder: Path) -> None:
             training.save_state(folder)
             (folder / CLOCK_FILE).write_text(json.dumps({"seconds": self._seconds}))
 
-        started = time.monotonic()
         self._recorder.note(training_seconds=self._seconds)
-        self._recorder.save_state(write)
-        cost = time.monotonic() - started
-        log.info("Saved the state in %.2f s.", cost)
-        return cost
+        return self._recorder.save_state(write)
 
     def _finish(self, training: Training) -> None:
         def on_progress(_: float) -> None:
@@ -141,7 +134,7 @@ class Attempt:
             if self._channel.stop.is_set():
                 raise Stopped
 
-        # The last state is what an extension starts from, and spares a crash below the training.
+        # The last state is what an extension starts from, and outlasts a crash in what follows.
         self._save(training)
         self._recorder.flush(phase="evaluating", best_epoch=training.best_epoch)
         model = training.result()
@@ -149,7 +142,6 @@ class Attempt:
         for split in ("valid", "test"):
             if len(model.graph.triples(split)):
                 evaluations[split] = evaluation = model.evaluate(split, on_progress)
-                log.info(
-                    "Filtered %s MRR %.4f.", split, evaluation.metrics["filtered"]["both"]["mrr"]
-                )
+                mrr = evaluation.metrics["filtered"]["both"]["mrr"]
+                self._recorder.say(f"Filtered {split} MRR {mrr:.4f}.")
         self._recorder.succeed(model, evaluations)

@@ -8,7 +8,8 @@ from kgmodels_store import artifacts, discoveries, results
 from kgmodels_store.discoveries import FACTS_FILE, DiscoveryLease
 
 from kgmodels_worker.job.channel import Channel
-from kgmodels_worker.job.recorder import FLUSH_SECONDS
+
+REPORT_SECONDS = 0.5
 
 
 def discover(lease: DiscoveryLease, device: str, channel: Channel) -> None:
@@ -22,7 +23,7 @@ def discover(lease: DiscoveryLease, device: str, channel: Channel) -> None:
         channel.pulse()
         if channel.stop.is_set():
             lease.release()  # The report below then finds the attempt over, and ends the job.
-        if channel.stop.is_set() or time.monotonic() - reported_at > FLUSH_SECONDS:
+        if channel.stop.is_set() or time.monotonic() - reported_at > REPORT_SECONDS:
             lease.report(fraction)
             reported_at = time.monotonic()
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from kgmodels_store import artifacts, curves, results
+from kgmodels_store import artifacts, curves, logs, results
 from kgmodels_store.artifacts import Draft, Slot
 from kgmodels_store.leases import Lease
 
@@ -19,7 +19,9 @@ from kgmodels_worker.job.channel import Channel
 from kgmodels_worker.job.diagnosis import is_outage
 
 T = TypeVar("T")
-FLUSH_SECONDS = 0.5
+WORK_PER_FLUSH = 100
+"""Progress is written as often as costs 1% of the time, whatever the disk or the network."""
+LONGEST_SILENCE_SECONDS = 3
 LONGEST_PAUSE_SECONDS = 30
 PATIENCE_SECONDS = 3600
 
@@ -31,7 +33,12 @@ class Recorder:
         self._lease, self._channel = lease, channel
         self._fields: dict[str, Any] = {}
         self._epochs: list[dict[str, Any]] = []
-        self._flushed_at = 0.0
+        self._lines: list[str] = []
+        self._started = self._flush_at = time.monotonic()
+
+    def say(self, line: str) -> None:
+        """Add to the log. Unlike what is printed, this stays in order with the run's status."""
+        self._lines.append(line)
 
     def note(self, report: EpochReport | None = None, **fields: Any) -> None:
         """Record an epoch and columns of the run, soon: a small graph does hundreds a second."""
@@ -39,7 +46,7 @@ class Recorder:
         if report:
             self._epochs.append(asdict(report))
         self._channel.pulse()
-        if time.monotonic() - self._flushed_at > FLUSH_SECONDS:
+        if time.monotonic() >= self._flush_at:
             self.flush()
 
     def flush(self, **fields: Any) -> None:
@@ -49,17 +56,26 @@ class Recorder:
                 for name, value in (self._fields | fields).items():
                     setattr(run, name, value)
                 curves.record(session, run.id, self._epochs)
+                logs.append(session, run.id, *self._lines)
 
+        began = time.monotonic()
         self.patiently(write)
-        self._fields, self._epochs, self._flushed_at = {}, [], time.monotonic()
+        self._fields, self._epochs, self._lines = {}, [], []
+        now = time.monotonic()
+        age = now - self._started  # The first steps are shown at once.
+        self._flush_at = now + min(WORK_PER_FLUSH * (now - began), age, LONGEST_SILENCE_SECONDS)
 
-    def save_state(self, save: Callable[[Path], None]) -> None:
+    def save_state(self, save: Callable[[Path], None]) -> float:
+        """Store a resume state, and return its cost in seconds, leaving out any outage."""
+
         def publish(draft: Draft) -> None:
             with self._lease.write() as session:
                 artifacts.publish(session, draft, Slot("state", run_id=self._lease.run_id))
 
-        self._store("state", save, publish)
+        cost = self._store("state", save, publish)
+        self.say(f"Saved the state in {cost:.2f} s.")
         self._channel.pulse()
+        return cost
 
     def succeed(self, model: TrainedModel, evaluations: Mapping[str, Evaluation]) -> None:
         def publish(draft: Draft) -> None:
@@ -86,13 +102,15 @@ class Recorder:
 
     def _store(
         self, name: str, save: Callable[[Path], None], publish: Callable[[Draft], None]
-    ) -> None:
-        def store() -> None:
+    ) -> float:
+        def store() -> float:
+            began = time.monotonic()
             self._channel.pulse(saving=True)
             with TemporaryDirectory() as folder:
                 save(Path(folder))
                 publish(artifacts.write(self._lease.write, Path(folder), name, self._lease.run_id))
+            return time.monotonic() - began
 
         self._channel.pulse(saving=True)
         self.flush()  # A state does not report its epochs again, so they go in before it.
-        self.patiently(store)
+        return self.patiently(store)
