@@ -123,10 +123,10 @@ function FactTable({ dataset, shown, change, ...props }: Omit<Props, "searches">
         <>
           <DataTable
             label="Missing facts"
-            columns={columns}
+            columns={columns.filter(({ key }) => key !== "relation" || !shown.relation)}
             rows={items}
             rowKey={(fact) => JSON.stringify(fact)}
-            minWidth={560}
+            minWidth={shown.relation ? 0 : 720}
           />
           <Pager {...pager} total={total} />
         </>
