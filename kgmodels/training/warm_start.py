@@ -20,6 +20,9 @@ from kgmodels.training.network import Network
 EPOCH_SHARE = 0.15
 """Of the recipe's epochs. The earlier weights are already near the end of a whole run."""
 
+ADAGRAD_RATE_SHARE = 0.4
+"""Of the recipe's rate. Adagrad's steps start large again, and would undo what was learned."""
+
 ROUNDS = 3
 """How many steps away from the earlier graph a new entity may be and still start from it."""
 
@@ -32,10 +35,13 @@ def warm_config(
     earlier_model: str,
     earlier: RunConfig,
 ) -> RunConfig:
-    """The earlier run's settings with fewer epochs, then the overrides."""
+    """The earlier run's settings with fewer epochs and smaller steps, then the overrides."""
     check_compatible(model, earlier, earlier_model, earlier)
-    epochs = math.ceil(EPOCH_SHARE * resolve_config(model, recipe, {}, stats).epochs)
-    inherited = earlier.model_dump() | {"epochs": epochs}
+    fresh = resolve_config(model, recipe, {}, stats).model_dump()
+    inherited = earlier.model_dump() | {"epochs": math.ceil(EPOCH_SHARE * fresh["epochs"])}
+    if inherited["optimizer"] == fresh["optimizer"] == "adagrad":
+        gentle = float(f"{ADAGRAD_RATE_SHARE * fresh['learning_rate']:.2g}")
+        inherited["learning_rate"] = min(inherited["learning_rate"], gentle)
     implied = find_model(model).config_class.implied_by(overrides, inherited)
     config = resolve_config(model, recipe, {**inherited, **implied, **overrides}, stats)
     check_compatible(model, config, earlier_model, earlier)

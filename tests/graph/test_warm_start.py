@@ -41,6 +41,8 @@ def test_a_warm_run_takes_the_earlier_settings_and_fewer_epochs():
     fresh = resolve_config("distmult", "default", {}, earlier.graph.stats)
     assert (model.name, model.config.dim, model.config.dropout) == ("distmult", 8, 0.25)
     assert model.config.epochs <= fresh.epochs / 5
+    again = kgmodels.train(earlier.graph, start_from=model, epochs=1, progress=False)
+    assert again.config.learning_rate == model.config.learning_rate < fresh.learning_rate
 
 
 def test_weights_that_saw_held_out_triples_are_refused_even_by_inheritance(tmp_path):
