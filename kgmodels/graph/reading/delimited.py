@@ -37,12 +37,14 @@ def text_table(name: str, text: str, is_header: Callable[[list[str]], bool]) -> 
 
 def numbered_lines(text: str) -> pl.DataFrame:
     """`line`, from 1, and `text`."""
-    return pl.read_lines(_after_line_zero(text), name="text").with_row_index("line").slice(1)
+    data, extra = _for_polars(text)
+    return pl.read_lines(data, name="text").slice(extra).with_row_index("line", 1)
 
 
-def _after_line_zero(text: str) -> bytes:
-    """Polars would try to unpack text that happens to begin as zlib does, such as `x^2`."""
-    return f"\n{text}".encode()
+def _for_polars(text: str) -> tuple[bytes, int]:
+    """Polars unpacks text that begins as zlib does, such as `x^2`, so it gets a line more."""
+    extra = int(text.startswith("x"))
+    return ("\n" * extra + text).encode(), extra
 
 
 def _regular_rows(text: str, separator: str, quoted: bool) -> pl.DataFrame | None:
@@ -53,10 +55,11 @@ def _regular_rows(text: str, separator: str, quoted: bool) -> pl.DataFrame | Non
         quoted and not numbered_lines(text)["text"].str.contains(tidy).all()
     ):
         return None
+    data, extra = _for_polars(text)
     try:
         frame = pl.read_csv(
-            _after_line_zero(text),
-            skip_lines=1,
+            data,
+            skip_lines=extra,
             has_header=False,
             separator=separator,
             quote_char='"' if quoted else None,
@@ -64,7 +67,7 @@ def _regular_rows(text: str, separator: str, quoted: bool) -> pl.DataFrame | Non
         )
     except pl.exceptions.PolarsError:
         return None
-    if not frame[:, -1].str.contains(r"\S").fill_null(False).all():
+    if frame[:, -1].has_nulls() or (frame[:, -1].str.strip_chars_start() == "").any():
         return None
     return frame.select(cells=pl.concat_arr(pl.all()).arr.to_list()).with_row_index("line", 1)
 
