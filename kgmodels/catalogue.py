@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from kgmodels.prediction.rankers import Ranker
     from kgmodels.training.base import Setup, Training
 
-DEFAULT_MODEL = "complex"
+DEFAULT_MODEL = "evidence"
 
 Config = TypeVar("Config", bound=RunConfig)
 Settings = dict[str, Any]

@@ -1,7 +1,7 @@
 """Run settings. The REST schema and the browser's form derive from these; torch is not needed."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -115,8 +115,7 @@ class EmbeddingConfig(RunConfig):
     def implied_by(
         cls, overrides: Mapping[str, object], recipe: Mapping[str, object]
     ) -> dict[str, object]:
-        usual = {name: field.default for name, field in cls.model_fields.items()} | dict(recipe)
-        changed = {name for name, value in overrides.items() if value != usual.get(name)}
+        changed, usual = cls._changed(overrides, recipe), cls._usual(recipe)
         implied: dict[str, object] = {}
         if usual["sampling"] == "all" and changed & {"loss", "negatives"}:
             implied["sampling"] = "shared"
@@ -126,6 +125,15 @@ class EmbeddingConfig(RunConfig):
         if "optimizer" in changed:
             implied["learning_rate"] = _USUAL_LEARNING_RATES.get(str(overrides["optimizer"]), 0.1)
         return implied
+
+    @classmethod
+    def _usual(cls, recipe: Mapping[str, object]) -> dict[str, object]:
+        return {name: field.default for name, field in cls.model_fields.items()} | dict(recipe)
+
+    @classmethod
+    def _changed(cls, overrides: Mapping[str, object], recipe: Mapping[str, object]) -> set[str]:
+        usual = cls._usual(recipe)
+        return {name for name, value in overrides.items() if value != usual.get(name)}
 
 
 class TransEConfig(EmbeddingConfig):
@@ -198,6 +206,36 @@ class DRGATConfig(EncoderConfig):
     """Add a learned vector to every entity's text vector, not only where text is missing."""
     attention: bool = True
     """Weigh a relation's neighbours by attention; otherwise equally."""
+
+
+class EvidenceConfig(EmbeddingConfig):
+    """Settings of the path re-ranker, and of the ComplEx base it trains unless given one."""
+
+    base_run: Count | None = None
+    """Id of a finished run of this dataset version to build on, in place of training a base."""
+    path_length: int | None = Field(None, ge=1, le=6)
+    """The most steps in a path; empty chooses as many as the budget makes useful."""
+    path_budget: int = Field(8000, ge=10, le=200_000)
+    """The most paths of each length that are followed from one entity, likeliest first."""
+    shortlist: int = Field(120, ge=6, le=1000)
+    """Candidates re-ranked per query: two thirds from the base, and one third from the rules."""
+    direct_links: bool = True
+    """Tell the re-ranker whether train already links a candidate to the query's entity."""
+
+    most_queries: ClassVar[int] = 24_000
+    """More validation queries than this would cost memory, and teach the re-ranker little."""
+
+    def needed_runs(self) -> list[int]:
+        return [self.base_run] if self.base_run else []
+
+    @classmethod
+    def implied_by(
+        cls, overrides: Mapping[str, object], recipe: Mapping[str, object]
+    ) -> dict[str, object]:
+        of_base = (cls._changed(overrides, recipe) & set(EmbeddingConfig.model_fields)) - {"seed"}
+        if overrides.get("base_run") and of_base:
+            raise impossible(min(of_base), "has no effect with base_run, which is already trained")
+        return super().implied_by(overrides, recipe)
 
 
 class EnsembleConfig(RunConfig):

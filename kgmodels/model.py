@@ -55,12 +55,14 @@ class TrainedModel:
         k: int = 10,
         novel: bool = False,
         candidates: Candidates = "all",
+        explain: bool = False,
     ) -> list[Prediction]:
         """The best k answers for the one part left out. `novel` leaves out known facts.
 
         `candidates` is a list of names, or `seen` for the entities that train has in that role.
+        `explain` adds the paths behind each answer of an `evidence` model.
         """
-        return self._predictor.predict([(head, relation, tail)], k, novel, candidates)[0]
+        return self._predictor.predict([(head, relation, tail)], k, novel, candidates, explain)[0]
 
     def predict_many(
         self,
@@ -110,7 +112,8 @@ class TrainedModel:
         if not len(self.graph.triples(split)):
             raise QueryError(f"This graph has no {split} triples to evaluate on.")
         ranking = Ranking(self.graph, self.graph.triples(split), known=SPLITS)
-        for fraction in ranking.run(self.ranker):
+        ranker = self.ranker.cross_fitted() if split == "valid" else self.ranker
+        for fraction in ranking.run(ranker):
             if on_progress:
                 on_progress(fraction)
         return Evaluation(self.graph, split, ranking.ranks)

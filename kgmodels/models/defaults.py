@@ -56,13 +56,13 @@ def regularization(stats: GraphStats, factor: float = 1.0) -> float:
 
 def bilinear(stats: GraphStats) -> Settings:
     return {
-        **schedule(stats),
+        **schedule(stats, length=1.2),
         **softmax_rivals(stats),
         "dim": fitting_dim(stats, 1024),
         "learning_rate": 0.2,
         "regularization": regularization(stats),
         "dropout": 0.1,
-        "damping": 0.25,
+        "damping": 0.2,
         # Telling relations apart teaches more where there are many.
         "relation_prediction": min(0.5, stats.relations / 400),
     }

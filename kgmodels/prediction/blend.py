@@ -1,7 +1,7 @@
 """A weighted sum of other models' scores."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import torch
@@ -28,6 +28,16 @@ class Blend(Ranker):
         parts = [functional.normalize(ranker.entity_vectors()) for ranker, _ in self._counted()]
         return torch.cat(parts, 1)
 
+    def two_way(self) -> Ranker:
+        return self._of_each(lambda ranker: ranker.two_way())
+
+    def cross_fitted(self) -> Ranker:
+        return self._of_each(lambda ranker: ranker.cross_fitted())
+
+    @property
+    def device(self) -> torch.device:
+        return self.members[0].ranker.device
+
     def tensors(self) -> dict[str, Tensor]:
         return {
             key: tensor
@@ -45,6 +55,9 @@ class Blend(Ranker):
             for index, facts in enumerate(details["members"])
         ]
         return cls(members, details["weights"])
+
+    def _of_each(self, change: Callable[[Ranker], Ranker]) -> Self:
+        return replace(self, members=[replace(m, ranker=change(m.ranker)) for m in self.members])
 
     def _counted(self) -> list[tuple[Ranker, float]]:
         pairs = zip(self.members, self.weights, strict=True)

@@ -75,7 +75,7 @@ def _plausibility(predictor: Predictor, heads: Ids, relation: int, answers: Ids)
         return torch.from_numpy(ids).to(predictor.ranker.device)
 
     relations = np.full_like(heads, relation)
-    scores = predictor.ranker.scores(on_device(heads), on_device(relations)).log_softmax(1)
+    scores = predictor.ranker.log_probabilities(on_device(heads), on_device(relations))
     scores += on_device(answers).log()[:, None]
     for index in predictor.known.values():
         counts, tails = index.answers(heads, relations)

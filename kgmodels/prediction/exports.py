@@ -36,8 +36,8 @@ def embedding_table(graph: Graph, ranker: Ranker, of: Vectors) -> pl.DataFrame:
         raise QueryError(
             f"There are vectors of entities, relations and inverse_relations: not {of!r}."
         )
-    elif isinstance(ranker, Embeddings):
-        names, vectors = graph.relations, ranker.relations.chunk(2)[of == "inverse_relations"]
+    elif isinstance(base := ranker.base, Embeddings):
+        names, vectors = graph.relations, base.relations.chunk(2)[of == "inverse_relations"]
     else:
         raise QueryError("This model has no relation vectors of its own. Export its members'.")
     vector = pl.Series(vectors.cpu().numpy())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -14,6 +14,7 @@ from kgmodels.errors import QueryError
 from kgmodels.evaluation.ranks import block_queries
 from kgmodels.graph import SPLITS, Graph, Split, Vocabulary
 from kgmodels.prediction.candidates import CandidateIndex, Candidates, listed
+from kgmodels.prediction.explanations import Path
 from kgmodels.prediction.rankers import Ranker
 from kgmodels.queries import AnswerIndex, Ids
 
@@ -31,6 +32,12 @@ class Prediction:
     score: float
     known: Split | None
     """The split that holds this fact, if any."""
+    confidence: float | None = None
+    """From `evidence` runs, for new facts: the calibrated chance of being a held-out fact."""
+    paths: list[Path] | None = None
+    """With `explain`: the strongest paths in train that support this answer."""
+    note: str | None = None
+    """With `explain`: why there are no paths."""
 
 
 class Predictor:
@@ -40,7 +47,12 @@ class Predictor:
         self.candidates = CandidateIndex(graph)
 
     def predict(
-        self, queries: Iterable[Query], k: int, novel: bool, candidates: Candidates
+        self,
+        queries: Iterable[Query],
+        k: int,
+        novel: bool,
+        candidates: Candidates,
+        explain: bool = False,
     ) -> list[list[Prediction]]:
         entities, relations = self.graph.entities, self.graph.relations
         for_entities, for_relations = self._resolve(list(queries))
@@ -49,15 +61,18 @@ class Predictor:
         for place, (head, tail) in for_relations.items():
             scores, known = self._relations(head, tail)
             left_out = list(known) if novel else []
-            answers[place] = _best(
-                scores, k, relations, known, left_out, only(relations, "relation")
-            )
+            best = _best(scores, k, left_out, only(relations, "relation"))
+            note = "Only heads and tails are explained, not relations." if explain else None
+            answers[place] = _named(best, relations, known, note)
         rows = self._entities(np.array(list(for_entities.values()), np.int64).reshape(-1, 2))
-        for (place, (_, relation)), (scores, known) in zip(for_entities.items(), rows, strict=True):
+        for (place, (anchor, relation)), (scores, known) in zip(
+            for_entities.items(), rows, strict=True
+        ):
             among = only(entities, "entity")
             if among is None and candidates == "seen":
                 among = self.candidates.seen(relation)
-            answers[place] = _best(scores, k, entities, known, list(known) if novel else [], among)
+            best = _best(scores, k, list(known) if novel else [], among)
+            answers[place] = self._with_evidence(anchor, relation, best, known, explain)
         return [answers[place] for place in range(len(answers))]
 
     def nearest(self, entity: str, k: int) -> list[Prediction]:
@@ -65,7 +80,36 @@ class Predictor:
         vectors = self.ranker.entity_vectors()
         lengths = torch.linalg.vector_norm(vectors, dim=1).clamp(min=1e-12)
         cosines = vectors @ functional.normalize(vectors[index], dim=0) / lengths
-        return _best(cosines, k, self.graph.entities, known={}, left_out=[index])
+        return _named(_best(cosines, k, left_out=[index]), self.graph.entities, known={})
+
+    def _with_evidence(
+        self,
+        anchor: int,
+        relation: int,
+        best: dict[int, float],
+        known: dict[int, Split],
+        explain: bool,
+    ) -> list[Prediction]:
+        found = _named(best, self.graph.entities, known)
+        if confidences := self.ranker.confidences(anchor, relation, list(best.values())):
+            found = [
+                answer if answer.known else replace(answer, confidence=confidence)
+                for answer, confidence in zip(found, confidences, strict=True)
+            ]
+        if not explain:
+            return found
+        paths = self.ranker.paths(anchor, relation, list(best))
+        if paths is None:
+            note = "Only runs of the evidence model explain their answers."
+            return [replace(answer, note=note) for answer in found]
+        return [
+            replace(
+                answer,
+                paths=[path.named(self.graph) for path in support],
+                note=None if support else "No path in train supports this answer.",
+            )
+            for answer, support in zip(found, paths, strict=True)
+        ]
 
     def _resolve(
         self, queries: list[Query]
@@ -126,14 +170,19 @@ def blaming(noun: str, place: int, total: int) -> Iterator[None]:
         raise
 
 
-def _best(
-    scores: Tensor,
-    k: int,
-    names: Vocabulary,
-    known: dict[int, Split],
-    left_out: list[int],
-    among: Ids | None = None,
+def _named(
+    best: dict[int, float], names: Vocabulary, known: dict[int, Split], note: str | None = None
 ) -> list[Prediction]:
+    return [
+        Prediction(names.ids[index], names.labels[index], score, known.get(index), note=note)
+        for index, score in best.items()
+    ]
+
+
+def _best(
+    scores: Tensor, k: int, left_out: list[int], among: Ids | None = None
+) -> dict[int, float]:
+    """The k highest scores by index, best first."""
     if k < 1:
         raise QueryError(f"k must be at least 1, not {k}.")
     if left_out:
@@ -142,8 +191,5 @@ def _best(
         scores = scores[torch.from_numpy(among).to(scores.device)]
     values, places = scores.topk(min(k, len(scores)))
     indices = places.tolist() if among is None else among[places.cpu().numpy()].tolist()
-    return [
-        Prediction(names.ids[index], names.labels[index], score, known.get(index))
-        for index, score in zip(indices, values.tolist(), strict=True)
-        if score > -torch.inf
-    ]
+    pairs = zip(indices, values.tolist(), strict=True)
+    return {index: score for index, score in pairs if score > -torch.inf}

@@ -1,13 +1,14 @@
 """What is left of a model after training: something that scores every answer to a query."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from kgmodels.models.scorer import Scorer
+from kgmodels.prediction.explanations import FoundPath
 
 
 class Ranker(ABC):
@@ -33,6 +34,31 @@ class Ranker(ABC):
         """Whatever else the checkpoint needs, as JSON."""
         return {}
 
+    @abstractmethod
+    def two_way(self) -> "Ranker":
+        """A ranker whose relation r + 2R scores answers by asking for the anchor from them."""
+
+    def log_probabilities(self, anchors: Tensor, relations: Tensor) -> Tensor:
+        """`scores` on a scale that compares across queries."""
+        return self.scores(anchors, relations).log_softmax(1)
+
+    def cross_fitted(self) -> "Ranker":
+        """The ranker to measure on validation: one that was not fitted to the answers it ranks."""
+        return self
+
+    def confidences(self, anchor: int, relation: int, scores: list[float]) -> list[float] | None:
+        """The calibrated chance that answers with these scores are held-out facts, if known."""
+        return None
+
+    def paths(self, anchor: int, relation: int, answers: list[int]) -> list[list[FoundPath]] | None:
+        """The paths that support each answer, if this ranker explains itself."""
+        return None
+
+    @property
+    def base(self) -> "Ranker":
+        """The ranker underneath any re-ranking, which holds the vectors."""
+        return self
+
     @property
     def device(self) -> torch.device:
         return next(iter(self.tensors().values())).device
@@ -54,6 +80,10 @@ class Embeddings(Ranker):
         queries = self.scorer.queries(anchors, self.relations, directed)
         # With reciprocal relations the two directions differ, and each is half of the evidence.
         return self.scorer.measure.paired(queries, anchors.flip(0)).view(2, -1).mean(0)
+
+    def two_way(self) -> Ranker:
+        turned = self.scorer.inverse(self.relations).roll(len(self.relations) // 2, 0)
+        return replace(self, relations=torch.cat([self.relations, turned]))
 
     def entity_vectors(self) -> Tensor:
         return self.entities

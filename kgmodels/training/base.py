@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 import torch
 
@@ -21,6 +21,7 @@ class Progress:
     epoch: int
     """The epoch under way, from 1."""
     fraction: float
+    stage: Literal["training", "reranking"] = "training"
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +90,10 @@ class Training(ABC):
     @property
     @abstractmethod
     def best_epoch(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def epochs_done(self) -> int: ...
 
     @property
     @abstractmethod

@@ -31,6 +31,10 @@ class BlendSearch(Training):
         return self._best_epoch
 
     @property
+    def epochs_done(self) -> int:
+        return self._epoch - 1
+
+    @property
     def parameter_count(self) -> int:
         return sum(tensor.numel() for tensor in self._blend(self._weights).tensors().values())
 
@@ -86,7 +90,7 @@ class BlendSearch(Training):
     def _validate(
         self, weights: list[float], fraction: float
     ) -> Generator[Progress, None, dict[str, float]]:
-        for _ in self._validation.run(self._blend(weights)):
+        for _ in self._validation.run(self._blend(weights).cross_fitted()):
             yield Progress(self._epoch, fraction)
         return summarise(self._validation.ranks[0])
 

@@ -67,6 +67,10 @@ class EmbeddingTraining(Training):
         return self._place.best_epoch
 
     @property
+    def epochs_done(self) -> int:
+        return self._place.epoch - 1
+
+    @property
     def parameter_count(self) -> int:
         return sum(tensor.numel() for tensor in self._weights.values())
 

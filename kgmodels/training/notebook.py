@@ -20,6 +20,7 @@ def train(
     recipe: str = "default",
     *,
     members: Sequence[TrainedModel] = (),
+    base: TrainedModel | None = None,
     start_from: TrainedModel | None = None,
     device: str | torch.device = "auto",
     progress: bool = True,
@@ -27,10 +28,13 @@ def train(
 ) -> TrainedModel:
     """Train `model` by `recipe`, with any of its `settings` changed, and return its best weights.
 
-    `members` are the trained models that an ensemble combines. With `start_from`, the run
-    takes that model's kind, settings and weights, and needs far fewer epochs.
+    `members` are the trained models that an ensemble combines, and `base` is one for `evidence` to
+    build on. With `start_from`, the run takes that model's kind, settings and weights, and needs
+    far fewer epochs.
     """
-    if members:
+    if base:
+        members, settings["base_run"] = [base], 1
+    elif members:
         settings["members"] = list(range(1, len(members) + 1))
     if start_from:
         model = model or start_from.name
@@ -44,6 +48,7 @@ def train(
     with tqdm(total=config.epochs, desc=model, bar_format=_BAR, disable=not progress) as bar:
         for event in training.run():
             if isinstance(event, Progress):
+                bar.desc = f"{model}, {event.stage}"
                 bar.update(min(config.epochs - bar.n, event.epoch - 1 + event.fraction - bar.n))
             elif event.valid:
                 bar.set_postfix(loss=event.loss, valid_mrr=event.valid["mrr"], refresh=False)

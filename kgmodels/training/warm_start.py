@@ -55,6 +55,8 @@ def check_compatible(model: str, config: RunConfig, earlier_model: str, earlier:
         raise impossible(
             "start_from", f"{model} keeps no table of entity vectors to start from; train it afresh"
         )
+    if earlier.needed_runs() or config.needed_runs():
+        raise impossible("start_from", "a run that is built on other runs trains no vectors itself")
     if isinstance(earlier, EmbeddingConfig) and config.dim != earlier.dim:
         raise impossible("dim", f"must be {earlier.dim}, as in the run to start from")
 
@@ -87,7 +89,7 @@ def inherited_triples(graph: Graph, model: TrainedModel) -> Triples:
 @torch.no_grad()
 def copy_weights(graph: Graph, model: TrainedModel, network: Network) -> None:
     """New relations keep their random start, and new entities get one from their neighbours."""
-    earlier, source, encoder = model.graph, model.ranker, network.encoder
+    earlier, source, encoder = model.graph, model.ranker.base, network.encoder
     assert isinstance(source, Embeddings)
     assert isinstance(encoder, Table)
     entities, relations = encoder.vectors, network.relations

@@ -30,6 +30,7 @@ async def predict(
     novel: Annotated[bool, Query(description="Leave out known facts.")] = False,
     seen: Annotated[bool, Query(description="Only entities that train has in that role.")] = False,
     candidate: Annotated[list[str] | None, Query(description="Only these. Repeat it.")] = None,
+    explain: Annotated[bool, Query(description="Add the paths behind each answer.")] = False,
     run: RunChoice = None,
     dataset: DatasetChoice = None,
 ) -> Response:
@@ -46,7 +47,7 @@ async def predict(
 
     def answer() -> str:
         # Written out here, because the event loop would be held up by a large `k`.
-        found = model.predict(head, relation, tail, k, novel, candidates)
+        found = model.predict(head, relation, tail, k, novel, candidates, explain)
         return Predictions.model_construct(run=run_id, predictions=found).model_dump_json()
 
     return Response(await to_thread.run_sync(answer), media_type="application/json")

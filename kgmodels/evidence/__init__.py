@@ -1,0 +1,1 @@
+"""Re-ranking a base model with paths through the training graph, which also explain answers."""

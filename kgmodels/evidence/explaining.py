@@ -1,0 +1,84 @@
+"""The paths and rules that are shown to people."""
+
+from typing import Any
+
+import numba
+import numpy as np
+
+from kgmodels.evidence.hashing import slot_of
+from kgmodels.evidence.paths import Walk, explore, new_walk, unpack_body
+from kgmodels.evidence.rules import APPLIES, HOLDS, RuleIndex, Rules
+from kgmodels.evidence.shortlist import Shortlister
+from kgmodels.graph import Graph
+from kgmodels.prediction.explanations import FoundPath, FoundRule
+from kgmodels.queries import Ids
+
+PATHS_PER_ANSWER = 3
+RULES_PER_RELATION = 5
+
+
+def strongest_paths(
+    source: Shortlister, anchor: int, relation: int, answers: list[int]
+) -> list[list[FoundPath]]:
+    """For each answer, one path for each of its most confident rules."""
+    graph, rules = source.graph, source.rules
+    walk = new_walk(rules.longest, source.config.path_budget)
+    ends = walk.end[: walk.first_path[explore(graph, anchor, walk)]]
+    paths = np.flatnonzero(np.isin(ends[1:], answers)) + 1
+    followed = _rules_of(walk, paths, rules.index, relation, graph.relations)
+    paths, followed = paths[followed >= 0], followed[followed >= 0]
+    order = np.argsort(-rules.index.confidence[followed], kind="stable")
+
+    best: dict[int, dict[int, int]] = {answer: {} for answer in answers}
+    for path, rule, end in np.stack([paths, followed, ends[paths]], 1)[order].tolist():
+        if len(best[end]) < PATHS_PER_ANSWER:
+            best[end].setdefault(rule, path)
+    return [
+        [
+            FoundPath(_entities_on(walk, path), _found_rule(rules, rule, graph.relations))
+            for rule, path in best[answer].items()
+        ]
+        for answer in answers
+    ]
+
+
+def best_rules(rules: Rules, graph: Graph) -> list[dict[str, Any]]:
+    """For each relation that has any, its most confident rules for finding tails."""
+    directed = 2 * len(graph.relations)
+    order = np.lexsort((-rules.index.confidence, rules.keys % directed))
+    bounds = np.searchsorted(rules.keys[order] % directed, np.arange(directed))
+    return [
+        {
+            "relation": name,
+            "rules": [
+                _found_rule(rules, rule, directed).named(graph).as_json()
+                for rule in order[first:last][:RULES_PER_RELATION]
+            ],
+        }
+        for name, first, last in zip(graph.relations.ids, bounds, bounds[1:], strict=False)
+        if last > first
+    ]
+
+
+@numba.njit(nogil=True, cache=True)
+def _rules_of(walk: Walk, paths: Ids, rules: RuleIndex, relation: int, relations: int) -> Ids:
+    found = np.empty_like(paths)
+    for place, path in enumerate(paths):
+        key = walk.body[walk.bundle[path]] * relations + relation
+        found[place] = rules.places[slot_of(rules.table, key)]
+    return found
+
+
+def _entities_on(walk: Walk, path: int) -> list[int]:
+    entities = []
+    while path >= 0:
+        entities.append(int(walk.end[path]))
+        path = walk.parent[path]
+    return entities[::-1]
+
+
+def _found_rule(rules: Rules, rule: int, relations: int) -> FoundRule:
+    body, implied = divmod(int(rules.keys[rule]), relations)
+    holds, applies = rules.counts[rule, [HOLDS, APPLIES]].tolist()
+    confidence = float(rules.index.confidence[rule])
+    return FoundRule(unpack_body(body, relations), implied, holds, applies, confidence)

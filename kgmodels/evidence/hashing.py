@@ -1,0 +1,38 @@
+"""Tables from positive integers to slots. Numba's own dictionary is several times slower."""
+
+import numba
+import numpy as np
+
+from kgmodels.queries import Ids
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def empty_table(capacity: int) -> Ids:
+    """Room for `capacity` keys at no more than half full. Zero marks a free slot."""
+    return np.zeros(1 << (2 * capacity + 1).bit_length(), np.int64)
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
+def slot_of(table: Ids, key: int) -> int:
+    """Where the key is, or else the free slot where it belongs."""
+    mask = len(table) - 1
+    slot = np.int64((np.uint64(key) * _GOLDEN) >> np.uint64(32)) & mask
+    while table[slot] != key and table[slot] != 0:
+        slot = (slot + 1) & mask
+    return int(slot)
+
+
+@numba.njit(nogil=True, cache=True)
+def _insert(table: Ids, keys: Ids, places: Ids) -> None:
+    for place in range(len(keys)):
+        slot = slot_of(table, keys[place])
+        table[slot], places[slot] = keys[place], place
+
+
+def index_table(keys: Ids) -> tuple[Ids, Ids]:
+    """A table of these distinct keys, and for each slot its key's place in `keys`, or -1."""
+    table = empty_table(len(keys))
+    places = np.full(len(table), -1)
+    _insert(table, keys, places)
+    return table, places

@@ -1,0 +1,152 @@
+"""What the surroundings of an anchor and a candidate say about linking them, path rules aside."""
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from kgmodels.evidence.paths import Adjacency, find_fan
+from kgmodels.queries import Ids
+
+Floats = NDArray[np.float32]
+
+LIKENESSES = 4
+COUNTS = 9
+TRAIT_FEATURES = 4
+
+# Longer lists are sampled evenly, which bounds the work that a hub can cause.
+_MOST_COMPARED = 32
+_MOST_TRAITS = 128
+_MOST_PEERS = 96
+_DOUBT = 2
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
+def _stride(count: int, most: int) -> int:
+    return 1 + max(0, count - 1) // most
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
+def _edges_of(graph: Adjacency, entity: int) -> tuple[int, int]:
+    first, last = graph.first_fan[entity], graph.first_fan[entity + 1]
+    return graph.first_target[first], graph.first_target[last]
+
+
+@numba.njit(nogil=True, cache=True, fastmath=True)
+def _likeness(sketches: Floats, entity: int, others: Ids) -> tuple[float, float]:
+    """The greatest and the mean cosine with the others."""
+    best, total, count = np.float32(-1), np.float32(0), 0
+    for other in others[:: _stride(len(others), _MOST_COMPARED)]:
+        cosine = np.float32(0)
+        for k in range(sketches.shape[1]):
+            cosine += sketches[entity, k] * sketches[other, k]
+        best, total, count = max(best, cosine), total + cosine, count + 1
+    return float(best), float(total / count)
+
+
+@numba.njit(nogil=True, cache=True)
+def gather_counts(
+    graph: Adjacency,
+    sketches: Floats,
+    anchors: Ids,
+    relations: Ids,
+    shortlists: Ids,
+    likenesses: Floats,
+    counts: Floats,
+) -> None:
+    """Degrees, and how like each end is to the entities that the other end already links to."""
+    for query in range(len(anchors)):
+        anchor, relation = anchors[query], relations[query]
+        inverse = (relation + graph.relations // 2) % graph.relations
+        for column, candidate in enumerate(shortlists[query]):
+            if candidate < 0:
+                continue
+            like, count = likenesses[query, column], counts[query, column]
+            ends = (anchor, relation, inverse, candidate), (candidate, inverse, relation, anchor)
+            for side, (entity, toward, away, other) in enumerate(ends):
+                first, last = find_fan(graph, entity, toward)
+                if last > first:
+                    linked = graph.targets[first:last]
+                    like[2 * side], like[2 * side + 1] = _likeness(sketches, other, linked)
+                edges, opposite = _edges_of(graph, entity), find_fan(graph, entity, away)
+                count[4 * side] = graph.first_fan[entity + 1] - graph.first_fan[entity]
+                count[4 * side + 1] = edges[1] - edges[0]
+                count[4 * side + 2] = last - first
+                count[4 * side + 3] = opposite[1] - opposite[0]
+            count[8] = candidate == anchor
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
+def _credit(cell: Floats, confidence: float, support: float) -> None:
+    cell[1] = max(cell[1], min(cell[0], confidence))
+    cell[0] = max(cell[0], confidence)
+    cell[2] += confidence
+    if support > 1:
+        cell[3] += confidence * confidence
+
+
+@numba.njit(nogil=True, cache=True)
+def gather_traits(
+    graph: Adjacency, anchors: Ids, relations: Ids, shortlists: Ids, out: Floats
+) -> None:
+    """Rules with a constant, counted on the spot, into [queries, width, 2, TRAIT_FEATURES].
+
+    A *trait* is a relation to one entity, such as "speaks French"; the fan that leads back from
+    French lists its holders. Side 0 asks how many holders of an anchor's trait have the candidate
+    as an answer; side 1, how many holders of a candidate's trait are answers of the anchor.
+    """
+    column_of = np.zeros(len(graph.first_fan), np.int32)
+    holders = np.zeros(len(graph.fan_relation), np.float32)
+    for query in range(len(anchors)):
+        anchor, relation, shortlist = anchors[query], relations[query], shortlists[query]
+        column_of[shortlist] = np.arange(1, len(shortlist) + 1)
+        _anchor_traits(graph, anchor, relation, column_of, out[query, :, 0])
+        column_of[shortlist] = 0
+        _candidate_traits(graph, anchor, relation, shortlist, holders, out[query, :, 1])
+
+
+@numba.njit(nogil=True, cache=True)
+def _anchor_traits(
+    graph: Adjacency, anchor: int, relation: int, column_of: NDArray[np.int32], out: Floats
+) -> None:
+    votes = np.zeros(len(out) + 1, np.int32)
+    first, last = _edges_of(graph, anchor)
+    for edge in range(first, last, _stride(last - first, _MOST_TRAITS)):
+        trait, voters = graph.fan_back[edge], 0
+        peers = graph.targets[graph.first_target[trait] : graph.first_target[trait + 1]]
+        for peer in peers[:: _stride(len(peers), _MOST_PEERS)]:
+            low, high = find_fan(graph, peer, relation)
+            if peer != anchor and high > low:
+                voters += 1
+                for answer in graph.targets[low : min(high, low + _MOST_PEERS)]:
+                    votes[column_of[answer]] += 1
+        if voters:
+            for column in range(len(out)):
+                if votes[column + 1]:
+                    _credit(out[column], votes[column + 1] / (voters + _DOUBT), votes[column + 1])
+            votes[:] = 0
+
+
+@numba.njit(nogil=True, cache=True)
+def _candidate_traits(
+    graph: Adjacency, anchor: int, relation: int, shortlist: Ids, holders: Floats, out: Floats
+) -> None:
+    low, high = find_fan(graph, anchor, relation)
+    if low == high:
+        return
+    stride, touched = _stride(high - low, 2 * _MOST_PEERS), []
+    for answer in graph.targets[low:high:stride]:
+        first, last = _edges_of(graph, answer)
+        traits = graph.fan_back[first : min(last, first + 4 * _MOST_TRAITS)]
+        for trait in traits:
+            holders[trait] += 1
+        touched.append(traits)
+    for column, candidate in enumerate(shortlist):
+        if candidate >= 0:
+            first, last = _edges_of(graph, candidate)
+            for trait in graph.fan_back[first : min(last, first + 4 * _MOST_TRAITS)]:
+                if holders[trait]:
+                    others = graph.first_target[trait + 1] - graph.first_target[trait] - 1
+                    share = min(others, stride * holders[trait]) / (others + _DOUBT)
+                    _credit(out[column], share, holders[trait])
+    for traits in touched:
+        holders[traits] = 0

@@ -1,0 +1,129 @@
+"""What the paths from a query's anchor say about each shortlisted answer."""
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from kgmodels.evidence.hashing import slot_of
+from kgmodels.evidence.paths import Adjacency, Walk, explore, find_fan, new_walk, reverse_key
+from kgmodels.evidence.rules import RuleIndex
+from kgmodels.queries import Ids
+
+Floats = NDArray[np.float32]
+
+# For each length of path. The first two count every path, the others those that follow a rule.
+# The last three read the path and its rule from the candidate's end.
+PATHS, CHANCE, BEST, SUMMED, EXPECTED, BEST_EXPECTED, BEST_BACK, EXPECTED_BACK, BOTH_WAYS = range(9)
+# Below these a feature counts as absent.
+FLOORS = np.array([1, 1e-4, 1e-3, 1e-3, 1e-5, 1e-5, 1e-3, 1e-5, 1e-5], np.float32)
+
+# With direct links masked, a one-step rule weaker than this would only betray the link.
+_WEAK_RULE = 0.1
+
+
+@numba.njit(nogil=True, cache=True)
+def gather_paths(
+    graph: Adjacency,
+    rules: RuleIndex,
+    longest: int,
+    budget: int,
+    direct_links: bool,
+    anchors: Ids,
+    relations: Ids,
+    by_rules: int,
+    shortlists: Ids,
+    out: Floats,
+) -> None:
+    """Let rules replace the last `by_rules` of each shortlist, and fill the features per length.
+
+    The shortlists come in the base model's order, with -1 where there are too few candidates.
+    """
+    walk, bundles = new_walk(longest, budget), 0
+    rule_of = np.zeros(len(walk.body), np.int64)
+    summed = np.zeros(len(graph.first_fan), np.float32)
+    column_of = np.zeros(len(graph.first_fan), np.int32)
+    for query in range(len(anchors)):
+        if query == 0 or anchors[query] != anchors[query - 1]:
+            bundles = explore(graph, anchors[query], walk)
+        for bundle in range(1, bundles):
+            key = walk.body[bundle] * graph.relations + relations[query]
+            rule = rules.places[slot_of(rules.table, key)]
+            is_masked = not direct_links and walk.length[bundle] == 1
+            rule_of[bundle] = rule
+            if rule >= 0 and is_masked and rules.confidence[rule] < _WEAK_RULE:
+                rule_of[bundle] = -1
+
+        shortlist = shortlists[query]
+        first, last = find_fan(graph, anchors[query], relations[query])
+        if shortlist[-1] >= 0:
+            _nominate(
+                walk,
+                bundles,
+                rules,
+                rule_of,
+                graph.targets[first:last],
+                by_rules,
+                shortlist,
+                summed,
+            )
+
+        # Columns count from 1, so that 0 can mean "not shortlisted". Id -1 lands on a spare cell.
+        column_of[shortlist] = np.arange(1, len(shortlist) + 1)
+        for path in range(1, walk.first_path[bundles]):
+            column = column_of[walk.end[path]] - 1
+            if column < 0:
+                continue
+            bundle = walk.bundle[path]
+            cell, rule = out[query, column, walk.length[bundle] - 1], rule_of[bundle]
+            chance = np.exp2(-np.float32(walk.cost[bundle]))
+            if direct_links or walk.length[bundle] > 1:
+                cell[PATHS] += 1
+                cell[CHANCE] += chance
+            if rule >= 0:
+                expected = chance * rules.chance_confidence[rule]
+                cell[BEST] = max(cell[BEST], rules.confidence[rule])
+                cell[SUMMED] += rules.confidence[rule]
+                cell[EXPECTED] += expected
+                cell[BEST_EXPECTED] = max(cell[BEST_EXPECTED], expected)
+                key = reverse_key(walk.body[bundle], relations[query], graph.relations)
+                back = rules.places[slot_of(rules.table, key)]
+                if back >= 0:
+                    chance = np.exp2(-np.float32(walk.cost_back[path]))
+                    expected_back = chance * rules.chance_confidence[back]
+                    cell[BEST_BACK] = max(cell[BEST_BACK], rules.confidence[back])
+                    cell[EXPECTED_BACK] += expected_back
+                    cell[BOTH_WAYS] += np.sqrt(expected * expected_back)
+        column_of[shortlist] = 0
+
+
+@numba.njit(nogil=True, cache=True)
+def _nominate(
+    walk: Walk,
+    bundles: int,
+    rules: RuleIndex,
+    rule_of: Ids,
+    known: Ids,
+    count: int,
+    shortlist: Ids,
+    summed: Floats,
+) -> None:
+    """Put the entities with the most summed confidence in the shortlist's last `count` places."""
+    reached, distinct = np.empty(walk.first_path[bundles], np.int64), 0
+    for bundle in range(1, bundles):
+        if rule_of[bundle] >= 0:
+            confidence = rules.confidence[rule_of[bundle]]
+            for path in range(walk.first_path[bundle], walk.first_path[bundle + 1]):
+                reached[distinct] = walk.end[path]
+                distinct += summed[walk.end[path]] == 0
+                summed[walk.end[path]] += confidence
+    reached, kept = reached[:distinct], len(shortlist) - count
+    summed[known] = 0
+    summed[shortlist[:kept]] = 0
+    totals = summed[reached]
+    bar = np.partition(totals, -count)[-count] if distinct > count > 0 else 0
+    nominees = reached[totals > bar][:count]
+    summed[reached] = 0
+    summed[nominees] = 1
+    runners_up = shortlist[kept:][summed[shortlist[kept:]] == 0]
+    shortlist[kept:] = np.concatenate((nominees, runners_up))[:count]
+    summed[nominees] = 0
