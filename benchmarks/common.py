@@ -1,0 +1,46 @@
+"""What the benchmarks share: finding a graph, and timing work."""
+
+import argparse
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import kgmodels
+from kgmodels.graph import Graph
+
+
+def parser_with_data(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "--data",
+        type=Path,
+        help="a folder with one folder per graph, holding its splits and any entities file, or a "
+        "saved graph; without it, graphs are downloaded, and have no descriptions",
+    )
+    return parser
+
+
+@cache
+def find_graph(name: str, data: Path | None) -> Graph:
+    if name == "sample":
+        return kgmodels.sample_graph()
+    if data is None:
+        return kgmodels.load_benchmark(name)
+    if (data / name / "graph.json").exists():
+        return Graph.load(data / name)
+    return kgmodels.load_graph(data / name)
+
+
+def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+    started = perf_counter()
+    return work(*arguments, **options), perf_counter() - started
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    for cells in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(cells)} |")
+    print(flush=True)
