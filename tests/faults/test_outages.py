@@ -3,6 +3,7 @@
 import signal
 
 import psutil
+import pytest
 from kgmodels_store import revision
 
 from tests.support.faults import (
@@ -109,6 +110,7 @@ def test_runs_outlast_a_restart_of_postgresql_and_an_emptied_redis(tmp_path):
             ok(service.http.get("/readyz"))
 
 
+@pytest.mark.skipif(not psutil.LINUX, reason="Limits the memory of another process.")
 def test_a_job_that_runs_out_of_memory_says_so(tmp_path):
     with Service(tmp_path) as service:
         service.upload("wide", **small_files(entities=900))

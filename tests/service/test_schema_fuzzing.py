@@ -2,11 +2,9 @@
 
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+from tests.graph.helpers import file_server
 from tests.support.graphs import small_files
 from tests.support.service import Service, ok
 
@@ -26,22 +24,10 @@ relation = { dictionary = "relations", probability = 0.7 }
 """
 
 
-@contextmanager
-def empty_web_server():
-    class NotFound(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_error(404)
-
-    with HTTPServer(("127.0.0.1", 0), NotFound) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
 def test_no_request_gets_a_server_error(deployment, tmp_path):
     # A request for a named benchmark must find a mirror of our own, which has nothing.
     with (
-        empty_web_server() as mirror,
+        file_server(tmp_path / "nothing") as mirror,
         Service(tmp_path, workers=0, benchmark_mirror=mirror, **deployment()) as service,
     ):
         service.upload("ring", **small_files())

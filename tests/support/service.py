@@ -136,7 +136,10 @@ class Service:
         return until(look, seconds, pause=0.1)
 
     def log(self, run_id):
-        return [line["text"] for line in self.get(f"/api/runs/{run_id}/log", limit=1000)["items"]]
+        lines, path = [], f"/api/runs/{run_id}/log"
+        while page := self.get(path, after=len(lines), limit=1000)["items"]:
+            lines += [line["text"] for line in page]
+        return lines
 
     def _answers(self):
         assert self.server.running, self.server.output
