@@ -1,8 +1,11 @@
-import { Anchor, Badge, Text } from "@mantine/core";
+import { Anchor, Badge, Button, Text } from "@mantine/core";
+import { useState } from "react";
 import type { Schemas } from "../api/client";
+import { Paths } from "../evidence/Paths";
+import { percent, plural } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
 
-type Answer = Pick<Schemas["Prediction"], "entity" | "label" | "score"> & { known?: string | null };
+type Answer = Schemas["Prediction"];
 
 interface Props {
   label: string;
@@ -13,6 +16,19 @@ interface Props {
 }
 
 export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props) {
+  const [toggled, setToggled] = useState<string[]>([]);
+  // The best new answer starts with its paths showing.
+  const featured = answers.find(({ known, paths }) => !known && paths?.length);
+  const isOpen = (answer: Answer) => (answer === featured) !== toggled.includes(answer.entity);
+  const toggle = ({ entity }: Answer) =>
+    setToggled(
+      toggled.includes(entity) ? toggled.filter((other) => other !== entity) : [...toggled, entity],
+    );
+  const shown: Record<string, boolean | undefined> = {
+    known: Boolean(marksKnown),
+    paths: answers.some(({ paths }) => paths?.length),
+    confidence: answers.some(({ confidence }) => confidence != null),
+  };
   const columns: Column<Answer>[] = [
     {
       key: "rank",
@@ -42,6 +58,33 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
     },
     { key: "known", label: "Fact", width: 100, cell: ({ known }) => <Known split={known} /> },
     {
+      key: "paths",
+      label: "Evidence",
+      width: 90,
+      cell: (answer) =>
+        answer.paths?.length ? (
+          <Button
+            size="compact-xs"
+            variant={isOpen(answer) ? "light" : "subtle"}
+            aria-expanded={isOpen(answer)}
+            onClick={() => toggle(answer)}
+          >
+            {plural(answer.paths.length, "path")}
+          </Button>
+        ) : (
+          <Text size="xs" c="dimmed" title={answer.note ?? undefined}>
+            No path
+          </Text>
+        ),
+    },
+    {
+      key: "confidence",
+      label: "Confidence",
+      numeric: true,
+      width: 80,
+      cell: ({ confidence }) => confidence != null && percent(confidence),
+    },
+    {
       key: "score",
       label: scoreName,
       numeric: true,
@@ -52,7 +95,9 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
   return (
     <DataTable
       label={label}
-      columns={columns.filter(({ key }) => marksKnown || key !== "known")}
+      columns={columns.filter(({ key }) => shown[key] ?? true)}
+      minWidth={shown.paths ? 520 : 0}
+      below={(answer) => isOpen(answer) && <Paths paths={answer.paths ?? []} />}
       rows={answers}
       rowKey={(row) => row.entity}
     />

@@ -24,6 +24,7 @@ export function Predictions({ dataset, question, change }: AskProps) {
     ...Object.fromEntries(given.map((part) => [part, question[part]])),
     ...modelChoice(dataset, question),
     k: Number(question.k),
+    explain: true,
     ...(question.novel === "true" && { novel: true }),
     ...(question.seen === "true" && question.find !== "relation" && { seen: true }),
   };
@@ -38,6 +39,8 @@ export function Predictions({ dataset, question, change }: AskProps) {
     );
   }
   const run = answer.data?.run;
+  const found = answer.data?.predictions ?? [];
+  const unexplained = !found.some(({ paths }) => paths?.length) && found.at(-1)?.note;
   const asText = new URLSearchParams(
     Object.entries(query).map(([key, value]) => [key, String(value)]),
   );
@@ -54,6 +57,8 @@ export function Predictions({ dataset, question, change }: AskProps) {
               run {run}
             </Anchor>
             . Scores order the answers; they are not probabilities.
+            {found.some(({ confidence }) => confidence != null) &&
+              " Confidence is how often such an answer was a held-out fact."}
           </>
         )
       }
@@ -81,6 +86,7 @@ export function Predictions({ dataset, question, change }: AskProps) {
             </Text>
           ) : (
             <Answers
+              key={asText.toString()}
               label="Predictions"
               answers={predictions}
               scoreName="Score"
@@ -90,6 +96,11 @@ export function Predictions({ dataset, question, change }: AskProps) {
           )
         }
       </Loaded>
+      {unexplained && (
+        <Text size="xs" c="dimmed">
+          {unexplained}
+        </Text>
+      )}
       <Snippet text={curl(`/predict?${asText}`)} />
     </Panel>
   );

@@ -78,7 +78,7 @@ export function Curves({ runs, live }: { runs: CurveOf[]; live: boolean }) {
       </Panel>
       <Panel
         title="Validation"
-        about="Can be below the final figure, which also filters out test facts"
+        about="Before test facts are filtered out, and before any re-ranking"
         actions={<Choice label="Metric" options={VALIDATION} value={metric} onChange={setMetric} />}
       >
         <Lines

@@ -2,6 +2,7 @@ import { Alert, Anchor, Group, Paper, SimpleGrid, Stack, Text } from "@mantine/c
 import { Link, useParams } from "react-router";
 import { api, LIVE } from "../api/client";
 import { datasetName } from "../datasets/DatasetChoice";
+import { ModelDetails } from "../evidence/ModelDetails";
 import { count, duration, moment, setting, share, size } from "../format";
 import { Facts, Figures } from "../ui/Facts";
 import { ModelName } from "../ui/ModelName";
@@ -27,28 +28,6 @@ export function RunPage() {
     <Loaded query={query} height={420}>
       {(run) => <RunDetails key={run.id} run={run} />}
     </Loaded>
-  );
-}
-
-/** What a model reports of itself, such as an ensemble's weights. Most report nothing. */
-function ModelDetails({ run }: { run: number }) {
-  const { data = {} } = api.useQuery("get", "/api/runs/{id}/details", {
-    params: { path: { id: run } },
-  });
-  const entries = Object.entries(data);
-  return (
-    entries.length > 0 && (
-      <Panel title="Model">
-        <Facts
-          entries={entries.map(([name, value]) => [
-            name,
-            <Text key={name} inherit lineClamp={4}>
-              {setting(value)}
-            </Text>,
-          ])}
-        />
-      </Panel>
-    )
   );
 }
 
@@ -114,6 +93,7 @@ function RunDetails({ run }: { run: Run }) {
         <Curves runs={[{ id: run.id, name: `Run ${run.id}` }]} live={isLive(run)} />
       )}
       {(valid || test) && <Breakdown run={run} />}
+      {run.status === "succeeded" && <ModelDetails run={run} />}
       <Log run={run} />
       <SimpleGrid cols={{ base: 1, sm: 2 }} style={{ alignItems: "start" }}>
         <Panel
@@ -131,7 +111,7 @@ function RunDetails({ run }: { run: Run }) {
         </Panel>
         <Stack>
           <Annotations run={run} />
-          {run.status === "succeeded" && <ModelDetails run={run.id} />}
+
           <Panel title="Environment">
             <Facts
               entries={[

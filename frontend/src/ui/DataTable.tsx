@@ -1,6 +1,6 @@
 import { Group, Pagination, Table, Text, UnstyledButton } from "@mantine/core";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import { count } from "../format";
 
 export interface Column<Row> {
@@ -24,13 +24,15 @@ export interface DataTableProps<Row> {
   rows: Row[];
   rowKey: (row: Row) => string | number;
   rowClass?: (row: Row) => string | undefined;
+  /** What to show across the table, below a row. */
+  below?: (row: Row) => ReactNode;
   minWidth?: number;
   sorting?: Sorting;
   onSort?: (sorting: Sorting) => void;
 }
 
 export function DataTable<Row>(props: DataTableProps<Row>) {
-  const { label, columns, rows, rowKey, rowClass, minWidth = 0, sorting, onSort } = props;
+  const { label, columns, rows, rowKey, rowClass, below, minWidth = 0, sorting, onSort } = props;
   return (
     <Table.ScrollContainer minWidth={minWidth} type="native">
       <Table aria-label={label}>
@@ -43,13 +45,23 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
         </Table.Thead>
         <Table.Tbody>
           {rows.map((row) => (
-            <Table.Tr key={rowKey(row)} className={rowClass?.(row)}>
-              {columns.map(({ key, numeric, cell }) => (
-                <Table.Td key={key} className={numeric ? "number" : undefined}>
-                  {cell(row)}
-                </Table.Td>
-              ))}
-            </Table.Tr>
+            <Fragment key={rowKey(row)}>
+              <Table.Tr className={rowClass?.(row)}>
+                {columns.map(({ key, numeric, cell }) => (
+                  <Table.Td key={key} className={numeric ? "number" : undefined}>
+                    {cell(row)}
+                  </Table.Td>
+                ))}
+              </Table.Tr>
+              {below?.(row) && (
+                <Table.Tr>
+                  <Table.Td />
+                  <Table.Td colSpan={columns.length - 1} py="sm">
+                    {below(row)}
+                  </Table.Td>
+                </Table.Tr>
+              )}
+            </Fragment>
           ))}
         </Table.Tbody>
       </Table>
