@@ -30,6 +30,15 @@ class RunConfig(BaseModel):
     epochs: Count = 30
     """The most passes over the training facts."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_flags_as_numbers(cls, given: object) -> object:
+        for name, value in given.items() if isinstance(given, dict) else ():
+            field = cls.model_fields.get(name)
+            if isinstance(value, bool) and field and field.annotation is not bool:
+                raise impossible(name, "takes a value, not true or false")
+        return given
+
     def needed_runs(self) -> list[int]:
         """The finished runs that this one is built from."""
         return []
@@ -93,8 +102,10 @@ class EmbeddingConfig(RunConfig):
     """Epochs between validations. The last epoch always validates."""
     validation_sample: Count = 10_000
     """The most validation triples ranked during training. Final metrics use all of them."""
+    select_by: Literal["mrr", "mr"] = "mrr"
+    """The filtered validation metric that picks the weights to keep."""
     patience: int = Field(5, ge=0, le=2**31 - 1)
-    """Stop after this many validations with no better MRR; 0 never stops early."""
+    """Stop after this many validations that bring no improvement; 0 never stops early."""
     precision: Literal["auto", "float32"] = "auto"
     """`auto` trains with bfloat16 products where the hardware has them. Weights and evaluation
     are always float32."""

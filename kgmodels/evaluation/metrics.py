@@ -20,7 +20,7 @@ _MANY = 1.5
 
 def summarise(ranks: Ranks) -> dict[str, float]:
     exact = ranks.astype(np.float64)
-    hits = {f"hits_at_{k}": np.count_nonzero(exact <= k) / exact.size for k in (1, 3, 10)}
+    hits = {f"hits_at_{k}": float((exact <= k).mean()) for k in (1, 3, 10)}
     return {"mrr": float((1 / exact).mean()), "mr": float(exact.mean()), **hits}
 
 

@@ -27,5 +27,6 @@ MODEL = ScoringModel(
     summary="DistMult over complex numbers, which can tell a relation from its inverse.",
     paper="Trouillon et al. 2016",
     scorer=ComplEx,
-    recipes={"default": bilinear_recipe()},
+    # The base of the most accurate pipeline, so it spends twice the time of its kin.
+    recipes={"default": bilinear_recipe(most_dim=1024)},
 )

@@ -54,11 +54,11 @@ def regularization(stats: GraphStats, factor: float = 1.0) -> float:
     return float(f"{factor * _between(0.01, 3.5e-4 / density**0.75, 0.1):.2g}")
 
 
-def bilinear(stats: GraphStats) -> Settings:
+def bilinear(stats: GraphStats, most_dim: int = 512) -> Settings:
     return {
         **schedule(stats, length=1.2),
         **softmax_rivals(stats),
-        "dim": fitting_dim(stats, 1024),
+        "dim": fitting_dim(stats, most_dim),
         "learning_rate": 0.2,
         "regularization": regularization(stats),
         "dropout": 0.1,
@@ -68,10 +68,10 @@ def bilinear(stats: GraphStats) -> Settings:
     }
 
 
-def bilinear_recipe(**changes: float) -> Recipe:
+def bilinear_recipe(most_dim: int = 512, **changes: float) -> Recipe:
     return Recipe(
         "A softmax loss with reciprocal relations, N3 and relation prediction, sized to the graph.",
-        lambda stats: bilinear(stats) | changes,
+        lambda stats: bilinear(stats, most_dim) | changes,
     )
 
 

@@ -53,6 +53,7 @@ def _paper(stats: GraphStats) -> Settings:
         "init": "transe",
         "normalize_entities": True,
         "validate_every": 5,
+        "select_by": "mr",
         "patience": 0,
     }
 

@@ -36,7 +36,7 @@ class _Place:
     step: int = 0
     seconds: float = 0.0
     best_epoch: int = 0
-    best_mrr: float = -1.0
+    best_merit: float = 0.0
     validations_since_best: int = 0
 
 
@@ -149,11 +149,14 @@ class EmbeddingTraining(Training):
     ) -> EpochReport:
         place = self._place
         # With no validation triples there is nothing to choose by, and the latest weights stand.
-        improved = candidate is not None and (valid is None or valid["mrr"] > place.best_mrr)
+        merit = math.inf
+        if valid:
+            merit = valid["mrr"] if self._config.select_by == "mrr" else 1 / valid["mr"]
+        improved = candidate is not None and merit > place.best_merit
         if candidate is not None and improved:
             self._best = _copies(candidate.tensors())
             place.best_epoch, place.validations_since_best = place.epoch, 0
-            place.best_mrr = valid["mrr"] if valid else place.best_mrr
+            place.best_merit = merit if valid else 0.0
         elif valid:
             place.validations_since_best += 1
         summed = self._config.reduction == "sum"

@@ -1,0 +1,24 @@
+import pytest
+import torch
+
+from tests.library.helpers import families
+
+
+@pytest.fixture(params=["cpu", *["cuda"] * torch.cuda.is_available()])
+def device(request):
+    """The CPU, and a GPU too where there is one."""
+    return torch.device(request.param)
+
+
+@pytest.fixture(scope="session")
+def graph():
+    return families()
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """These tensors are tiny, and a second thread only waits for a core."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)

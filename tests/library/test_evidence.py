@@ -1,0 +1,184 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+
+from kgmodels.errors import ConfigError
+from kgmodels.evidence import fitting
+from kgmodels.evidence.calibration import calibrate, confidence
+from kgmodels.evidence.paths import Adjacency, explore, new_walk, reverse_key, unpack_body
+from kgmodels.evidence.ranker import FOLDS, fold_of
+from kgmodels.evidence.reranker import Reranker
+from kgmodels.evidence.rules import mine_rules
+from kgmodels.queries import both_directions
+from tests.library.helpers import graph_of, graphs, quick, train
+
+
+@pytest.fixture(scope="module")
+def base(graph):
+    """Too weak to learn the families, which the paths know."""
+    return train(graph, "complex", dim=4, epochs=2)
+
+
+@pytest.fixture(scope="module")
+def model(graph, base):
+    return train(graph, "evidence", base=base)
+
+
+def mrr(model, split):
+    return model.evaluate(split).metrics["filtered"]["both"]["mrr"]
+
+
+def returned(generator):
+    try:
+        while True:
+            next(generator)
+    except StopIteration as stop:
+        return stop.value
+
+
+@quick
+@given(graph=graphs(most_entities=6))
+def test_rules_are_counted_as_by_listing_every_path(graph):
+    arrows = np.stack(both_directions(graph.train, len(graph.relations)), 1).tolist()
+    paths, level = [], [((start,), ()) for start in range(len(graph.entities))]
+    for _ in range(3):
+        level = [
+            ((*stops, target), (*body, relation))
+            for stops, body in level
+            for source, relation, target in arrows
+            if source == stops[-1] and target not in stops
+        ]
+        paths += level
+    holds, applies, starts = Counter(), Counter(), {}
+    for stops, body in paths:
+        for relation in {r for source, r, _ in arrows if source == stops[0]}:
+            applies[body, relation] += 1
+            if [stops[0], relation, stops[-1]] in arrows and body != (relation,):
+                holds[body, relation] += 1
+                starts.setdefault((body, relation), set()).add(stops[0])
+
+    directed = 2 * len(graph.relations)
+    rules = returned(mine_rules(Adjacency.of(graph.train, graph.stats), longest=3, budget=10_000))
+    found = {
+        (tuple(unpack_body(key // directed, directed)), key % directed): tuple(counts[:2])
+        for key, counts in zip(rules.keys.tolist(), rules.counts.tolist(), strict=True)
+    }
+    assert found == {rule: (holds[rule], applies[rule]) for rule in holds if len(starts[rule]) > 1}
+
+
+def test_a_rule_read_from_the_other_end():
+    body, relation = divmod(reverse_key((0 + 1) * 7 + (4 + 1), 2, 6), 6)
+    assert (unpack_body(body, 6), relation) == ([1, 3], 5)
+
+
+def test_the_budget_drops_a_hubs_paths_and_keeps_the_telling_ones():
+    hub = [(person, 0, 1) for person in (0, *range(4, 500))]
+    graph = graph_of([*hub, (0, 1, 2), (2, 1, 3)], 500, 2, held_out=0)
+    walk = new_walk(2, 10)
+    bundles = explore(Adjacency.of(graph.train, graph.stats), 0, walk)
+    assert walk.end[1 : walk.first_path[bundles]].tolist() == [1, 2, 3]
+
+
+@quick
+@given(graph=graphs())
+def test_every_path_is_in_train_and_leads_to_the_answer(graph):
+    model, facts = train(graph, "evidence", dim=2, epochs=1), set(graph.named("train"))
+    for anchor in graph.entities.ids:
+        for query in ({"head": anchor}, {"tail": anchor}):
+            for answer in model.predict(relation="r0", explain=True, **query):
+                assert bool(answer.paths) != bool(answer.note)
+                for path in answer.paths:
+                    place = anchor
+                    for step, atom in zip(path.steps, path.rule.body, strict=True):
+                        assert (step.head, step.relation, step.tail) in facts
+                        assert (step.relation, step.inverse) == (atom.relation, atom.inverse)
+                        start, end = (
+                            (step.tail, step.head) if step.inverse else (step.head, step.tail)
+                        )
+                        assert start == place
+                        place = end
+                    assert place == answer.entity
+                    assert (path.rule.relation, path.rule.inverse) == ("r0", "tail" in query)
+                    assert 2 <= path.rule.holds <= path.rule.applies
+
+
+def test_paths_mend_a_weak_base_and_explain_why(graph, base, model):
+    assert mrr(base, "test") < 0.5
+    assert mrr(model, "test") > 0.85
+    head, _, tail = next(triple for triple in graph.named("test") if triple[1] == "r0")
+    answers = model.predict(head, "r0", explain=True)
+    in_train = sum(triple[:2] == (head, "r0") for triple in graph.named("train"))
+    assert [answer.known == "train" for answer in answers] == [n < in_train for n in range(10)]
+    assert all((answer.confidence is None) == bool(answer.known) for answer in answers)
+    assert (
+        next(answer for answer in answers if answer.entity == tail).paths[0].rule.confidence > 0.6
+    )
+    assert "Only runs of the evidence" in base.predict(head, "r0", explain=True)[0].note
+
+
+def test_a_short_list_leaves_the_rest_below_it_in_the_base_order(graph, base):
+    model = train(graph, "evidence", base=base, shortlist=9)
+    ours, theirs = (
+        [a.entity for a in m.predict("e0", "r0", k=99) if a.known != "train"] for m in (model, base)
+    )
+    assert model.ranker.summary["reranked"]
+    assert ours[9:] == [entity for entity in theirs if entity not in ours[:9]]
+
+
+def test_the_test_split_changes_nothing_and_an_own_base_equals_a_given_one(graph, model):
+    other = train(replace(graph, test=graph.test[:9, ::-1].copy()), "evidence", dim=4, epochs=2)
+    torch.testing.assert_close(other.ranker.tensors(), model.ranker.tensors(), atol=0, rtol=0)
+    asked = torch.arange(40), torch.arange(40) % 8
+    assert torch.equal(other.ranker.scores(*asked), model.ranker.scores(*asked))
+
+
+def test_no_validation_triple_is_ranked_by_a_network_that_was_taught_it(graph, base, monkeypatch):
+    lessons, validations, fit, choose = [], [], Reranker.fit, fitting._fit_if_useful
+    monkeypatch.setattr(Reranker, "fit", lambda *a: lessons.append(a[2]) or fit(*a))
+    monkeypatch.setattr(
+        fitting, "_fit_if_useful", lambda *a: validations.append(a[0]) or choose(*a)
+    )
+    model, (validation,) = train(graph, "evidence", base=base), validations
+
+    for fold, taught in enumerate(lessons[:FOLDS]):
+        rows, columns = taught.nonzero(as_tuple=True)
+        relations = validation.examples.relations[rows]
+        assert len(rows) > 40
+        assert (fold_of(validation.anchors[rows], relations) != fold).all()
+        assert (fold_of(validation.ids[rows, columns], (relations + 4) % 8) != fold).all()
+
+    # Spoiling the network that saw all of validation shows in test, and not in validation.
+    before = mrr(model, "valid")
+    model.ranker.rerankers[FOLDS].last.neg_()
+    assert mrr(model, "valid") == before
+    assert mrr(model, "test") < 0.5
+
+
+def test_the_base_order_is_kept_when_validation_is_small_or_shows_no_gain(graph, monkeypatch):
+    def assert_keeps_the_base(graph, words):
+        base = train(graph, "complex", dim=4, epochs=2)
+        model = train(graph, "evidence", base=base)
+        assert words in model.ranker.summary["notes"][0]
+        np.testing.assert_array_equal(model.evaluate().ranks[0], base.evaluate().ranks[0])
+
+    assert_keeps_the_base(replace(graph, valid=graph.valid[:10]), "Validation has 10 triples")
+    monkeypatch.setattr(Reranker, "fit", lambda *_: iter(()))
+    assert_keeps_the_base(graph, "gained nothing")
+
+
+def test_evidence_cannot_be_the_base_of_evidence(graph, model):
+    with pytest.raises(ConfigError, match="must not be an evidence run"):
+        train(graph, "evidence", base=model)
+
+
+def test_calibration_recovers_the_true_chances():
+    generator = torch.Generator().manual_seed(0)
+    log_shares = (2 * torch.randn(4000, 10, generator=generator)).log_softmax(1)
+    known = torch.randint(20, (4000,), generator=generator)
+    true = torch.tensor([0.7, 0.4, -1.0], dtype=torch.float64)
+    is_answer = confidence(true, log_shares, known[:, None]).bernoulli(generator=generator).bool()
+    torch.testing.assert_close(calibrate(log_shares, known, is_answer), true, atol=0.08, rtol=0)
