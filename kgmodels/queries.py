@@ -26,7 +26,8 @@ def both_directions(triples: Ids, relations: int) -> tuple[Ids, Ids, Ids]:
 def expand_ranges(starts: Ids, counts: Ids) -> Ids:
     """The ranges `start, …, start + count - 1`, end to end."""
     ends = np.cumsum(counts)
-    return np.repeat(starts - (ends - counts), counts) + np.arange(counts.sum())
+    ids: Ids = np.repeat(starts - (ends - counts), counts) + np.arange(counts.sum())
+    return ids
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ class AnswerIndex:
         self._keys = np.sort(self._keys_of(*both_directions(triples, stats.relations)))
 
     def _keys_of(self, anchors: Ids, relations: Ids, answers: Ids | int) -> Ids:
-        return (anchors * self._directed + relations) * self._entities + answers
+        return np.asarray(
+            (anchors * self._directed + relations) * self._entities + answers, np.int64
+        )
 
     def positions(self, anchors: Ids, relations: Ids, answers: Ids | int) -> Ids:
         """Where these facts stand, or would stand, in the order of `queries().answers`."""

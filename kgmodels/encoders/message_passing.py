@@ -35,7 +35,7 @@ class Layer(nn.Module):
         """[relations, blocks, size, size]. Weights are stored in units that suit any size."""
         if self.mix is None:
             return self.parts * self.scale
-        return torch.tensordot(self.mix * self.scale, self.parts, 1)
+        return torch.einsum("rb,bkio->rkio", self.mix * self.scale, self.parts)
 
     def self_loop(self, vectors: Tensor) -> Tensor:
         """h W₀, with W₀ stored as its difference from the identity."""

@@ -65,7 +65,7 @@ def _doc2vec(texts: list[str], config: DRGATConfig) -> Vectors:
     )
     vectors: Vectors = model.dv.vectors
     # Doc2Vec's vectors share a large common part that says nothing about any one of them.
-    return vectors - vectors.mean(0)
+    return np.asarray(vectors - vectors.mean(0), np.float32)
 
 
 def _sentence_vectors(texts: list[str]) -> Vectors:

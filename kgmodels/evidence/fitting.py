@@ -83,9 +83,8 @@ def _shortlist_validation(
         parts.append(shortlists._replace(features=shortlists.features.half()))
         yield len(parts) / len(blocks)
     ids, base, features = (torch.cat(column) for column in zip(*parts, strict=True))
-    is_answer = torch.from_numpy(index.contains(*asked[..., None].numpy(), ids.numpy())) & (
-        ids >= 0
-    )
+    anchors, relations = asked[..., None].numpy()
+    is_answer = torch.from_numpy(index.contains(anchors, relations, ids.numpy())) & (ids >= 0)
     return Validation(asked[0], ids, Examples(asked[1], base, features, is_answer))
 
 

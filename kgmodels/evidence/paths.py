@@ -54,7 +54,7 @@ def affordable_length(graph: Adjacency, budget: int) -> int:
     owners = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
     walks, length = np.diff(bounds).astype(np.float64), 2
     while length < longest_packable(graph.relations):
-        walks = np.bincount(owners, walks[graph.targets], minlength=len(walks))
+        walks = np.bincount(owners, walks[graph.targets], len(walks)).astype(np.float64)
         if np.median(walks[owners]) > 16 * budget:
             break
         length += 1

@@ -27,7 +27,7 @@ _pool_lock = threading.Lock()
 def _scores(queries: Array, candidates: Array, is_complex: bool, out: Array) -> None:
     dim, half = queries.shape[1], queries.shape[1] // 2
     zero, tiny = out.dtype.type(0), out.dtype.type(TINY)
-    for tile in numba.prange((len(candidates) + _TILE - 1) // _TILE):  # type: ignore[attr-defined]
+    for tile in numba.prange((len(candidates) + _TILE - 1) // _TILE):
         for i in range(len(queries)):
             for j in range(tile * _TILE, min((tile + 1) * _TILE, len(candidates))):
                 total = zero
@@ -49,7 +49,7 @@ def _gradients(
     """Each thread takes every nth tile of candidates, and its own part of the queries' gradient."""
     dim, half = queries.shape[1], queries.shape[1] // 2
     zero, tiny = out.dtype.type(0), out.dtype.type(TINY)
-    for part in numba.prange(len(parts)):  # type: ignore[attr-defined]
+    for part in numba.prange(len(parts)):
         for start in range(part * _TILE, len(candidates), len(parts) * _TILE):
             for i in range(len(queries)):
                 for j in range(start, min(start + _TILE, len(candidates))):

@@ -39,7 +39,7 @@ class Measure(ABC):
 
     def all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
         """`scores` with autograd."""
-        result: Tensor = _AllPairs.apply(queries, candidates, self)
+        result: Tensor = _AllPairs.apply(queries, candidates, self)  # type: ignore[no-untyped-call]
         return result
 
 

@@ -33,10 +33,13 @@ class Rescal(Scorer):
         return functional.embedding_bag(rows, table, mode="sum", per_sample_weights=weights)
 
     def inverse(self, relations: Tensor) -> Tensor:
-        return relations.unflatten(-1, (self.config.dim, -1)).mT.flatten(-2)
+        return self._matrices(relations).mT.flatten(1)
 
     def relation_squares(self, relations: Tensor) -> Tensor:
-        return relations.square().unflatten(-1, (self.config.dim, -1)).mean(-1)
+        return self._matrices(relations).square().mean(-1)
+
+    def _matrices(self, relations: Tensor) -> Tensor:
+        return relations.reshape(-1, self.config.dim, self.config.dim)
 
 
 def _default(stats: GraphStats) -> Settings:

@@ -40,7 +40,7 @@ def sampled_loss(
     if config.loss == "softmax":
         # An estimate of the softmax over all entities: a rival stands for 1 / chance others, and
         # the query's own answers are counted exactly.
-        mass = _LogSumExp.apply(rivals - log_chances)
+        mass = _LogSumExp.apply(rivals - log_chances)  # type: ignore[no-untyped-call]
         total = torch.logaddexp(mass, true) if rows is None else logsumexp_by_id(rows, true, mass)
         return per_answer(total, rows) - true
     if config.loss == "margin":

@@ -75,7 +75,7 @@ class Stepper:
 
     def _backward_through_encoder(self, batch: Batch, generator: Generator) -> Tensor:
         network = self._network
-        vectors = network.encoder(generator, batch.facts)
+        vectors: Tensor = network.encoder(generator, batch.facts)
         reader, loss = EntityReader(vectors, self._scratch), vectors.new_zeros(())
         for start in range(0, len(batch.anchors), QUERIES_AT_ONCE):
             part = _some_queries(batch, slice(start, start + QUERIES_AT_ONCE))

@@ -23,7 +23,7 @@ def inclusion_chances(weights: NDArray[np.float64], size: int) -> NDArray[np.flo
     # factors[i] spreads the sample over the rest once the i heaviest are certain to be in it.
     factors = (size - np.arange(size)) / remaining
     first_that_fits = np.argmax(descending[:size] * factors <= 1 + 1e-12)
-    return np.minimum(1.0, weights * factors[first_that_fits])
+    return np.minimum(1.0, weights * float(factors[first_that_fits]))
 
 
 class SharedRivals:
