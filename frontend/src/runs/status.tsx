@@ -15,6 +15,7 @@ export const STATUSES = {
 
 const PHASES = {
   preparing: "Preparing",
+  reranking: "Weighing evidence",
   evaluating: "Ranking the held-out triples",
   saving: "Saving the model",
 };

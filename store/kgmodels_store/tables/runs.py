@@ -7,7 +7,7 @@ from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id
 from kgmodels_store.tables.datasets import Alias, Dataset
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-Phase = Literal["preparing", "training", "evaluating", "saving"]
+Phase = Literal["preparing", "training", "reranking", "evaluating", "saving"]
 DeviceWish = Literal["auto", "cpu", "cuda"]
 Failure = Literal["diverged", "refused", "out_of_memory", "disk_full", "killed", "hung", "crashed"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")

@@ -102,7 +102,10 @@ class Attempt:
             else:
                 progress = min(1.0, (event.epoch - 1 + event.fraction) / epochs)
                 self._recorder.note(
-                    epoch=event.epoch - 1, progress=progress, training_seconds=self._seconds
+                    phase=event.stage,
+                    epoch=event.epoch - 1,
+                    progress=progress,
+                    training_seconds=self._seconds,
                 )
             if self._channel.stop.is_set():
                 self._save(training)
