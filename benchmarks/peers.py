@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Callable
+from time import perf_counter
 from typing import Any
 
 import torch
 from pykeen.evaluation import RankBasedEvaluator
 from pykeen.models import ComplEx, TransE
-from pykeen.training import LCWATrainingLoop, SLCWATrainingLoop
+from pykeen.training import LCWATrainingLoop, SLCWATrainingLoop, TrainingCallback
 from pykeen.triples import CoreTriplesFactory
 
 from kgmodels.graph import Graph
@@ -21,10 +22,20 @@ def _factory(graph: Graph, inverse: bool = False) -> CoreTriplesFactory:
     return CoreTriplesFactory(torch.from_numpy(graph.train), *sizes, create_inverse_triples=inverse)
 
 
-def pykeen_epoch(
-    graph: Graph, name: str, config: Any, device: torch.device
-) -> Callable[[], object]:
-    """A function that trains one more epoch, with our configuration's sizes, loss and optimizer."""
+class _Stopwatch(TrainingCallback):
+    """Times an epoch from its first batch on, which leaves out PyKEEN's set-up."""
+
+    started = seconds = 0.0
+
+    def pre_batch(self, **_: Any) -> None:
+        self.started = self.started or perf_counter()
+
+    def post_epoch(self, epoch: int, epoch_loss: float, **_: Any) -> None:
+        self.seconds = perf_counter() - self.started
+
+
+def pykeen_epoch(graph: Graph, name: str, config: Any, device: torch.device) -> float:
+    """Seconds for one epoch with our configuration's sizes and optimizer."""
     factory = _factory(graph, inverse=config.reciprocal)
     shared = {"triples_factory": factory, "random_seed": 0}
     if name == "complex":
@@ -45,15 +56,9 @@ def pykeen_epoch(
     else:
         sampler = {"num_negs_per_pos": config.negatives}
         loop = SLCWATrainingLoop(negative_sampler_kwargs=sampler, **common)
-    done = 0
-
-    def epoch() -> None:
-        nonlocal done
-        done += 1
-        sizes = {"num_epochs": done, "batch_size": config.batch_size}
-        loop.train(factory, continue_training=done > 1, use_tqdm=False, **sizes)
-
-    return epoch
+    watch = _Stopwatch()
+    loop.train(factory, 1, config.batch_size, use_tqdm=False, callbacks=[watch])
+    return watch.seconds
 
 
 def pykeen_copy(ours: TrainedModel) -> Any:
@@ -82,20 +87,6 @@ def pykeen_evaluate(model: Any, graph: Graph, batch_size: int = 64) -> Any:
     return RankBasedEvaluator().evaluate(
         model, test, batch_size=batch_size, additional_filter_triples=known, use_tqdm=False
     )
-
-
-def pykeen_predictor(model: Any, graph: Graph) -> Callable[[int, int], object]:
-    """The top ten tails, with known facts marked."""
-    from pykeen.predict import predict_target
-
-    factory = _factory(graph)
-    splits = {name: torch.from_numpy(graph.triples(name)) for name in ("train", "valid", "test")}
-
-    def top_ten(head: int, relation: int) -> object:
-        found = predict_target(model, head=head, relation=relation, triples_factory=factory)
-        return found.add_membership_columns(**splits).df.head(10)
-
-    return top_ten
 
 
 def pyg_rgcn(graph: Graph, dim: int, blocks: int, device: torch.device) -> Callable[[], object]:

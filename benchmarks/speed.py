@@ -48,18 +48,21 @@ TRANSE_SMALL = (
 )
 
 
-def best_time(work: Callable[[], object], device: torch.device) -> float:
+def best_of(measure: Callable[[], float]) -> float:
     """The best of three, or the one time of work so long that its start-up no longer shows."""
+    times = [measure()]
+    while len(times) < 3 and times[-1] < 8:
+        times.append(measure())
+    return min(times)
 
+
+def best_time(work: Callable[[], object], device: torch.device) -> float:
     def finish() -> None:
         work()
         if device.type == "cuda":
             torch.cuda.synchronize(device)
 
-    times = [timed(finish)[1]]
-    while len(times) < 3 and times[-1] < 10:
-        times.append(timed(finish)[1])
-    return min(times)
+    return best_of(lambda: timed(finish)[1])
 
 
 def epoch(kind: tuple[str, dict], graph: Graph, device: torch.device) -> Seconds:
@@ -67,8 +70,8 @@ def epoch(kind: tuple[str, dict], graph: Graph, device: torch.device) -> Seconds
     config = find_model(name).config_class(epochs=99, validate_every=99, **settings)
     events = start_training(graph, name, config, device).run()
     ours = best_time(lambda: next(e for e in events if isinstance(e, EpochReport)), device)
-    peers.pykeen_epoch(replace(graph, train=graph.train[:3000]), name, config, device)()
-    return ours, best_time(peers.pykeen_epoch(graph, name, config, device), device)
+    peers.pykeen_epoch(replace(graph, train=graph.train[:3000]), name, config, device)
+    return ours, best_of(lambda: peers.pykeen_epoch(graph, name, config, device))
 
 
 def evaluation(kind: tuple[str, dict], graph: Graph, device: torch.device) -> Seconds:

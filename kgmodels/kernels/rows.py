@@ -9,7 +9,7 @@ def take_rows(source: Tensor, ids: Tensor) -> Tensor:
     """`source[ids]` for one-dimensional ids, with a repeatable gradient."""
     if source.is_cpu:
         return source.index_select(0, ids)
-    flat = functional.embedding(ids, source.reshape(len(source), -1))
+    flat = functional.embedding(ids, source.unsqueeze(-1).flatten(1))
     return flat.view(len(ids), *source.shape[1:])
 
 

@@ -20,7 +20,7 @@ def _between(low: float, value: float, high: float) -> float:
 
 def fitting_dim(stats: GraphStats, most: int) -> int:
     """`most`, halved for a small graph, and further while the table would be too large."""
-    dim = most // 2 if stats.train < 50_000 else most
+    dim = most // 2 if stats.train < 10_000 else most
     while dim > 32 and dim * stats.entities > _MOST_TABLE_NUMBERS:
         dim //= 2
     return dim
