@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo check test soak lock
+.PHONY: install demo check test extras test-extras soak bench lock
 
 install: .venv/installed
 
@@ -24,11 +24,22 @@ check: install
 test: check
 	$(BIN)/pytest
 
+extras: install
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[text,bench]'
+
+# Compares with PyKEEN, and downloads a sentence-transformers model.
+test-extras: extras
+	$(BIN)/pytest -m extras tests/library
+
+# `make bench DATA=FOLDER` reads FOLDER/fb15k-237 instead of downloading it.
+bench: extras
+	$(BIN)/python -m benchmarks.speed $(if $(DATA),--data '$(DATA)')
+
 soak: install
 	$(BIN)/pytest -m soak --capture=no tests/faults
 
 # Pin what .venv holds. Local builds such as torch's +cpu are pinned by their public version.
-lock: install
+lock: extras
 	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
 
 include frontend/checks.mk

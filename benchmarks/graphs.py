@@ -17,22 +17,17 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 import kgmodels
+from benchmarks.common import timed
 from kgmodels.errors import UnknownNameError
 from kgmodels.graph import SPLITS, Graph, Vocabulary
 
 NEW_TRIPLES, NEW_ENTITIES = 0.05, 0.01
-
-
-def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
-    started = perf_counter()
-    return work(*arguments, **options), perf_counter() - started
 
 
 def best_of_five(work: Callable[..., Any], *arguments: Any) -> float:
@@ -116,7 +111,9 @@ def updating(graph: Graph, settings: dict[str, int]) -> None:
 
     epochs = {"dim": fresh.config.dim, "epochs": 3, "validate_every": 3, "progress": False}
     blind = replace(new, valid=new.valid[:0], test=new.test[:0])
-    print(f"three epochs, not validated: {timed(kgmodels.train, blind, **epochs)[1]:.1f} s")
+    print(
+        f"three epochs, not validated: {timed(kgmodels.train, blind, 'complex', **epochs)[1]:.1f} s"
+    )
     # A model that is not told of the held-out triples shows how many of them it discovers.
     unaware = kgmodels.TrainedModel(fresh.name, fresh.config, blind, fresh.ranker)
     held_out = {*new.named("valid"), *new.named("test")}

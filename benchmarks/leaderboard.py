@@ -13,10 +13,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from kgmodels_store.tables import Epoch, GroupStanding, Run, Standing, StandingCount, Tag
 from sqlalchemy import insert, literal, select, text
 
 from kgmodels.config import EmbeddingConfig
+from kgmodels_store.tables import Epoch, GroupStanding, Run, Standing, StandingCount, Tag
 from tests.support.graphs import small_files
 from tests.support.servers import Postgres, Redis
 from tests.support.service import Service

@@ -59,6 +59,17 @@ ROWS = {
     "wn18rr/evidence": Row("evidence", {MRR: 0.565}, 25, built_on=("complex",)),
     "codex-s/complex": Row("complex", {MRR: 0.465}, 3),
     "umls/complex": Row("complex", {MRR: 0.94}, 1 / 3),
+    **{f"{graph}/complex": Row("complex") for graph in ("fb15k", "hetionet", "sample")},
+    **{
+        f"{graph}/evidence": Row("evidence", built_on=("complex",))
+        for graph in ("fb15k", "codex-s", "umls", "hetionet", "sample")
+    },
+    **{
+        f"{graph}/evidence-no-links": Row(
+            "evidence", built_on=("complex",), settings={"direct_links": False}
+        )
+        for graph in ("fb15k-237", "wn18rr")
+    },
     **{
         f"codex-s/{name}/{seed}": Row(name.split("-")[0], settings=settings | {"seed": seed})
         for name, settings in (ABLATIONS | {"distmult": {}}).items()
@@ -122,6 +133,9 @@ def main() -> None:
     names = [name for pattern in options.rows for name in fnmatch.filter(ROWS, pattern)]
     if not names:
         parser.error(f"no row matches; choose from {', '.join(ROWS)}")
+    if not (options.data and (options.data / "hetionet").exists()):
+        # It has no public split to download.
+        names = [name for name in names if not name.startswith("hetionet")]
     if options.report:
         names = [name for name in names if (options.out / name / "result.json").exists()]
     results = {name: result_of(name, options.data, options.out) for name in names}

@@ -8,13 +8,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
-from kgmodels_store import upkeep
-from kgmodels_store.settings import Settings
 
 from kgmodels_api import errors, routes
 from kgmodels_api.guard import Guard
 from kgmodels_api.services import Services
 from kgmodels_api.timing import Timing
+from kgmodels_store import upkeep
+from kgmodels_store.settings import Settings
 
 STATIC = Path(__file__).parent / "static"
 

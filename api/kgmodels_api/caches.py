@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
 from anyio import CapacityLimiter, to_thread
+
 from kgmodels_store import revision
 from kgmodels_store.database import Database
 

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from anyio import to_thread
 from fastapi import Query
-from kgmodels_store import serving
-from kgmodels_store.serving import Candidate
 
 from kgmodels.errors import AmbiguousNameError, UnknownNameError
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
 from kgmodels_api.services import Services
+from kgmodels_store import serving
+from kgmodels_store.serving import Candidate
 
 RunChoice = Annotated[
     str | None, Query(description="A run's id or alias. By default the champion, else the leader.")

@@ -3,8 +3,9 @@
 from datetime import datetime
 from typing import Self
 
-from kgmodels_store import tables
 from pydantic import BaseModel, Field
+
+from kgmodels_store import tables
 
 
 class TripleCounts(BaseModel):

@@ -3,12 +3,12 @@
 from typing import Annotated, Generic, TypeVar
 
 from fastapi import Depends, Path, Query, Request
-from kgmodels_store.errors import LimitError
-from kgmodels_store.paging import Window
-from kgmodels_store.tables import LARGEST_ID
 from pydantic import BaseModel
 
 from kgmodels_api.services import Services
+from kgmodels_store.errors import LimitError
+from kgmodels_store.paging import Window
+from kgmodels_store.tables import LARGEST_ID
 
 T = TypeVar("T")
 DEFAULT_PAGE_SIZE = 50

@@ -9,7 +9,6 @@ from typing import Any
 import psycopg
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from kgmodels_store.errors import ConflictError, NotFoundError, QueueFullError, is_disk_full
 from pydantic import BaseModel, Field
 from sqlalchemy import exc
 from starlette.exceptions import HTTPException
@@ -22,6 +21,7 @@ from kgmodels.errors import (
     TooLargeError,
     UnknownNameError,
 )
+from kgmodels_store.errors import ConflictError, NotFoundError, QueueFullError, is_disk_full
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,6 @@ import hmac
 from ipaddress import ip_address
 
 from anyio import to_thread
-from kgmodels_store import tokens
-from kgmodels_store.settings import Settings
 from sqlalchemy.orm import Session
 from starlette.datastructures import Headers
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
@@ -13,6 +11,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kgmodels_api.errors import OUTAGES, problem, unavailable
+from kgmodels_store import tokens
+from kgmodels_store.settings import Settings
 
 PRIVATE_PATHS = ("/api/", "/predict", "/metrics")
 READING_METHODS = ("GET", "HEAD")

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
-from kgmodels_store import logs, queue, tables, workers
-from kgmodels_store.tables import DeviceWish, Failure, Phase, Status
 from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
+
+from kgmodels_store import logs, queue, tables, workers
+from kgmodels_store.tables import DeviceWish, Failure, Phase, Status
 
 LOG_TAIL_LINES = 30
 

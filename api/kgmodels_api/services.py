@@ -1,13 +1,12 @@
 from functools import partial
 
+from kgmodels.graph import SPLITS, Graph
+from kgmodels_api.caches import Answers, Loaded
+from kgmodels_api.timing import request_histogram
 from kgmodels_store import datasets, results
 from kgmodels_store.broker import Broker
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
-
-from kgmodels.graph import SPLITS, Graph
-from kgmodels_api.caches import Answers, Loaded
-from kgmodels_api.timing import request_histogram
 
 BYTES_PER_NAME = 400  # The strings' own overhead, and their entries in the look-up tables.
 

@@ -2,9 +2,8 @@
 
 import json
 
-from kgmodels_store.settings import Settings
-
 from kgmodels_api.app import create_app
+from kgmodels_store.settings import Settings
 
 if __name__ == "__main__":
     print(json.dumps(create_app(Settings()).openapi(), indent=2))

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from anyio import from_thread
-from kgmodels_store import runs, tables
 
 from kgmodels.config import RunConfig, impossible
 from kgmodels.training.warm_start import inherited_triples, warm_config
 from kgmodels_api.services import Services
+from kgmodels_store import runs, tables
 
 
 def warm_settings(

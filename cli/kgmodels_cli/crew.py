@@ -11,10 +11,10 @@ from contextlib import contextmanager
 
 import torch
 from filelock import FileLock, Timeout
-from kgmodels_store.settings import Settings
-from kgmodels_store.upkeep import repeating
 
 from kgmodels.errors import KgmodelsError
+from kgmodels_store.settings import Settings
+from kgmodels_store.upkeep import repeating
 
 RESTART_SECONDS = 1
 

@@ -8,15 +8,15 @@ from contextlib import suppress
 
 import torch
 import uvicorn
+
+from kgmodels.errors import KgmodelsError
 from kgmodels_api.app import create_app
 from kgmodels_api.guard import is_loopback
+from kgmodels_cli.crew import crew
 from kgmodels_migrations import schema
 from kgmodels_store import tokens
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
-
-from kgmodels.errors import KgmodelsError
-from kgmodels_cli.crew import crew
 
 
 def serve(

@@ -25,10 +25,11 @@ Home = Annotated[
 @contextmanager
 def opened(home: Path | None) -> Iterator[tuple["Settings", "Database"]]:
     """The settings and the database. A fault that the user can mend ends in one line."""
-    from kgmodels_store.database import Database
-    from kgmodels_store.settings import Settings
     from pydantic import ValidationError
     from sqlalchemy.exc import ArgumentError, DBAPIError
+
+    from kgmodels_store.database import Database
+    from kgmodels_store.settings import Settings
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     for package in ("cli", "migrations", "worker"):

@@ -20,7 +20,7 @@ RULES_PER_RELATION = 5
 def strongest_paths(
     source: Shortlister, anchor: int, relation: int, answers: list[int]
 ) -> list[list[FoundPath]]:
-    """For each answer, one path for each of its most confident rules."""
+    """For each answer, the paths of its most confident rules, each by another route."""
     graph, rules = source.graph, source.rules
     walk = new_walk(rules.longest, source.config.path_budget)
     ends = walk.end[: walk.first_path[explore(graph, anchor, walk)]]
@@ -29,17 +29,18 @@ def strongest_paths(
     paths, followed = paths[followed >= 0], followed[followed >= 0]
     order = np.argsort(-rules.index.confidence[followed], kind="stable")
 
-    best: dict[int, dict[int, int]] = {answer: {} for answer in answers}
+    best: dict[int, list[FoundPath]] = {answer: [] for answer in answers}
     for path, rule, end in np.stack([paths, followed, ends[paths]], 1)[order].tolist():
         if len(best[end]) < PATHS_PER_ANSWER:
-            best[end].setdefault(rule, path)
-    return [
-        [
-            FoundPath(_entities_on(walk, path), _found_rule(rules, rule, graph.relations))
-            for rule, path in best[answer].items()
-        ]
-        for answer in answers
-    ]
+            found = FoundPath(_entities_on(walk, path), _found_rule(rules, rule, graph.relations))
+            if not any(_repeats(found, other) for other in best[end]):
+                best[end].append(found)
+    return list(best.values())
+
+
+def _repeats(path: FoundPath, other: FoundPath) -> bool:
+    """A symmetric relation gives the same walk under several rules."""
+    return path.rule == other.rule or path.entities == other.entities
 
 
 def best_rules(rules: Rules, graph: Graph) -> list[dict[str, Any]]:

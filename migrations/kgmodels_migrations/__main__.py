@@ -5,10 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from alembic import command
-from kgmodels_store.database import Database
-from kgmodels_store.settings import Settings
 
 from kgmodels_migrations import schema
+from kgmodels_store.database import Database
+from kgmodels_store.settings import Settings
 
 with TemporaryDirectory() as home:
     database = Database(Settings(home=Path(home), database_url=None))

@@ -1,6 +1,7 @@
 """Alembic's entry point. `kgmodels_migrations.schema` hands it an open transaction."""
 
 from alembic import context
+
 from kgmodels_store.tables import Base
 
 context.configure(

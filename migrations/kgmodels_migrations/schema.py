@@ -9,11 +9,11 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from filelock import FileLock
-from kgmodels_store import backup
-from kgmodels_store.database import Database
 from sqlalchemy import Connection, func, select
 
 from kgmodels.errors import KgmodelsError
+from kgmodels_store import backup
+from kgmodels_store.database import Database
 
 SCRIPTS = Path(__file__).parent
 ADVISORY_LOCK = int.from_bytes(b"kgmodels")

@@ -7,6 +7,9 @@ from statistics import fmean, stdev
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
+from scipy.stats import ttest_rel
+
+from kgmodels.evaluation import Evaluation
 from kgmodels_api.app import create_app
 from kgmodels_api.results.published import BENCHMARKS, Benchmark
 from kgmodels_migrations.schema import upgrade
@@ -14,9 +17,6 @@ from kgmodels_store import datasets, standings
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
 from kgmodels_store.tables import Result, Run, Tag
-from scipy.stats import ttest_rel
-
-from kgmodels.evaluation import Evaluation
 from tests.support.graphs import small_files
 from tests.support.service import ok, refusal
 

@@ -4,9 +4,9 @@ import signal
 
 import psutil
 import pytest
+
 from kgmodels_store.broker import Broker
 from kgmodels_store.settings import Settings
-
 from tests.support.faults import (
     BASE,
     ENDLESS,

@@ -4,8 +4,8 @@ import signal
 
 import psutil
 import pytest
-from kgmodels_store import revision
 
+from kgmodels_store import revision
 from tests.support.faults import (
     BASE,
     ENDLESS,

@@ -7,14 +7,14 @@ from collections import Counter
 from contextlib import ExitStack
 
 import pytest
+from sqlalchemy import func, select
+
+from kgmodels.training import start_training
 from kgmodels_store import artifacts, results
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.broker import Broker
 from kgmodels_store.settings import Settings
 from kgmodels_store.tables import Artifact, Standing
-from sqlalchemy import func, select
-
-from kgmodels.training import start_training
 from tests.support.faults import (
     BASE,
     assert_as_if_undisturbed,

@@ -7,11 +7,11 @@ from itertools import chain
 
 import polars as pl
 import pytest
-from kgmodels_store import datasets, results
-from kgmodels_store.errors import ConflictError
 from polars.testing import assert_frame_equal
 
 import kgmodels
+from kgmodels_store import datasets, results
+from kgmodels_store.errors import ConflictError
 from tests.graph.helpers import FACTS, lines
 from tests.support.graphs import small_triples
 from tests.support.processes import until

@@ -1,4 +1,5 @@
 import pytest
+
 from kgmodels_migrations import schema
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings

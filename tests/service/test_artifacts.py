@@ -1,13 +1,13 @@
 import random
 
 import pytest
+from sqlalchemy import func, select, update
+
+from kgmodels.errors import CheckpointError
 from kgmodels_store import artifacts, curves, leases, runs, upkeep
 from kgmodels_store.artifacts import CHUNK_BYTES, Slot
 from kgmodels_store.dataset_cache import DatasetCache
 from kgmodels_store.tables import Artifact, Chunk
-from sqlalchemy import func, select, update
-
-from kgmodels.errors import CheckpointError
 from tests.support.rows import queue_runs, stored_run
 
 LARGE = {

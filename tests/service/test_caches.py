@@ -2,6 +2,7 @@ import asyncio
 import threading
 
 import pytest
+
 from kgmodels_api.caches import Loaded
 
 

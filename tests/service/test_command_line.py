@@ -5,8 +5,8 @@ import sys
 
 import httpx
 import pytest
-from kgmodels_store.settings import Settings
 
+from kgmodels_store.settings import Settings
 from tests.support.processes import until
 from tests.support.service import Service
 

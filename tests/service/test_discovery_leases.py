@@ -1,9 +1,9 @@
 import pytest
+
 from kgmodels_store import artifacts, datasets, discoveries, queue, runs
 from kgmodels_store.errors import ConflictError, StaleAttemptError
 from kgmodels_store.leases import MAX_CRASHES
 from kgmodels_store.tables import Discovery, Run
-
 from tests.support.rows import queue_runs
 
 EXPIRED = -1

@@ -1,9 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from kgmodels_store import artifacts, leases, logs, queue, results, runs
 from kgmodels_store.errors import StaleAttemptError
-
 from tests.support.rows import queue_runs, stored_run
 
 EXPIRED = -1

@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from kgmodels_migrations import schema
-from kgmodels_store.tables import Base
 from sqlalchemy import inspect, text
 
+from kgmodels_migrations import schema
+from kgmodels_store.tables import Base
 from tests.support.rows import queue_runs
 
 LATER = """

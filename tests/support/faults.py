@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 import torch
-from kgmodels_store.tables import Artifact
 from sqlalchemy import select
 
 from kgmodels import load_graph
 from kgmodels.catalogue import find_model
 from kgmodels.training import EpochReport, start_training
+from kgmodels_store.tables import Artifact
 from tests.support.graphs import small_triples
 from tests.support.programs import require
 

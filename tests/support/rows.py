@@ -1,9 +1,8 @@
 """Rows made through the store, for tests that need no training."""
 
+from kgmodels import load_graph
 from kgmodels_store import datasets, queue, runs
 from kgmodels_store.tables import Run
-
-from kgmodels import load_graph
 from tests.support.graphs import small_triples
 
 

@@ -13,10 +13,10 @@ from functools import cached_property
 from pathlib import Path
 
 import httpx
-from kgmodels_store.database import Database
-from kgmodels_store.settings import Settings
 
 from kgmodels.sample import SAMPLE_FOLDER
+from kgmodels_store.database import Database
+from kgmodels_store.settings import Settings
 from tests.support.processes import Program, free_port, until
 
 KGMODELS = [sys.executable, "-m", "kgmodels_cli"]

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from kgmodels_store.tables import Failure
 from pydantic import BaseModel, Field, TypeAdapter
+
+from kgmodels_store.tables import Failure
 
 
 class Order(BaseModel):

@@ -16,6 +16,9 @@ from kgmodels.errors import KgmodelsError
 from kgmodels_worker.messages import REPORT, Fault, Order, Pulse, Ready
 
 UNSTORED_LINES = 10_000
+# By default an OpenMP thread spins for milliseconds while it waits, which starves the very thread
+# it waits for whenever the API or anything else holds a core. This much costs nothing when idle.
+JOB_DEFAULTS = {"GOMP_SPINCOUNT": "20000"}
 
 
 class JobProcess:
@@ -30,7 +33,7 @@ class JobProcess:
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+            env=JOB_DEFAULTS | os.environ | {"PYTHONIOENCODING": "utf-8"},
             start_new_session=True,  # Ctrl-C is for the worker, which stops its job in order.
         )
         self.output: deque[str] = deque(maxlen=UNSTORED_LINES)

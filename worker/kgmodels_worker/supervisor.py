@@ -5,13 +5,13 @@ import threading
 import time
 from contextlib import suppress
 
+from sqlalchemy.exc import DBAPIError
+
 from kgmodels_store.discoveries import DiscoveryLease
 from kgmodels_store.errors import StaleAttemptError
 from kgmodels_store.leases import Lease
 from kgmodels_store.settings import Settings
 from kgmodels_store.upkeep import repeating
-from sqlalchemy.exc import DBAPIError
-
 from kgmodels_worker.messages import Fault, Order
 from kgmodels_worker.process import JobProcess, explain_exit
 

@@ -10,12 +10,12 @@ from contextlib import suppress
 import psutil
 from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging, worker_shutting_down
+from sqlalchemy.exc import DBAPIError
+
 from kgmodels_store import discoveries, leases, upkeep, workers
 from kgmodels_store.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
-from sqlalchemy.exc import DBAPIError
-
 from kgmodels_worker.process import JobProcess
 from kgmodels_worker.supervisor import supervise
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from statistics import fmean, stdev
 from typing import Self
 
+from pydantic import BaseModel, Field
+
+from kgmodels_api.run_view import Figures
 from kgmodels_store.aliases import CHAMPION
 from kgmodels_store.leaderboard import Line
 from kgmodels_store.standings import MISSING
 from kgmodels_store.tables import Standing
-from pydantic import BaseModel, Field
-
-from kgmodels_api.run_view import Figures
 
 Summary = Callable[[Sequence[float]], float]
 

@@ -2,11 +2,11 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Path
-from kgmodels_store import aliases
-from kgmodels_store.tables import LARGEST_ID
 from pydantic import BaseModel, Field
 
 from kgmodels_api.deps import DatasetPath, Page, Paging, Shared
+from kgmodels_store import aliases
+from kgmodels_store.tables import LARGEST_ID
 
 router = APIRouter(prefix="/api/datasets/{dataset}/aliases/{alias}", tags=["aliases"])
 

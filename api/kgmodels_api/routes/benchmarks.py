@@ -1,13 +1,13 @@
 """Public benchmarks. A request picks one from a fixed list, and never names an address."""
 
 from fastapi import APIRouter
-from kgmodels_store import datasets
-from kgmodels_store.errors import NotFoundError
 from pydantic import BaseModel
 
 from kgmodels.graph.benchmarks import BENCHMARKS, load_benchmark
 from kgmodels_api.dataset_view import Dataset
 from kgmodels_api.deps import Page, Shared
+from kgmodels_store import datasets
+from kgmodels_store.errors import NotFoundError
 
 router = APIRouter(prefix="/api/benchmarks", tags=["datasets"])
 

@@ -4,8 +4,6 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from anyio import to_thread
 from fastapi import APIRouter, Query
-from kgmodels_store import results, runs
-from kgmodels_store.tables import LARGEST_ID
 from pydantic import BaseModel, Field
 
 from kgmodels.errors import QueryError
@@ -14,6 +12,8 @@ from kgmodels.graph import Graph
 from kgmodels.significance import PairedTest, Protocol, Side, Values, paired_test, reciprocal_ranks
 from kgmodels_api.deps import Shared
 from kgmodels_api.run_view import Run, show_all
+from kgmodels_store import results, runs
+from kgmodels_store.tables import LARGEST_ID
 
 router = APIRouter(prefix="/api/compare", tags=["leaderboard"])
 

@@ -1,10 +1,10 @@
 from fastapi import APIRouter
-from kgmodels_store import datasets, upkeep
 from pydantic import TypeAdapter
 
 from kgmodels.graph.audit import Audit
 from kgmodels_api.dataset_view import Dataset
 from kgmodels_api.deps import DatasetPath, Page, Paging, Shared
+from kgmodels_store import datasets, upkeep
 
 router = APIRouter(prefix="/api/datasets", tags=["datasets"])
 

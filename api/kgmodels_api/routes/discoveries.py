@@ -6,8 +6,6 @@ from typing import Annotated, Literal
 import polars as pl
 from anyio import to_thread
 from fastapi import APIRouter, Path, Response
-from kgmodels_store import discoveries, runs, tables, upkeep
-from kgmodels_store.tables.discoveries import DiscoveryStatus
 from pydantic import BaseModel, Field
 
 from kgmodels.graph import Graph
@@ -16,6 +14,8 @@ from kgmodels.prediction.exports import write_table
 from kgmodels_api.deps import Page, Paging, RunId, Shared, check_limit
 from kgmodels_api.downloads import documented, download
 from kgmodels_api.routes.batches import Candidates
+from kgmodels_store import discoveries, runs, tables, upkeep
+from kgmodels_store.tables.discoveries import DiscoveryStatus
 
 router = APIRouter(prefix="/api", tags=["discoveries"])
 

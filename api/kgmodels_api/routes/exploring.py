@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 import numpy as np
 from anyio import to_thread
 from fastapi import APIRouter, Depends, Query
-from kgmodels_store import datasets
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
@@ -15,6 +14,7 @@ from kgmodels_api.choosing import DatasetChoice, RunChoice, choose_model
 from kgmodels_api.dataset_view import TripleCounts
 from kgmodels_api.deps import DatasetPath, Shared, check_limit
 from kgmodels_api.routes.predict import Predictions
+from kgmodels_store import datasets
 
 router = APIRouter(prefix="/api")
 

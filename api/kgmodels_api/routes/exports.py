@@ -5,14 +5,14 @@ from zipfile import ZipFile
 
 from anyio import to_thread
 from fastapi import APIRouter, Response
-from kgmodels_store import artifacts, runs
-from kgmodels_store.artifacts import Slot
-from kgmodels_store.errors import NotFoundError
 
 from kgmodels.prediction.exports import Vectors, write_table
 from kgmodels_api.choosing import choose_model
 from kgmodels_api.deps import RunId, Shared
 from kgmodels_api.downloads import documented, download
+from kgmodels_store import artifacts, runs
+from kgmodels_store.artifacts import Slot
+from kgmodels_store.errors import NotFoundError
 
 router = APIRouter(prefix="/api/runs/{id}", tags=["exports"], default_response_class=Response)
 

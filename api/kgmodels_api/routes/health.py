@@ -1,8 +1,8 @@
 from fastapi import APIRouter, HTTPException
-from kgmodels_store import revision
 from pydantic import BaseModel
 
 from kgmodels_api.deps import Shared
+from kgmodels_store import revision
 
 router = APIRouter(tags=["operations"])
 

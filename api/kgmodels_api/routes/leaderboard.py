@@ -1,11 +1,6 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
-from kgmodels_store import datasets, leaderboard, tables
-from kgmodels_store.errors import LimitError
-from kgmodels_store.leaderboard import Order, View
-from kgmodels_store.paging import Window
-from kgmodels_store.tables.standings import SortKey
 from pydantic import Field
 
 from kgmodels.significance import Protocol, Side
@@ -14,6 +9,11 @@ from kgmodels_api.deps import DATASET_HELP, Page, Paging, Shared
 from kgmodels_api.results.entries import Entry
 from kgmodels_api.results.exports import EXPORTERS, Format, Sheet
 from kgmodels_api.results.published import BENCHMARKS, Benchmark
+from kgmodels_store import datasets, leaderboard, tables
+from kgmodels_store.errors import LimitError
+from kgmodels_store.leaderboard import Order, View
+from kgmodels_store.paging import Window
+from kgmodels_store.tables.standings import SortKey
 
 router = APIRouter(prefix="/api/leaderboard", tags=["leaderboard"])
 

@@ -1,9 +1,9 @@
 from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
-from kgmodels_store import census
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from kgmodels_api.deps import Shared
+from kgmodels_store import census
 
 router = APIRouter(tags=["operations"])
 

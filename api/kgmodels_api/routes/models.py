@@ -2,12 +2,12 @@ from functools import cache
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from kgmodels_store import datasets
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from kgmodels.catalogue import DEFAULT_MODEL, catalogue, resolve_config
 from kgmodels.errors import ConfigError
 from kgmodels_api.deps import DATASET_HELP, Page, Shared
+from kgmodels_store import datasets
 
 router = APIRouter(prefix="/api/models", tags=["models"])
 

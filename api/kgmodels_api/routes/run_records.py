@@ -4,12 +4,12 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
-from kgmodels_store import curves, logs, results, runs
-from kgmodels_store.tables import LARGEST_ID
 from pydantic import BaseModel, Field
 
 from kgmodels_api.deps import Page, PageSize, RunId, Shared
 from kgmodels_api.run_view import Figures, Metrics
+from kgmodels_store import curves, logs, results, runs
+from kgmodels_store.tables import LARGEST_ID
 
 router = APIRouter(prefix="/api/runs/{id}", tags=["runs"])
 

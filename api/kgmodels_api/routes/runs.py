@@ -1,12 +1,12 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from kgmodels_store import datasets, runs, upkeep
-from kgmodels_store.tables import Status
 from pydantic import BaseModel, Field
 
 from kgmodels_api.deps import DATASET_HELP, NO_NUL, Page, Paging, RunId, Shared
 from kgmodels_api.run_view import Run, show, show_all
+from kgmodels_store import datasets, runs, upkeep
+from kgmodels_store.tables import Status
 
 router = APIRouter(prefix="/api/runs", tags=["runs"])
 

@@ -3,9 +3,6 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header
-from kgmodels_store import datasets, queue, runs, tables, workers
-from kgmodels_store.queue import Receipt
-from kgmodels_store.tables import DeviceWish
 from pydantic import BaseModel, Field
 
 from kgmodels.catalogue import DEFAULT_MODEL, check_memory, resolve_config
@@ -16,6 +13,9 @@ from kgmodels_api.routes.runs import Notes, Tags
 from kgmodels_api.run_view import Run, show
 from kgmodels_api.services import Services
 from kgmodels_api.warm_starts import warm_settings
+from kgmodels_store import datasets, queue, runs, tables, workers
+from kgmodels_store.queue import Receipt
+from kgmodels_store.tables import DeviceWish
 
 router = APIRouter(prefix="/api/runs", tags=["runs"])
 

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Depends, Form, UploadFile
-from kgmodels_store import datasets
 from pydantic import AfterValidator, BaseModel, Field
 
 from kgmodels.graph import Graph, Split
@@ -16,6 +15,7 @@ from kgmodels.graph.reading.sources import Reading, read_sources
 from kgmodels.graph.updating import update_graph
 from kgmodels_api.dataset_view import Dataset, GraphSummary
 from kgmodels_api.deps import DatasetPath, Shared
+from kgmodels_store import datasets
 
 router = APIRouter(prefix="/api/datasets", tags=["datasets"])
 

@@ -1,10 +1,10 @@
 from datetime import datetime
 
 from fastapi import APIRouter
-from kgmodels_store import workers
 from pydantic import BaseModel, Field
 
 from kgmodels_api.deps import Page, Paging, Shared
+from kgmodels_store import workers
 
 router = APIRouter(prefix="/api/workers", tags=["workers"])
 

@@ -10,7 +10,6 @@ import tempfile
 
 from kgmodels_store.errors import StaleAttemptError
 from kgmodels_store.settings import Settings
-
 from kgmodels_worker.job.channel import Channel
 
 log = logging.getLogger("kgmodels.job")

@@ -4,6 +4,12 @@ import json
 import time
 from pathlib import Path
 
+from sqlalchemy.orm import configure_mappers
+
+from kgmodels.catalogue import catalogue, find_model
+from kgmodels.environment import library_versions
+from kgmodels.errors import DivergedError
+from kgmodels.training import EpochReport, Training, start_training
 from kgmodels_store import artifacts, datasets, results, runs
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.database import Database
@@ -11,12 +17,6 @@ from kgmodels_store.dataset_cache import DatasetCache
 from kgmodels_store.discoveries import DiscoveryLease
 from kgmodels_store.leases import Lease
 from kgmodels_store.settings import Settings
-from sqlalchemy.orm import configure_mappers
-
-from kgmodels.catalogue import catalogue, find_model
-from kgmodels.environment import library_versions
-from kgmodels.errors import DivergedError
-from kgmodels.training import EpochReport, Training, start_training
 from kgmodels_worker.job.channel import Channel
 from kgmodels_worker.job.discovering import discover
 from kgmodels_worker.job.recorder import Recorder

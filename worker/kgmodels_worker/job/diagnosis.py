@@ -3,10 +3,10 @@
 import logging
 
 import torch
-from kgmodels_store.errors import is_disk_full
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from kgmodels.errors import ConfigError, DivergedError, KgmodelsError
+from kgmodels_store.errors import is_disk_full
 from kgmodels_worker.messages import Fault, Ready
 
 # PyTorch's CPU allocator raises a plain RuntimeError, known only by its text.

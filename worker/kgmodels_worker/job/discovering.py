@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 
 from kgmodels_store import artifacts, discoveries, results
 from kgmodels_store.discoveries import FACTS_FILE, DiscoveryLease
-
 from kgmodels_worker.job.channel import Channel
 
 REPORT_SECONDS = 0.5

@@ -8,13 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from kgmodels_store import artifacts, curves, logs, results
-from kgmodels_store.artifacts import Draft, Slot
-from kgmodels_store.leases import Lease
-
 from kgmodels.evaluation import Evaluation
 from kgmodels.model import TrainedModel
 from kgmodels.training import EpochReport
+from kgmodels_store import artifacts, curves, logs, results
+from kgmodels_store.artifacts import Draft, Slot
+from kgmodels_store.leases import Lease
 from kgmodels_worker.job.channel import Channel
 from kgmodels_worker.job.diagnosis import is_outage
 
