@@ -228,8 +228,10 @@ class EvidenceConfig(EmbeddingConfig):
     """The most steps in a path; empty chooses as many as the budget makes useful."""
     path_budget: int = Field(8000, ge=10, le=200_000)
     """The most paths of each length that are followed from one entity, likeliest first."""
-    shortlist: int = Field(120, ge=6, le=1000)
+    shortlist: int = Field(180, ge=6, le=1000)
     """Candidates re-ranked per query: two thirds from the base, and one third from the rules."""
+    rehearsal: bool = True
+    """First teach the re-ranker on a tenth of train, hidden from a briefly trained second base."""
     direct_links: bool = True
     """Tell the re-ranker whether train already links a candidate to the query's entity."""
 

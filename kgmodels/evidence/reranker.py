@@ -3,7 +3,7 @@
 import math
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
@@ -14,17 +14,26 @@ from kgmodels.evidence.shortlist import ABSENT
 from kgmodels.kernels.rows import take_rows
 
 _WIDTH = 64
-_EPOCHS = 6
-_LEARNING_RATE = 0.01
 _WEIGHT_DECAY = 0.1
 _WARM_UP_STEPS = 20
 
 
+class Pace(NamedTuple):
+    epochs: int
+    learning_rate: float
+
+
+FROM_SCRATCH = Pace(8, 0.008)
+FINE_TUNING = Pace(3, 0.003)
+
+
 @dataclass(frozen=True)
 class Examples:
-    """Validation queries' shortlists."""
+    """Queries with their shortlists, and which candidates are held-out answers."""
 
+    anchors: Tensor  # [queries]
     relations: Tensor  # [queries]
+    ids: Tensor  # [queries, width]
     base: Tensor  # [queries, width]
     features: Tensor  # [queries, width, features], in half precision
     is_answer: Tensor  # [queries, width]
@@ -60,6 +69,9 @@ class Reranker:
             last=torch.zeros(_WIDTH),
         )
 
+    def copy(self) -> Self:
+        return type(self)(**{name: weight.clone() for name, weight in vars(self).items()})
+
     def __call__(self, relations: Tensor, base: Tensor, features: Tensor) -> Tensor:
         """[queries, width] log-probabilities within each shortlist."""
         # Standardising is folded into the weights, which are far smaller than the features.
@@ -70,7 +82,7 @@ class Reranker:
         return (base + hidden @ self.last).log_softmax(1)
 
     def fit(
-        self, examples: Examples, taught: Tensor, generator: torch.Generator
+        self, examples: Examples, taught: Tensor, pace: Pace, generator: torch.Generator
     ) -> Generator[float, None, None]:
         """Learn from the answers marked in `taught`. No answer is ever another's rival."""
         weights = [w for name, w in vars(self).items() if name not in ("centre", "spread")]
@@ -80,7 +92,7 @@ class Reranker:
         size = min(64, max(8, len(useful) // 48))
         batches = [
             batch
-            for _ in range(_EPOCHS if len(useful) else 0)
+            for _ in range(pace.epochs if len(useful) else 0)
             for batch in useful[torch.randperm(len(useful), generator=generator)].split(size)
         ]
         for step, batch in enumerate(batches):
@@ -101,7 +113,7 @@ class Reranker:
                 amsgrad=False,
                 beta1=0.9,
                 beta2=0.999,
-                lr=_LEARNING_RATE * min((step + 1) / _WARM_UP_STEPS, 1 - step / len(batches)),
+                lr=pace.learning_rate * min((step + 1) / _WARM_UP_STEPS, 1 - step / len(batches)),
                 weight_decay=_WEIGHT_DECAY,
                 eps=1e-8,
                 maximize=False,

@@ -144,9 +144,10 @@ def test_no_validation_triple_is_ranked_by_a_network_that_was_taught_it(graph, b
     )
     model, (validation,) = train(graph, "evidence", base=base), validations
 
-    for fold, taught in enumerate(lessons[:FOLDS]):
+    # The first lesson is the rehearsal, which holds no validation triple.
+    for fold, taught in enumerate(lessons[1 : FOLDS + 1]):
         rows, columns = taught.nonzero(as_tuple=True)
-        relations = validation.examples.relations[rows]
+        relations = validation.relations[rows]
         assert len(rows) > 40
         assert (fold_of(validation.anchors[rows], relations) != fold).all()
         assert (fold_of(validation.ids[rows, columns], (relations + 4) % 8) != fold).all()
