@@ -11,6 +11,7 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
 Weight = Annotated[float, Field(ge=0, le=1e30)]
 
+_MOST_DIM = 65536
 _USUAL_LEARNING_RATES = {"sgd": 0.01, "adagrad": 0.1, "adam": 0.003}
 
 
@@ -54,7 +55,7 @@ class RunConfig(BaseModel):
 class EmbeddingConfig(RunConfig):
     """Settings of a model that learns a vector for each entity and relation."""
 
-    dim: int = Field(256, ge=1, le=65536)
+    dim: int = Field(256, ge=1, le=_MOST_DIM)
     """Real numbers per entity."""
     batch_size: Count = 1000
     """Queries per step; facts per step with per-fact sampling or a graph encoder."""
@@ -152,6 +153,25 @@ class TransEConfig(EmbeddingConfig):
 
     norm: int = Field(2, ge=1, le=2)
     """TransE's distance: 1 for L1, 2 for L2."""
+
+
+class RotatEConfig(EmbeddingConfig):
+    """Settings of RotatE."""
+
+    @staticmethod
+    def suited_to(dim: int) -> dict[str, object]:
+        """A distance sums over components, which therefore shrink as dim grows."""
+        return {"learning_rate": min(0.3, round(15 / dim, 4)), "regularization": 8 * (dim / 512) ** 2}
+
+    @classmethod
+    def implied_by(
+        cls, overrides: Mapping[str, object], recipe: Mapping[str, object]
+    ) -> dict[str, object]:
+        dim = overrides.get("dim")
+        suited = {}
+        if isinstance(dim, int) and 0 < dim <= _MOST_DIM and dim != recipe.get("dim"):
+            suited = cls.suited_to(dim)
+        return suited | super().implied_by(overrides, recipe)
 
 
 class EncoderConfig(TransEConfig):

@@ -2,6 +2,7 @@ import torch
 from torch import Tensor
 
 from kgmodels.catalogue import Recipe, Settings
+from kgmodels.config import RotatEConfig
 from kgmodels.graph import GraphStats
 from kgmodels.kernels.measures import MODULUS, Measure
 from kgmodels.models.complex_numbers import multiply, squared_moduli
@@ -49,15 +50,13 @@ def _default(stats: GraphStats) -> Settings:
     dim = fitting_dim(stats, 512)
     return {
         **schedule(stats, length=2.5),
+        **RotatEConfig.suited_to(dim),
         "dim": dim,
         "sampling": "shared",
         "negatives": 1024,
         "popularity": 0.75,
         "reciprocal": False,
-        # A distance sums over components, which therefore shrink as dim grows.
-        "learning_rate": round(15 / dim, 3),
         "init_scale": 0.005,
-        "regularization": 8 * (dim / 512) ** 2,
         "validate_every": 4,
     }
 
@@ -68,6 +67,7 @@ MODEL = ScoringModel(
     summary="A relation turns the head, in the complex plane, toward the tail.",
     paper="Sun et al. 2019",
     scorer=RotatE,
+    config_class=RotatEConfig,
     recipes={
         "default": Recipe("A softmax over shared rivals, with N3, sized to the graph.", _default)
     },

@@ -95,6 +95,12 @@ def test_the_relation_query_scores_relations(name, graph):
     torch.testing.assert_close(ranker.relations[:3] @ query, ranker.relation_scores(0, 1))
 
 
+@pytest.mark.parametrize("name", ["analogy", "hole", "rescal", "distmult", "transe"])
+@pytest.mark.parametrize("dim", [1, 7])
+def test_models_without_halves_take_any_dim(name, dim, graph):
+    assert train(graph, name, dim=dim, epochs=1).ranker.entities.shape[1] == dim
+
+
 def test_the_two_way_ranker_asks_from_the_answers_end(graph):
     ranker = train(graph, "complex", dim=8, epochs=1).ranker
     everyone = torch.arange(len(graph.entities))

@@ -129,6 +129,7 @@ def test_settings_bring_along_what_they_need(graph):
     )
     assert (config.sampling, config.learning_rate) == ("shared", 0.003)
     assert resolve_config("rgcn", "paper", {"dim": 30}, graph.stats).blocks == 30
+    assert resolve_config("rotate", "default", {"dim": 128}, graph.stats).regularization == 0.5
 
 
 @pytest.mark.parametrize("model", sorted(set(catalogue()) - {"ensemble"}))
