@@ -161,7 +161,10 @@ class RotatEConfig(EmbeddingConfig):
     @staticmethod
     def suited_to(dim: int) -> dict[str, object]:
         """A distance sums over components, which therefore shrink as dim grows."""
-        return {"learning_rate": min(0.3, round(15 / dim, 4)), "regularization": 8 * (dim / 512) ** 2}
+        return {
+            "learning_rate": min(0.3, round(15 / dim, 4)),
+            "regularization": 8 * (dim / 512) ** 2,
+        }
 
     @classmethod
     def implied_by(

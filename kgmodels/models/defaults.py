@@ -39,10 +39,10 @@ def schedule(stats: GraphStats, length: float = 1.0) -> Settings:
     }
 
 
-def softmax_rivals(stats: GraphStats) -> Settings:
+def softmax_rivals(stats: GraphStats, few: int = _FEW_ENTITIES) -> Settings:
     """Popular entities hold most of the softmax's mass, so a sample rich in them loses little."""
     return {
-        "sampling": "all" if stats.entities <= _FEW_ENTITIES else "shared",
+        "sampling": "all" if stats.entities <= few else "shared",
         "negatives": 2048 if stats.entities <= 8 * _FEW_ENTITIES else 4096,
         "popularity": 0.75,
     }
@@ -55,7 +55,7 @@ def regularization(stats: GraphStats, factor: float = 1.0) -> float:
 
 
 def bilinear(stats: GraphStats, most_dim: int = 512) -> Settings:
-    return {
+    settings = {
         **schedule(stats, length=1.2),
         **softmax_rivals(stats),
         "dim": fitting_dim(stats, most_dim),
@@ -66,6 +66,10 @@ def bilinear(stats: GraphStats, most_dim: int = 512) -> Settings:
         # Telling relations apart teaches more where there are many.
         "relation_prediction": min(0.5, stats.relations / 400),
     }
+    if regularization(stats) < 0.02:
+        # With so weak a penalty, smaller steps and a longer average are what keep noise out.
+        settings |= {"learning_rate": 0.1, "dropout": 0.0, "averaging": 0.5, "damping": 0.35}
+    return settings
 
 
 def bilinear_recipe(most_dim: int = 512, **changes: float) -> Recipe:
@@ -81,6 +85,8 @@ def encoded(stats: GraphStats) -> Settings:
         **schedule(stats, length=0.7),
         **softmax_rivals(stats),
         "negatives": 1024,
+        "popularity": 0.0,
+        "averaging": 0.25,
         "dim": fitting_dim(stats, 200) // 4 * 4,
         "blocks": 4,
         "batch_size": round(_between(16, stats.train / 28, 40_000)),
@@ -88,7 +94,7 @@ def encoded(stats: GraphStats) -> Settings:
         "optimizer": "adam",
         "learning_rate": 0.01,
         "init_scale": 0.1,
-        "regularization": regularization(stats, 0.5),
+        "regularization": regularization(stats, 0.4),
     }
 
 

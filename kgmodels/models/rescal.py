@@ -47,7 +47,8 @@ def _default(stats: GraphStats) -> Settings:
     affordable = math.isqrt(2**24 // stats.relations)
     return {
         **timing,
-        **softmax_rivals(stats),
+        # The matrices cost as much per step as 20,000 candidates, so sampling saves little.
+        **softmax_rivals(stats, few=20_000),
         "dim": min(fitting_dim(stats, 256), max(16, affordable // 16 * 16)),
         # Every step updates every matrix, so steps are few and large.
         "batch_size": max(timing["batch_size"], min(3000, stats.train // 90)),
