@@ -13,6 +13,7 @@ from kgmodels.evidence.paths import Adjacency, explore, new_walk, reverse_key, u
 from kgmodels.evidence.ranker import FOLDS, fold_of
 from kgmodels.evidence.reranker import Reranker
 from kgmodels.evidence.rules import mine_rules
+from kgmodels.model import TrainedModel
 from kgmodels.queries import both_directions
 from tests.library.helpers import graph_of, graphs, quick, train
 
@@ -169,6 +170,19 @@ def test_the_base_order_is_kept_when_validation_is_small_or_shows_no_gain(graph,
     assert_keeps_the_base(replace(graph, valid=graph.valid[:10]), "Validation has 10 triples")
     monkeypatch.setattr(Reranker, "fit", lambda *_: iter(()))
     assert_keeps_the_base(graph, "gained nothing")
+
+
+def test_discovery_finds_hidden_facts_and_exports_are_the_bases(graph, base, model):
+    blind = replace(graph, test=graph.test[:0])
+    found = TrainedModel(model.name, model.config, blind, model.ranker).discover(10, "r0")
+    assert len(set(found.select("head", "relation", "tail").rows()) & set(graph.named("test"))) >= 8
+    assert model.embeddings("relations").equals(base.embeddings("relations"))
+
+
+def test_a_warm_start_takes_the_bases_weights(graph):
+    earlier = train(graph, "evidence", dim=4, epochs=2)
+    warm = train(graph, None, start_from=earlier, learning_rate=1e-9)
+    torch.testing.assert_close(warm.ranker.base.entities, earlier.ranker.base.entities)
 
 
 def test_evidence_cannot_be_the_base_of_evidence(graph, model):
