@@ -27,7 +27,7 @@ def inclusion_chances(weights: NDArray[np.float64], size: int) -> NDArray[np.flo
 
 
 class SharedRivals:
-    """One sample of distinct entities for a whole batch, at a cost that ignores the graph's size.
+    """One sample of entities for a whole batch, at a cost that ignores the graph's size.
 
     The entities' chances are laid end to end, and a comb with teeth one apart is dropped on them.
     """
@@ -42,9 +42,14 @@ class SharedRivals:
         self._order = torch.from_numpy(order).to(device)
         self._ends = torch.from_numpy(np.cumsum(chances[order])[:-1]).to(device)
         self._teeth = torch.arange(size, dtype=torch.float64, device=device)
+        # With equal chances a rigid comb could pick only entities / size different samples, and
+        # rivals would always meet the same company. So there each tooth falls by itself.
+        self._drops = () if config.popularity else (size,)
         self.log_chances = torch.from_numpy(np.log(chances)).float().to(device)
 
     def sample(self, generator: Generator) -> Tensor:
         """Ids in ascending order."""
-        drop = torch.rand((), generator=generator, dtype=torch.float64, device=generator.device)
+        drop = torch.rand(
+            self._drops, generator=generator, dtype=torch.float64, device=generator.device
+        )
         return self._order[torch.searchsorted(self._ends, self._teeth + drop)].sort().values

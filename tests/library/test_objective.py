@@ -133,6 +133,14 @@ def test_rivals_come_as_often_as_the_loss_assumes(graph, device):
     ]
 
 
+def test_evenly_drawn_rivals_are_seldom_the_same_sample(graph, device):
+    rivals = SharedRivals(graph, EmbeddingConfig(negatives=13), device)
+    generator = torch.Generator(device).manual_seed(0)
+    samples = torch.stack([rivals.sample(generator) for _ in range(2000)])
+    assert len(samples.unique(dim=0)) > 1900
+    assert (samples.flatten().bincount() / 2000 - 1 / 7).abs().max() < 0.04
+
+
 @pytest.mark.parametrize("kind", ["SGD", "Adagrad", "Adam"])
 def test_row_updates_equal_pytorchs_optimizers_and_leave_other_rows(kind, device):
     generator = torch.Generator(device).manual_seed(0)
