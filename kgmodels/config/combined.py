@@ -1,0 +1,70 @@
+"""Settings of the models that are built on other models."""
+
+from collections.abc import Mapping
+from typing import ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from kgmodels.config.embedding import EmbeddingConfig
+from kgmodels.config.run import Count, RunConfig, Weight, impossible
+
+
+class EvidenceConfig(EmbeddingConfig):
+    """Settings of the path re-ranker, and of the ComplEx base it trains unless given one."""
+
+    base_run: Count | None = None
+    """Id of a finished run of this dataset version to build on, in place of training a base."""
+    path_length: int | None = Field(None, ge=1, le=6)
+    """The most steps in a path; empty chooses as many as the budget makes useful."""
+    path_budget: int = Field(8000, ge=10, le=200_000)
+    """The most paths of each length that are followed from one entity, likeliest first."""
+    shortlist: int = Field(180, ge=6, le=1000)
+    """Candidates re-ranked per query: two thirds from the base, and one third from the rules."""
+    rehearsal: bool = True
+    """First teach the re-ranker on a tenth of train, hidden from a briefly trained second base."""
+    direct_links: bool = True
+    """Tell the re-ranker whether train already links a candidate to the query's entity."""
+
+    most_queries: ClassVar[int] = 24_000
+    """More validation queries than this would cost memory, and teach the re-ranker little."""
+
+    def needed_runs(self) -> list[int]:
+        return [self.base_run] if self.base_run else []
+
+    @classmethod
+    def implied_by(
+        cls, overrides: Mapping[str, object], recipe: Mapping[str, object]
+    ) -> dict[str, object]:
+        of_base = (cls._changed(overrides, recipe) & set(EmbeddingConfig.model_fields)) - {"seed"}
+        if overrides.get("base_run") and of_base:
+            raise impossible(min(of_base), "has no effect with base_run, which is already trained")
+        return super().implied_by(overrides, recipe)
+
+
+class EnsembleConfig(RunConfig):
+    """Settings of a weighted sum of finished runs' scores."""
+
+    epochs: Count = 3
+    """The most rounds of the search for weights."""
+    members: list[Count] = Field(min_length=2, max_length=16)
+    """Ids of the finished runs to combine, all of this dataset version."""
+    weights: list[Weight] | None = None
+    """One weight per member; empty chooses them on validation."""
+    member_models: list[str] | None = None
+    """If given, the model that each member must be."""
+    validation_sample: Count = 5_000
+    """The most validation triples ranked while choosing weights."""
+
+    def needed_runs(self) -> list[int]:
+        return self.members
+
+    @model_validator(mode="after")
+    def _check_members(self) -> Self:
+        if len(set(self.members)) < len(self.members):
+            raise impossible("members", "names a run twice")
+        for name, values in (("weights", self.weights), ("member_models", self.member_models)):
+            if values is not None and len(values) != len(self.members):
+                raise impossible(name, f"has {len(values)} items for {len(self.members)} members")
+        if self.weights is not None and not any(self.weights):
+            raise impossible("weights", "at least one must be above 0")
+        return self
