@@ -1,0 +1,1 @@
+"""Searching settings. Only `sampling` and `importance` import Optuna, and nothing imports torch."""
