@@ -2,7 +2,9 @@
 
 import contextlib
 import platform
+from collections.abc import Iterator
 from importlib import metadata
+from pathlib import Path
 
 import psutil
 import torch
@@ -10,6 +12,7 @@ import torch
 from kgmodels.config import impossible
 
 _RECORDED_PACKAGES = ("kgmodels", "torch", "numpy", "numba", "safetensors", "gensim")
+_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
 
 
 def choose_device(wanted: str | torch.device = "auto") -> torch.device:
@@ -31,7 +34,20 @@ def describe_device(device: torch.device) -> str:
 def total_memory(device: torch.device) -> int:
     if device.type == "cuda":
         return int(torch.cuda.get_device_properties(device).total_memory)
-    return psutil.virtual_memory().total
+    return min([psutil.virtual_memory().total, *container_limits()])
+
+
+def container_limits(root: Path = Path("/")) -> Iterator[int]:
+    """The memory limits of this process's control groups and their parents, versions 1 and 2."""
+    listing = root / "proc/self/cgroup"
+    for line in listing.read_text().splitlines() if listing.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if name := _LIMIT_FILES.get(controllers):
+            # A container may see its own group at the top, under whatever path is listed.
+            for level in (Path(group), *Path(group).parents):
+                file = root / "sys/fs/cgroup" / controllers / level.relative_to("/") / name
+                with contextlib.suppress(OSError, ValueError):  # No limit reads "max".
+                    yield int(file.read_text())
 
 
 def has_bfloat16(device: torch.device) -> bool:
