@@ -59,6 +59,20 @@ def create(database: Database, name: str, graph: Graph, parent: Parent | None = 
     return dataset
 
 
+def unchanged(database: Database, name: str, graph: Graph) -> Dataset | None:
+    """The newest version of `name`, if it is this very graph, labels and descriptions included."""
+    with database.read() as session:
+        named = select(Dataset).where(Dataset.name == name)
+        newest = session.scalar(named.order_by(Dataset.version.desc()).limit(1))
+    if newest is None or newest.fingerprint != graph.fingerprint:
+        return None
+    ours, theirs = (
+        (some.held_out, some.entities.as_json(), some.relations.as_json())
+        for some in (graph, load_graph(database, newest.id))
+    )
+    return newest if ours == theirs else None
+
+
 def as_id(reference: int | str) -> int | None:
     """The id that a reference spells, if any. Names are never all digits."""
     text = str(reference)

@@ -44,6 +44,17 @@ def test_a_preview_shows_what_the_upload_then_stores(service):
     )
 
 
+def test_reuse_returns_the_newest_version_only_while_nothing_differs(service):
+    def version(reuse=True, facts=FACTS, **files):
+        data = {"name": "again", "reuse": reuse}
+        return ok(send(service, "", data, train=lines(facts), **files))["version"]
+
+    assert [version(), version(facts=FACTS[::-1]), version(reuse=False)] == [1, 1, 2]
+    labels = f"id,label\n{FACTS[0][0]},Someone\n"
+    assert [version(entities=labels), version(entities=labels), version()] == [3, 3, 4]
+    assert version(facts=FACTS[1:]) == 5
+
+
 def test_a_leaky_dataset_carries_its_warning(service):
     mirrors = [(tail, "known_by", head) for head, _, tail in FACTS[:8]]
     splits = {"train": FACTS + mirrors[:5], "valid": mirrors[5:6], "test": mirrors[6:] + FACTS[:1]}

@@ -40,6 +40,9 @@ Columns = Annotated[
 ]
 Names = Annotated[list[str] | None, Form(description="Ids or labels. Repeat it for several.")]
 Seed = Annotated[int, Form(ge=0, le=2**53, description="Fixes which triples are held out.")]
+Reuse = Annotated[
+    bool, Form(description="If the name's newest version is this very graph, return that one.")
+]
 
 
 class FilePreview(BaseModel):
@@ -92,13 +95,14 @@ def _read(
 
 @router.post("", status_code=201)
 def create_dataset(
-    services: Shared, name: DatasetName, read: Annotated[Read, Depends(_read)]
+    services: Shared, name: DatasetName, read: Annotated[Read, Depends(_read)], reuse: Reuse = False
 ) -> Dataset:
     """Upload a graph. `train` alone is split for you. A name in use gets its next version.
 
     `hold_out` names the only relations that valid and test are drawn from.
     """
-    return Dataset.of(datasets.create(services.database, name, read.graph))
+    stored = datasets.unchanged(services.database, name, read.graph) if reuse else None
+    return Dataset.of(stored or datasets.create(services.database, name, read.graph))
 
 
 @router.post("/preview")
