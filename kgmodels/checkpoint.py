@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
 from torch import Tensor
 
 from kgmodels.errors import CheckpointError
 
 FORMAT_VERSION = 1
+_BLOCK_BYTES = 2**23
 
 T = TypeVar("T")
 
@@ -30,8 +31,10 @@ def write_checkpoint(
 
 
 def read_checkpoint(
-    folder: Path, name: str, device: torch.device
+    folder: Path, name: str, device: torch.device, into: Mapping[str, Tensor] | None = None
 ) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """The tensors and their facts. Those in `into` are filled in place, and must all be there."""
+    path, tensors = folder / f"{name}.safetensors", dict(into or {})
     try:
         facts = json.loads((folder / f"{name}.json").read_bytes())
         if facts["format_version"] > FORMAT_VERSION:
@@ -39,11 +42,26 @@ def read_checkpoint(
                 f"This {name} was saved in format {facts['format_version']}, and this version of "
                 f"kgmodels reads up to {FORMAT_VERSION}. Upgrade kgmodels."
             )
-        mapped = load_file(folder / f"{name}.safetensors")
+        with safe_open(path, "pt") as file:
+            for key in set(file.keys()) - tensors.keys():
+                tensors[key] = torch.empty_like(file.get_tensor(key), device=device)
+        for key, tensor in tensors.items():
+            _fill(tensor, path, key)
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise CheckpointError(f"{folder} holds no whole saved {name}: {error}") from error
-    # The copy lets go of the mapped file, which the caller may now delete or overwrite.
-    return {key: tensor.to(device, copy=True) for key, tensor in mapped.items()}, facts
+    return dict(sorted(tensors.items())), facts
+
+
+def _fill(target: Tensor, path: Path, key: str) -> None:
+    """A mapped file's pages count as memory until it is closed, so each block maps it anew."""
+    rows = torch.atleast_1d(target)
+    size = max(1, _BLOCK_BYTES * len(rows) // max(1, rows.nbytes))
+    for start in range(0, len(rows), size):
+        with safe_open(path, "pt") as file:
+            saved = file.get_tensor(key)
+            if saved.shape != target.shape:
+                raise ValueError(f"{key} has the shape {[*saved.shape]}, not {[*target.shape]}")
+            rows[start : start + size] = torch.atleast_1d(saved)[start : start + size]
 
 
 def nest(prefix: str, items: Mapping[str, T]) -> dict[str, T]:

@@ -34,6 +34,8 @@ def opened(home: Path | None) -> Iterator[tuple["Settings", "Database"]]:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     for package in ("cli", "migrations", "worker"):
         logging.getLogger(f"kgmodels_{package}").setLevel(logging.INFO)
+    # Checkpoints pass through the temporary folder, and /tmp is often held in memory.
+    os.environ.setdefault("TMPDIR", "/var/tmp")
     if home:
         os.environ["KGMODELS_HOME"] = str(home)  # Workers and jobs read their settings from here.
     try:

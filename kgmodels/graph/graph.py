@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
-from safetensors.numpy import load, save
+from safetensors.numpy import load_file, save_file
 
 from kgmodels.errors import CheckpointError
 from kgmodels.graph.vocabulary import Vocabulary
@@ -22,6 +22,7 @@ Triples = NDArray[np.int64]
 """Shape (n, 3): head, relation and tail, as positions in the vocabularies."""
 
 FORMAT_VERSION = 1
+_HASHED_AT_ONCE = 2**15
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,12 @@ class Graph:
             keys = np.ravel_multi_index(
                 (ranks[0][tails], ranks[1][relations], ranks[0][heads]), shape
             )
-            columns = np.stack(np.unravel_index(np.sort(keys), shape)[::-1])
+            keys.sort()
             digest.update(f"{split} {len(heads)}".encode())
-            digest.update(columns.astype("<i8").tobytes())
+            for place, size in zip((1, shape[2], shape[1] * shape[2]), shape, strict=True):
+                for start in range(0, len(keys), _HASHED_AT_ONCE):
+                    column = keys[start : start + _HASHED_AT_ONCE] // place % size
+                    digest.update(column.astype("<i8").tobytes())
         return digest.hexdigest()
 
     def save(self, folder: Path) -> None:
@@ -107,7 +111,7 @@ class Graph:
         splits: dict[str, NDArray[np.int32]] = {
             split: np.ascontiguousarray(self.triples(split), dtype=np.int32) for split in SPLITS
         }
-        (folder / "graph.safetensors").write_bytes(save(splits))
+        save_file(splits, folder / "graph.safetensors")
         names = {
             "format": FORMAT_VERSION,
             "entities": self.entities.as_json(),
@@ -127,7 +131,7 @@ class Graph:
                     f"This graph was saved in format {names['format']}, and this kgmodels reads "
                     f"up to {FORMAT_VERSION}. Upgrade kgmodels."
                 )
-            splits = load((folder / "graph.safetensors").read_bytes())
+            splits = load_file(folder / "graph.safetensors")
             train, valid, test = (splits[split].astype(np.int64) for split in SPLITS)
             entities, relations = Vocabulary(**names["entities"]), Vocabulary(**names["relations"])
             notes, held_out = tuple(names["notes"]), tuple(names.get("held_out", ()))

@@ -96,9 +96,7 @@ class EmbeddingTraining(Training):
         write_checkpoint(folder, "state", self._live_tensors() | nest("best", self._best), facts)
 
     def load_state(self, folder: Path) -> None:
-        saved, facts = read_checkpoint(folder, "state", self.setup.device)
-        for name, tensor in self._live_tensors().items():
-            tensor.copy_(saved[name])
+        saved, facts = read_checkpoint(folder, "state", self.setup.device, self._live_tensors())
         self._best, self._place = unnest("best", saved), _Place(**facts["place"])
         if self._config.epochs > facts["epochs"]:
             # Asking for more epochs overrules an early stop.
