@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
-from kgmodels_api import errors, routes
+from kgmodels_api import errors, routes, steering
 from kgmodels_api.guard import Guard
 from kgmodels_api.services import Services
 from kgmodels_api.timing import Timing
@@ -26,7 +26,10 @@ def create_app(settings: Settings) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Services]]:
         services = Services(settings)
         # Workers do these too, but a run must not look alive when every worker is dead.
-        with upkeep.chores(services.database, settings.lease_seconds):
+        with (
+            upkeep.chores(services.database, settings.lease_seconds),
+            upkeep.repeating(lambda: steering.steer(services), steering.ROUND_SECONDS),
+        ):
             yield {"services": services}
         services.broker.close()
         services.database.close()

@@ -15,7 +15,6 @@ DEFAULT_PAGE_SIZE = 50
 NO_NUL = r"^[^\x00]*$"  # PostgreSQL's text cannot hold one.
 DATASET_HELP = "A dataset's id, `name@version`, or a name for its newest version."
 
-RunId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 DatasetPath = Annotated[str, Path(description=DATASET_HELP)]
 
 

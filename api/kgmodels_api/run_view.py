@@ -44,11 +44,14 @@ class Run(BaseModel):
     device: DeviceWish = Field(description="The device that was asked for.")
     extends: int | None = Field(description="The run whose training this one continues.")
     start_from: int | None = Field(description="The run whose weights this one started from.")
+    sweep_id: int | None
+    trial: int | None = Field(description="Its number within that sweep.")
     tags: list[str]
     notes: str
     aliases: list[str]
 
     status: Status
+    pruned: bool = Field(description="Cancelled by its sweep, for lagging behind other trials.")
     waiting_for: str | None = Field(description="Why a queued run has not started.")
     cancel_requested: bool
     attempt: int
@@ -104,6 +107,6 @@ def _waiting_for(session: Session, row: tables.Run, seen: Sequence[workers.Sight
         return "A worker with a GPU: none is alive. Start one with `kgmodels worker --device cuda`."
     if not able:
         return "A worker: none is alive. Start one with `kgmodels worker`."
-    if any(sighting.run_id is None for sighting in able):
+    if not all(sighting.busy for sighting in able):
         return "An idle worker to take it up."
-    return f"A free worker: {len(able)} busy, and {queue.ahead_of(session, row.id)} queued ahead."
+    return f"A free worker: {len(able)} busy, and {queue.ahead_of(session, row)} queued ahead."

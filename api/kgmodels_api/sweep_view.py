@@ -1,14 +1,21 @@
 """A sweep as the API shows it."""
 
+from collections import Counter
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Any, Literal
+from statistics import fmean, stdev
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
+from sqlalchemy.orm import Session
 
 from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.spaces import Space
 from kgmodels_api.run_view import Figures
-from kgmodels_store.tables import DeviceWish, Status
+from kgmodels_store import sweeps, tables, trials
+from kgmodels_store.tables import DeviceWish, Status, SweepStatus
+
+Seeds = Sequence[trials.Trial]
 
 
 class Trial(BaseModel, from_attributes=True):
@@ -34,6 +41,24 @@ class Configuration(BaseModel):
     valid_mrr_deviation: float | None = Field(description="Sample standard deviation.")
     test: Figures | None = Field(description="Means over the seeds. They choose nothing.")
     test_deviation: Figures | None
+
+    @classmethod
+    def of(cls, seeds: Seeds) -> Self:
+        valid = [trial.valid_mrr for trial in seeds if trial.valid_mrr is not None]
+        tests = [trial.test for trial in seeds if trial.test]
+
+        def of_tests(summary: Callable[[list[float]], float]) -> Figures:
+            return Figures(**{name: summary([test[name] for test in tests]) for name in tests[0]})
+
+        return cls(
+            model=seeds[0].model,
+            params=seeds[0].params,
+            runs=[trial.id for trial in sorted(seeds, key=_valid_mrr, reverse=True)],
+            valid_mrr=fmean(valid) if valid else None,
+            valid_mrr_deviation=stdev(valid) if len(valid) > 1 else None,
+            test=of_tests(fmean) if tests else None,
+            test_deviation=of_tests(stdev) if len(tests) > 1 else None,
+        )
 
 
 class Counts(BaseModel):
@@ -63,7 +88,7 @@ class Sweep(BaseModel):
     device: DeviceWish
     tags: list[str]
 
-    status: Literal["running", "succeeded", "failed", "cancelled"]
+    status: SweepStatus
     error: str | None
     trials: int = Field(description="How many it will make, unless `plan.seconds` ends it first.")
     counts: Counts
@@ -74,3 +99,35 @@ class Sweep(BaseModel):
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
+
+
+def show(session: Session, row: tables.Sweep) -> Sweep:
+    session.flush()
+    configurations = trials.by_configuration(session, row)
+    made = [trial for seeds in configurations for trial in seeds]
+    counts = Counter("pruned" if trial.pruned else trial.status for trial in made)
+    ended = row.proposed - counts["queued"] - counts["running"]
+    time_used = sweeps.time_used(session, row) if row.status == "running" else 0
+    derived = {
+        "dataset": row.dataset.name,
+        "dataset_version": row.dataset.version,
+        "counts": counts,
+        "progress": min(1, max(ended / row.trials, time_used)),
+        "epochs": sum(trial.epoch for trial in made),
+        "best": next(map(Configuration.of, ranked(configurations)), None),
+        "started_at": sweeps.started_at(session, row.id),
+    }
+    stored = {name: getattr(row, name) for name in Sweep.model_fields if name not in derived}
+    return Sweep.model_validate(stored | derived)
+
+
+def ranked(configurations: Sequence[Seeds]) -> list[Seeds]:
+    """Each one's succeeded trials, best first. One lucky seed does not outrank a mean of all."""
+    succeeded = ([t for t in seeds if t.status == "succeeded"] for seeds in configurations)
+    return sorted(
+        filter(None, succeeded), key=lambda seeds: (-len(seeds), -fmean(map(_valid_mrr, seeds)))
+    )
+
+
+def _valid_mrr(trial: trials.Trial) -> float:
+    return trial.valid_mrr or 0.0

@@ -1,1 +1,1 @@
-"""Searching settings. Only `sampling` and `importance` import Optuna, and nothing imports torch."""
+"""Searching settings. `plan` and `spaces` need neither Optuna nor torch."""

@@ -1,6 +1,7 @@
 """What a sweep may try: for each setting, a list of values or a range."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Discriminator, Field, Tag, model_validator
@@ -39,8 +40,21 @@ Space = dict[str, Dimension]
 
 
 def size(space: Space) -> float:
-    """How many configurations a space holds. Any range makes it endless."""
-    return math.prod(math.inf if isinstance(d, Range) else len(d) for d in space.values())
+    """How many configurations a space holds. A range of real numbers makes it endless."""
+    return math.prod(float(len(every_value(d)) or math.inf) for d in space.values())
+
+
+def every_value(dimension: Dimension) -> Sequence[Any]:
+    """Empty for a range of real numbers."""
+    if not isinstance(dimension, Range):
+        return dimension
+    low, high = dimension.low, dimension.high
+    return range(low, int(high) + 1) if isinstance(low, int) else ()
+
+
+def landmarks(dimension: Dimension) -> list[Any]:
+    """A list's values, or a range's ends."""
+    return [dimension.low, dimension.high] if isinstance(dimension, Range) else dimension
 
 
 def built_in_space(centre: RunConfig) -> Space:
@@ -73,6 +87,11 @@ def built_in_space(centre: RunConfig) -> Space:
     if centre.init == "normal" and centre.init_scale:
         space["init_scale"] = _around(centre.init_scale, 4)
     return space
+
+
+def as_grid(space: Space, centre: RunConfig) -> Space:
+    """Of a built-in space, the two settings that matter most, each at its centre and its ends."""
+    return {name: [getattr(centre, name), *landmarks(space[name])] for name in list(space)[:2]}
 
 
 def _around(centre: float, factor: float, least: float = 0, most: float = 1e30) -> Range:

@@ -24,7 +24,7 @@ def take(session: Session) -> Census:
     runs.update(session.execute(select(Run.status, func.count()).group_by(Run.status)).all())
     states = dict.fromkeys(("idle", "busy", "lost"), 0)
     for seen in workers.listing(session):
-        states["lost" if not seen.alive else "busy" if seen.run_id else "idle"] += 1
+        states["lost" if not seen.alive else "busy" if seen.busy else "idle"] += 1
     age = session.scalar(select(Now() - func.min(Run.created_at)).where(Run.status == "queued"))
     stored = session.scalar(select(func.sum(Artifact.size)))
     return Census(runs, states, age or 0.0, int(stored or 0))

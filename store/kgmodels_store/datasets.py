@@ -16,7 +16,7 @@ from kgmodels_store.artifacts import Slot
 from kgmodels_store.database import Database
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.paging import Window, page
-from kgmodels_store.tables import LARGEST_ID, UNFINISHED, Alias, Dataset, Run
+from kgmodels_store.tables import LARGEST_ID, UNFINISHED, Alias, Dataset, Run, Sweep
 
 
 @dataclass(frozen=True)
@@ -115,12 +115,15 @@ def delete(session: Session, reference: int | str, *, with_runs: bool) -> None:
     """Delete one version. Its runs go with it only if asked, and only if none is in use."""
     revision.advance(session)
     dataset, *older = versions(session, reference)
-    title = f"{dataset.name}@{dataset.version}"
+    title = dataset.title
     if older:
         raise ConflictError(f"{dataset.name} has several versions. Name one, such as {title}.")
     runs = select(Run.id).where(Run.dataset_id == dataset.id)
     if run_id := session.scalar(runs.where(Run.status.in_(UNFINISHED))):
         raise ConflictError(f"Run {run_id} still needs {title}. Cancel it, or let it finish.")
+    sweeping = select(Sweep.id).filter_by(dataset_id=dataset.id, status="running")
+    if sweep_id := session.scalar(sweeping):
+        raise ConflictError(f"Sweep {sweep_id} still needs {title}. Cancel it, or let it finish.")
     needing = select(Run.id).where(
         Run.start_from.in_(runs.correlate(None)), Run.status.in_(UNFINISHED)
     )

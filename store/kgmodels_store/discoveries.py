@@ -120,13 +120,13 @@ def waiting() -> Select[Discovery]:
     return select(Discovery).where(Discovery.status == "queued").order_by(Discovery.id).limit(1)
 
 
-def claim(database: Database, seconds: float) -> DiscoveryLease | None:
+def claim(database: Database, worker: str, seconds: float) -> DiscoveryLease | None:
     with database.write() as session:
         discovery = session.scalar(waiting().with_for_update(skip_locked=True))
         if discovery is None:
             return None
         discovery.status, discovery.attempt = "running", discovery.attempt + 1
-        discovery.lease_expires_at = Now() + seconds
+        discovery.worker, discovery.lease_expires_at = worker, Now() + seconds
         return DiscoveryLease(database, discovery.id, discovery.attempt)
 
 

@@ -67,13 +67,14 @@ class Lease:
 
 
 def waiting(*, has_gpu: bool) -> Select[int]:
-    """The run that a worker would take next."""
-    query = select(Run.id).where(Run.status == "queued").order_by(Run.id).limit(1)
+    """The run that a worker would take next: the oldest, with sweeps' trials after all others."""
+    in_turn = Run.sweep_id.is_not(None), Run.id
+    query = select(Run.id).where(Run.status == "queued").order_by(*in_turn).limit(1)
     return query if has_gpu else query.where(Run.device != "cuda")
 
 
 def claim(database: Database, worker: str, *, has_gpu: bool, seconds: float) -> Lease | None:
-    """Take the oldest run that this worker can do, if there is one."""
+    """Take the next run that this worker can do, if there is one."""
     oldest = waiting(has_gpu=has_gpu).with_for_update(skip_locked=True).scalar_subquery()
     take = (
         update(Run)
@@ -127,7 +128,7 @@ def end_attempt(session: Session, run: Run, status: Status) -> None:
     if status != "queued":
         run.finished_at = Now()
     artifacts.discard_drafts(session, run.id)
-    logs.append(session, run.id, f"The run is now {status}.")
+    logs.append(session, run.id, f"The run is now {'pruned' if run.pruned else status}.")
 
 
 def _rows(*which: ColumnElement[bool]) -> Select[Run]:

@@ -13,6 +13,9 @@ class Window:
     limit: int
     offset: int = 0
 
+    def of(self, items: Sequence[T]) -> Sequence[T]:
+        return items[self.offset : self.offset + self.limit]
+
 
 def page(session: Session, query: Select[T], window: Window) -> tuple[Sequence[T], int]:
     """The rows of `query` inside `window`, and how many there are in all."""

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -13,7 +13,9 @@ from kgmodels.errors import ConfigError
 from kgmodels_store import artifacts, curves, logs, revision, runs
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.errors import ConflictError, NotFoundError, QueueFullError
-from kgmodels_store.tables import LARGEST_ID, Dataset, Need, Run
+from kgmodels_store.tables import LARGEST_ID, Dataset, Need, Run, Sweep
+
+Submitted = TypeVar("Submitted", Run, Sweep)
 
 
 @dataclass(frozen=True)
@@ -29,15 +31,18 @@ class Receipt:
         return cls(key, digest) if key else None
 
 
-def already_submitted(session: Session, receipt: Receipt | None) -> Run | None:
+def already_submitted(
+    session: Session, table: type[Submitted], receipt: Receipt | None
+) -> Submitted | None:
     if receipt is None:
         return None
-    run = session.scalar(select(Run).where(Run.idempotency_key == receipt.key))
-    if run and run.request_digest != receipt.digest:
+    made = session.scalar(select(table).filter_by(idempotency_key=receipt.key))
+    if made and made.request_digest != receipt.digest:
         raise ConflictError(
-            f"This Idempotency-Key made run {run.id}, from a different request. Use a new key."
+            f"This Idempotency-Key made {table.__name__.lower()} {made.id}, "
+            "from a different request. Use a new key."
         )
-    return run
+    return made
 
 
 def submit(
@@ -45,7 +50,7 @@ def submit(
 ) -> Run:
     """Queue `run`, or return the run that an earlier try of the same request made."""
     revision.lock(session)
-    if earlier := already_submitted(session, receipt):
+    if earlier := already_submitted(session, Run, receipt):
         return earlier
     if session.get(Dataset, run.dataset_id) is None:
         raise NotFoundError(f"Dataset {run.dataset_id} has just been deleted.")
@@ -77,14 +82,18 @@ def resume(session: Session, run_id: int, max_length: int) -> Run:
         _check_room(session, max_length)
         run.status, run.crashes = "queued", 0
         run.failure = run.error = run.finished_at = None
+        if run.pruned:  # Whoever resumes it wants to see how it ends.
+            run.pruned = run.prunable = False
         logs.append(session, run_id, "The run was resumed.")
     run.cancel_requested = False
     return run
 
 
-def ahead_of(session: Session, run_id: int) -> int:
-    query = select(func.count()).where(Run.status == "queued", Run.id < run_id)
-    return session.scalars(query).one()
+def ahead_of(session: Session, run: Run) -> int:
+    """In the order of `leases.waiting`."""
+    older, single = Run.id < run.id, Run.sweep_id.is_(None)
+    ahead = older | single if run.sweep_id else older & single
+    return session.scalars(select(func.count()).where(Run.status == "queued", ahead)).one()
 
 
 def _check_needs(session: Session, run: Run, needed: Iterable[int]) -> None:
@@ -93,7 +102,7 @@ def _check_needs(session: Session, run: Run, needed: Iterable[int]) -> None:
         if other is None:
             fault = "does not exist"
         elif other.dataset_id != run.dataset_id and needed_id != run.start_from:
-            fault = f"was trained on {other.dataset.name}@{other.dataset.version}"
+            fault = f"was trained on {other.dataset.title}"
         elif other.status != "succeeded":
             fault = f"is {other.status}"
         else:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from kgmodels_store import leases, revision, standings
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.paging import Window, page
-from kgmodels_store.tables import UNFINISHED, Need, Run, Status, Tag
+from kgmodels_store.tables import UNFINISHED, Need, Run, Status, Sweep, Tag
 
 
 def get(session: Session, run_id: int, *, lock: bool = False) -> Run:
@@ -33,6 +33,8 @@ def listing(
     statuses: Sequence[Status] = (),
     model: str | None = None,
     tag: str | None = None,
+    sweep_id: int | None = None,
+    pruned: bool | None = None,
 ) -> tuple[Sequence[Run], int]:
     query = select(Run).order_by(Run.id.desc())
     if dataset_id is not None:
@@ -43,6 +45,10 @@ def listing(
         query = query.where(Run.model == model)
     if tag:
         query = query.where(Run.id.in_(select(Tag.run_id).where(Tag.name == tag)))
+    if sweep_id is not None:
+        query = query.where(Run.sweep_id == sweep_id)
+    if pruned is not None:
+        query = query.where(Run.pruned == pruned)
     return page(session, query, window)
 
 
@@ -72,6 +78,11 @@ def delete(session: Session, run_id: int) -> None:
     run = get(session, run_id, lock=True)
     if run.status in UNFINISHED:
         raise ConflictError(f"Run {run_id} is {run.status}. Cancel it before deleting it.")
+    if run.sweep_id and session.get_one(Sweep, run.sweep_id).status == "running":
+        raise ConflictError(
+            f"Run {run_id} is a trial of sweep {run.sweep_id}, which still learns from it. "
+            "Cancel the sweep, or let it finish."
+        )
     if run.aliases:
         raise ConflictError(
             f"Run {run_id} has the alias {run.aliases[0].name!r}. Move or remove the alias first."

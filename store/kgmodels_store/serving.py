@@ -19,7 +19,8 @@ class Candidate:
 
 def candidates(session: Session, run: str | None, dataset: str | None) -> list[Candidate]:
     """The runs that a request could mean, one per dataset name. `run` is an id or an alias."""
-    if run is not None and (run_id := datasets.as_id(run)) is not None:
+    if run is not None and (datasets.as_id(run) is not None or ":" in run):
+        run_id = aliases.resolve(session, run)
         owner = runs.get_succeeded(session, run_id).dataset
         if dataset is not None and owner not in datasets.versions(session, dataset):
             raise ConflictError(
@@ -34,8 +35,8 @@ def candidates(session: Session, run: str | None, dataset: str | None) -> list[C
         if dataset is None
         else datasets.versions(session, dataset)
     ):
-        if version.name not in found and (run_id := _answering_run(session, version, run)):
-            found[version.name] = Candidate(run_id, version.id, version.name)
+        if version.name not in found and (best := _answering_run(session, version, run)):
+            found[version.name] = Candidate(best, version.id, version.name)
     if found:
         return list(found.values())
     scope = "" if dataset is None else f" of {dataset}"

@@ -1,19 +1,19 @@
 """Which workers are alive, and what they can do."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from sqlalchemy import and_, delete, func, select
+from pydantic import BaseModel
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from kgmodels_store.clock import Now
-from kgmodels_store.tables import DeviceWish, Run, Worker
+from kgmodels_store.tables import DeviceWish, Discovery, Run, Worker
 
 FORGOTTEN_AFTER_SECONDS = 24 * 3600
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(BaseModel):
     name: str
     host: str
     pid: int
@@ -31,11 +31,16 @@ class Sighting:
     worker: Worker
     alive: bool
     run_id: int | None
+    discovery_id: int | None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.run_id or self.discovery_id)
 
 
 def report(session: Session, identity: Identity, seconds: float) -> None:
     """Say that this worker is alive, for the next `seconds`."""
-    session.merge(Worker(**asdict(identity), seen_at=Now(), expires_at=Now() + seconds))
+    session.merge(Worker(**identity.model_dump(), seen_at=Now(), expires_at=Now() + seconds))
 
 
 def forget(session: Session, name: str) -> None:
@@ -46,9 +51,11 @@ def forget(session: Session, name: str) -> None:
 
 
 def listing(session: Session) -> Sequence[Sighting]:
-    its_run = and_(Run.status == "running", Run.worker == Worker.name)
-    run_id = select(func.max(Run.id)).where(its_run).scalar_subquery()
-    query = select(Worker, Worker.expires_at > Now(), run_id).order_by(Worker.name)
+    run_id, discovery_id = (
+        select(func.max(job.id)).filter_by(status="running", worker=Worker.name).scalar_subquery()
+        for job in (Run, Discovery)
+    )
+    query = select(Worker, Worker.expires_at > Now(), run_id, discovery_id).order_by(Worker.name)
     return [Sighting(*row) for row in session.execute(query)]
 
 

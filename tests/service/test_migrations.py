@@ -4,13 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import inspect, text
+from sqlalchemy import MetaData, inspect, select, text
 
 from kgmodels_migrations import schema
+from kgmodels_store import leases
 from kgmodels_store.tables import Base
-from tests.support.rows import queue_runs
+from tests.support.rows import queue_runs, stored_run
 
 LATER = """
 import sqlalchemy as sa
@@ -32,6 +34,36 @@ def with_later_migration(tmp_path, then="pass"):
 def test_the_migrations_make_exactly_the_tables(database):
     with database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def fill(connection):
+    """A row in every empty table, each belonging to the first dataset, run and artifact."""
+    samples = {int: 1, float: 0.5, str: "queued", bool: False, bytes: b"\0\xff"}
+    (tables := MetaData()).reflect(connection)
+    for table in tables.sorted_tables:
+        if connection.execute(select(table)).first() is None:
+            columns = [column for column in table.c if column is not table.autoincrement_column]
+            row = {c.name: samples.get(c.type.python_type, {"dim": 4}) for c in columns}
+            connection.execute(table.insert(), row)
+    return [table for table in tables.sorted_tables if table.name != "alembic_version"]
+
+
+def test_a_filled_database_of_the_first_schema_keeps_every_value(empty_database):
+    database = empty_database
+    database.prepare_file()
+    with database.writer.begin() as connection:
+        command.upgrade(schema.alembic_config(connection), "0001")
+        tables = fill(connection)
+        before = [connection.execute(select(table)).all() for table in tables]
+    assert all(before)
+    schema.upgrade(database)
+    with database.engine.connect() as connection:
+        assert [connection.execute(select(table)).all() for table in tables] == before
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+    run = stored_run(database, 1)
+    assert (run.sweep_id, run.trial, run.pruned, run.prunable) == (None, None, False, False)
+    assert queue_runs(database) == [2]
+    assert leases.claim(database, "one", has_gpu=False, seconds=60).run_id == 1
 
 
 def test_many_may_migrate_at_once(empty_database):

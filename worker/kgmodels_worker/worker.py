@@ -89,7 +89,7 @@ class Worker:
                     self._replace_spare()
                     continue
                 # Discoveries go first: they take seconds, and somebody is waiting for each.
-                lease = discoveries.claim(self._database, seconds) or leases.claim(
+                lease = discoveries.claim(self._database, me.name, seconds) or leases.claim(
                     self._database, me.name, has_gpu=me.has_gpu, seconds=seconds
                 )
                 if lease is None:

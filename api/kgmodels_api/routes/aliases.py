@@ -1,14 +1,15 @@
 from datetime import datetime
 from typing import Annotated
 
+from anyio import to_thread
 from fastapi import APIRouter, Body, Path
 from pydantic import BaseModel, Field
 
 from kgmodels_api.deps import DatasetPath, Page, Paging, Shared
-from kgmodels_store import aliases
-from kgmodels_store.tables import LARGEST_ID
+from kgmodels_api.references import RUN_HELP, RunReference
+from kgmodels_store import aliases, runs
 
-router = APIRouter(prefix="/api/datasets/{dataset}/aliases/{alias}", tags=["aliases"])
+router = APIRouter(prefix="/api/datasets/{dataset}/aliases", tags=["aliases"])
 
 AliasName = Annotated[str, Path(pattern=r"^[A-Za-z][A-Za-z0-9_.-]*$", max_length=64)]
 
@@ -25,30 +26,49 @@ class AliasMove(BaseModel, from_attributes=True):
 
 
 @router.get("")
+def list_aliases(services: Shared, dataset: DatasetPath, window: Paging) -> Page[Alias]:
+    """For a name, those of all its versions."""
+    with services.database.read() as session:
+        rows, total = aliases.listing(session, dataset, window)
+        return Page(items=[Alias.model_validate(row) for row in rows], total=total)
+
+
+@router.get("/{alias}")
 def get_alias(services: Shared, dataset: DatasetPath, alias: AliasName) -> Alias:
     with services.database.read() as session:
         return Alias.model_validate(aliases.get(session, dataset, alias))
 
 
-@router.put("")
-def set_alias(
+@router.put("/{alias}")
+async def set_alias(
     services: Shared,
     dataset: DatasetPath,
     alias: AliasName,
-    run: Annotated[int, Body(embed=True, ge=1, le=LARGEST_ID)],
+    run: Annotated[RunReference, Body(embed=True, description=RUN_HELP)],
 ) -> Alias:
     """Point an alias at a succeeded run. `champion` answers `/predict` by default."""
-    with services.database.write() as session:
-        return Alias.model_validate(aliases.point(session, dataset, alias, run))
+
+    def find() -> int:
+        with services.database.read() as session:
+            return runs.get_succeeded(session, aliases.resolve(session, run, dataset)).id
+
+    def point() -> Alias:
+        with services.database.write() as session:
+            return Alias.model_validate(aliases.point(session, dataset, alias, run_id))
+
+    run_id = await to_thread.run_sync(find)
+    # Loaded first: no prediction then waits for it, and a damaged model never gets the alias.
+    await services.models.get(run_id)
+    return await to_thread.run_sync(point)
 
 
-@router.delete("", status_code=204)
+@router.delete("/{alias}", status_code=204)
 def remove_alias(services: Shared, dataset: DatasetPath, alias: AliasName) -> None:
     with services.database.write() as session:
         aliases.remove(session, dataset, alias)
 
 
-@router.get("/history")
+@router.get("/{alias}/history")
 def alias_history(
     services: Shared, dataset: DatasetPath, alias: AliasName, window: Paging
 ) -> Page[AliasMove]:

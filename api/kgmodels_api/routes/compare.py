@@ -12,8 +12,7 @@ from kgmodels.graph import Graph
 from kgmodels.significance import PairedTest, Protocol, Side, Values, paired_test, reciprocal_ranks
 from kgmodels_api.deps import Shared
 from kgmodels_api.run_view import Run, show_all
-from kgmodels_store import results, runs
-from kgmodels_store.tables import LARGEST_ID
+from kgmodels_store import aliases, results, runs
 
 router = APIRouter(prefix="/api/compare", tags=["leaderboard"])
 
@@ -55,22 +54,23 @@ class Comparison(BaseModel):
 async def compare_runs(
     services: Shared,
     run: Annotated[
-        list[Annotated[int, Field(ge=1, le=LARGEST_ID)]],
-        Query(min_length=1, max_length=8, description="Repeat it. The first is the baseline."),
+        list[int | str],
+        Query(min_length=1, max_length=8, description="Ids or aliases. The first is the baseline."),
     ],
     split: HeldOut = "test",
     protocol: Protocol = "filtered",
     side: Side = "both",
 ) -> Comparison:
     """What differs between runs, and whether their ranks differ by more than noise."""
-    if len(set(run)) < len(run):
-        raise QueryError("A run is named twice. Name each once.")
 
     def read() -> tuple[list[Run], list[str], dict[int, Values]]:
         with services.database.read() as session:
-            shown = show_all(session, [runs.get(session, run_id) for run_id in run])
+            ids = [aliases.resolve(session, reference) for reference in run]
+            if len(set(ids)) < len(ids):
+                raise QueryError("A run is named twice. Name each once.")
+            shown = show_all(session, [runs.get(session, run_id) for run_id in ids])
             obstacles = {each.id: _obstacle(each, shown[0], split) for each in shown}
-            ready = [] if obstacles[run[0]] else [id for id in run if not obstacles[id]]
+            ready = [] if obstacles[ids[0]] else [id for id in ids if not obstacles[id]]
             ranks = {id: results.ranks(session, id, split) for id in ready}
         values = {id: reciprocal_ranks(each, protocol, side) for id, each in ranks.items()}
         return shown, list(filter(None, obstacles.values())), values

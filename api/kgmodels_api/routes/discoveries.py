@@ -11,8 +11,9 @@ from pydantic import BaseModel, Field
 from kgmodels.graph import Graph
 from kgmodels.prediction.candidates import listed
 from kgmodels.prediction.exports import write_table
-from kgmodels_api.deps import Page, Paging, RunId, Shared, check_limit
+from kgmodels_api.deps import Page, Paging, Shared, check_limit
 from kgmodels_api.downloads import documented, download
+from kgmodels_api.references import RunId
 from kgmodels_api.routes.batches import Candidates
 from kgmodels_store import discoveries, runs, tables, upkeep
 from kgmodels_store.tables.discoveries import DiscoveryStatus

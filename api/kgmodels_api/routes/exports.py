@@ -8,8 +8,9 @@ from fastapi import APIRouter, Response
 
 from kgmodels.prediction.exports import Vectors, write_table
 from kgmodels_api.choosing import choose_model
-from kgmodels_api.deps import RunId, Shared
+from kgmodels_api.deps import Shared
 from kgmodels_api.downloads import documented, download
+from kgmodels_api.references import RunId
 from kgmodels_store import artifacts, runs
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.errors import NotFoundError

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from kgmodels.catalogue import DEFAULT_MODEL, catalogue, resolve_config
 from kgmodels.errors import ConfigError
 from kgmodels_api.deps import DATASET_HELP, Page, Shared
+from kgmodels_api.references import with_run_ids
 from kgmodels_store import datasets
 
 router = APIRouter(prefix="/api/models", tags=["models"])
@@ -46,8 +47,9 @@ def get_recipe(
     except ValidationError:
         raise ConfigError('config must be a JSON object, such as {"dim": 64}.') from None
     with services.database.read() as session:
-        stats = datasets.get(session, dataset).stats
-    return resolve_config(model, recipe, overrides, stats).model_dump(mode="json")
+        row = datasets.get(session, dataset)
+        overrides = with_run_ids(session, overrides, row.title)
+    return resolve_config(model, recipe, overrides, row.stats).model_dump(mode="json")
 
 
 @cache

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from kgmodels_api.deps import Page, PageSize, RunId, Shared
+from kgmodels_api.deps import Page, PageSize, Shared
+from kgmodels_api.references import RunId
 from kgmodels_api.run_view import Figures, Metrics
 from kgmodels_store import curves, logs, results, runs
 from kgmodels_store.tables import LARGEST_ID

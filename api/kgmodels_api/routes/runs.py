@@ -3,10 +3,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from kgmodels_api.deps import DATASET_HELP, NO_NUL, Page, Paging, RunId, Shared
+from kgmodels_api.deps import DATASET_HELP, NO_NUL, Page, Paging, Shared
+from kgmodels_api.references import RunId
 from kgmodels_api.run_view import Run, show, show_all
 from kgmodels_store import datasets, runs, upkeep
-from kgmodels_store.tables import Status
+from kgmodels_store.tables import LARGEST_ID, Status
 
 router = APIRouter(prefix="/api/runs", tags=["runs"])
 
@@ -28,6 +29,8 @@ def list_runs(
     status: Annotated[list[Status] | None, Query(description="Repeat it for several.")] = None,
     model: str | None = None,
     tag: str | None = None,
+    sweep: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+    pruned: bool | None = None,
 ) -> Page[Run]:
     """Newest first."""
     with services.database.read() as session:
@@ -38,6 +41,8 @@ def list_runs(
             statuses=status or (),
             model=model,
             tag=tag,
+            sweep_id=sweep,
+            pruned=pruned,
         )
         return Page(items=show_all(session, rows), total=total)
 

@@ -8,12 +8,13 @@ from pydantic import BaseModel, Field
 from kgmodels.catalogue import DEFAULT_MODEL, check_memory, resolve_config
 from kgmodels.config import RunConfig
 from kgmodels.errors import ConfigError
-from kgmodels_api.deps import DATASET_HELP, NO_NUL, RunId, Shared
+from kgmodels_api.deps import DATASET_HELP, NO_NUL, Shared
+from kgmodels_api.references import RUN_HELP, RunId, RunReference, with_run_ids
 from kgmodels_api.routes.runs import Notes, Tags
 from kgmodels_api.run_view import Run, show
 from kgmodels_api.services import Services
 from kgmodels_api.warm_starts import warm_settings
-from kgmodels_store import datasets, queue, runs, tables, workers
+from kgmodels_store import aliases, datasets, queue, runs, tables, workers
 from kgmodels_store.queue import Receipt
 from kgmodels_store.tables import DeviceWish
 
@@ -21,24 +22,27 @@ router = APIRouter(prefix="/api/runs", tags=["runs"])
 
 IdempotencyKey = Annotated[
     str | None,
-    Header(max_length=200, description="A retry with the same key returns the first try's run."),
+    Header(max_length=200, description="A retry with the same key returns what the first made."),
 ]
 
 
-class Submission(BaseModel, extra="forbid"):
+class Placement(BaseModel, extra="forbid"):
+    """What the submissions of runs and of sweeps share."""
+
     dataset: Annotated[str, Field(pattern=NO_NUL)] | int = Field(description=DATASET_HELP)
+    device: DeviceWish = Field("auto", description="`auto` takes any worker, and its GPU if any.")
+    tags: Tags = []
+
+
+class Submission(Placement):
     model: str = DEFAULT_MODEL
     recipe: str = "default"
     config: dict[str, Any] = Field({}, description="Settings that override the recipe's.")
-    start_from: int | None = Field(
+    start_from: RunReference | None = Field(
         None,
-        ge=1,
-        le=tables.LARGEST_ID,
         description="A succeeded run, usually of an earlier version, whose model, settings and "
-        "weights this one takes. It needs far fewer epochs.",
+        f"weights this one takes. It needs far fewer epochs. {RUN_HELP}",
     )
-    device: DeviceWish = Field("auto", description="`auto` takes any worker, and its GPU if any.")
-    tags: Tags = []
     notes: Notes = ""
 
 
@@ -57,14 +61,18 @@ def submit_run(
     receipt = Receipt.of(idempotency_key, asked.model_dump())
     with services.database.read() as session:
         # First, since by now the name may mean another version, which could refuse the request.
-        if earlier := queue.already_submitted(session, receipt):
+        if earlier := queue.already_submitted(session, tables.Run, receipt):
             return show(session, earlier)
         dataset = datasets.get(session, asked.dataset)
         memory = workers.largest_memory(session, asked.device)
-    if asked.start_from:
+        asked.config = with_run_ids(session, asked.config, dataset.title)
+        start_from = None
+        if asked.start_from is not None:
+            start_from = aliases.resolve(session, asked.start_from, dataset.name)
+    if start_from is not None:
         stated = asked.model_dump(include={"model", "recipe"}, exclude_unset=True)
         asked.model, asked.recipe, config = warm_settings(
-            services, dataset, asked.start_from, stated, asked.config
+            services, dataset, start_from, stated, asked.config
         )
     else:
         config = resolve_config(asked.model, asked.recipe, asked.config, dataset.stats)
@@ -74,7 +82,8 @@ def submit_run(
         dataset_id=dataset.id,
         overrides=config.model_dump(mode="json", include=set(asked.config)),
         tags=[tables.Tag(name=name) for name in sorted(set(asked.tags))],
-        **asked.model_dump(include={"model", "recipe", "start_from", "device", "notes"}),
+        start_from=start_from,
+        **asked.model_dump(include={"model", "recipe", "device", "notes"}),
     )
     return _enqueue(services, run, config, receipt)
 

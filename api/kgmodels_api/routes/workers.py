@@ -1,7 +1,7 @@
 from datetime import datetime
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from kgmodels_api.deps import Page, Paging, Shared
 from kgmodels_store import workers
@@ -9,15 +9,10 @@ from kgmodels_store import workers
 router = APIRouter(prefix="/api/workers", tags=["workers"])
 
 
-class Worker(BaseModel):
-    name: str
-    host: str
-    pid: int
-    device: str
-    memory_bytes: int
-    gpu_memory_bytes: int | None
+class Worker(workers.Identity):
     alive: bool = Field(description="False once it has been silent for the length of a lease.")
     run_id: int | None = Field(description="The run it is working on.")
+    discovery_id: int | None = Field(description="Or the discovery.")
     started_at: datetime
     seen_at: datetime
 
@@ -26,6 +21,5 @@ class Worker(BaseModel):
 def list_workers(services: Shared, window: Paging) -> Page[Worker]:
     with services.database.read() as session:
         seen = workers.listing(session)
-        shown = seen[window.offset : window.offset + window.limit]
-        items = [Worker.model_validate(vars(s.worker) | vars(s)) for s in shown]
+        items = [Worker.model_validate(vars(s.worker) | vars(s)) for s in window.of(seen)]
         return Page(items=items, total=len(seen))

@@ -17,6 +17,7 @@ from kgmodels_store.tables.runs import (
 )
 from kgmodels_store.tables.service import Revision, Token, Worker
 from kgmodels_store.tables.standings import GroupStanding, Standing, StandingCount
+from kgmodels_store.tables.sweeps import Sweep, SweepStatus
 
 __all__ = [
     "LARGEST_ID",
@@ -41,6 +42,8 @@ __all__ = [
     "Standing",
     "StandingCount",
     "Status",
+    "Sweep",
+    "SweepStatus",
     "Tag",
     "Token",
     "Worker",

@@ -1,6 +1,7 @@
 from typing import Annotated, Any
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, MetaData, Text
+from pydantic import TypeAdapter
+from sqlalchemy import JSON, BigInteger, Dialect, Double, ForeignKey, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 from kgmodels_store.clock import Now
@@ -15,6 +16,23 @@ Created = Annotated[float, mapped_column(default=Now())]
 RunKey = Annotated[int, mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)]
 Json = Annotated[dict[str, Any], mapped_column(JSON(none_as_null=True))]
 JsonList = Annotated[list[Any], mapped_column(JSON)]
+
+
+class Validated(TypeDecorator[Any]):
+    """JSON in the database, and a pydantic type in Python."""
+
+    impl = JSON
+    cache_ok = True
+
+    def __init__(self, adapter: TypeAdapter[Any]) -> None:
+        super().__init__()
+        self.adapter = adapter
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
+        return self.adapter.dump_python(value, mode="json")
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return self.adapter.validate_python(value)
 
 
 class Base(DeclarativeBase):

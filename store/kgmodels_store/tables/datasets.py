@@ -27,6 +27,10 @@ class Dataset(Base):
     created_at: Mapped[Created]
 
     @property
+    def title(self) -> str:
+        return f"{self.name}@{self.version}"
+
+    @property
     def stats(self) -> GraphStats:
         return GraphStats(
             self.entities, self.relations, self.train, self.valid, self.test, self.described

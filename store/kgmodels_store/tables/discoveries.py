@@ -23,6 +23,7 @@ class Discovery(Base):
     status: Mapped[DiscoveryStatus] = mapped_column(Text, default="queued")
     attempt: Mapped[int] = mapped_column(default=0)
     crashes: Mapped[int] = mapped_column(default=0)
+    worker: Mapped[str | None]
     lease_expires_at: Mapped[float | None]
     progress: Mapped[float] = mapped_column(default=0.0)
     found: Mapped[int | None]

@@ -1,6 +1,6 @@
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Index, Text
+from sqlalchemy import ForeignKey, Index, Text, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id, Json, RunKey
@@ -19,6 +19,7 @@ class Run(Base):
         Index(None, "status", "id"),
         Index(None, "dataset_id", "id"),
         Index(None, "dataset_id", "status", "id"),
+        Index(None, "sweep_id", "trial", unique=True),
         NEVER_REUSE_IDS,
     )
 
@@ -37,6 +38,10 @@ class Run(Base):
     notes: Mapped[str] = mapped_column(default="")
     idempotency_key: Mapped[str | None] = mapped_column(unique=True)
     request_digest: Mapped[str | None]
+    sweep_id: Mapped[int | None]
+    trial: Mapped[int | None]
+    """Its number within the sweep, from 1."""
+    prunable: Mapped[bool] = mapped_column(server_default=false())
 
     status: Mapped[Status] = mapped_column(Text, default="queued")
     attempt: Mapped[int] = mapped_column(default=0)
@@ -45,6 +50,8 @@ class Run(Base):
     worker: Mapped[str | None]
     lease_expires_at: Mapped[float | None]
     cancel_requested: Mapped[bool] = mapped_column(default=False)
+    pruned: Mapped[bool] = mapped_column(server_default=false())
+    """Cancelled by its sweep, for lagging behind the other trials."""
     failure: Mapped[Failure | None] = mapped_column(Text)
     error: Mapped[str | None]
 

@@ -7,10 +7,12 @@ from pathlib import Path
 from sqlalchemy.orm import configure_mappers
 
 from kgmodels.catalogue import catalogue, find_model
+from kgmodels.config import RunConfig
 from kgmodels.environment import library_versions
 from kgmodels.errors import DivergedError
+from kgmodels.sweeps.pruning import is_rung
 from kgmodels.training import EpochReport, Training, start_training
-from kgmodels_store import artifacts, datasets, results, runs
+from kgmodels_store import artifacts, datasets, results, runs, trials
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.database import Database
 from kgmodels_store.dataset_cache import DatasetCache
@@ -31,6 +33,10 @@ class Stopped(Exception):
     """The supervisor has asked for a stop, or is gone."""
 
 
+class Pruned(Exception):
+    """The run was a sweep's trial, and has been ended for lagging."""
+
+
 class Attempt:
     def __init__(self, settings: Settings, device: str, channel: Channel) -> None:
         """Do what can be done before the run is known."""
@@ -49,9 +55,11 @@ class Attempt:
         self._lease = Lease(self._database, order.id, order.attempt)
         self._recorder = Recorder(self._lease, self._channel)
         try:
-            training, epochs = self._recorder.patiently(self._prepare)
-            self._train(training, epochs)
+            training, config = self._recorder.patiently(self._prepare)
+            self._train(training, config)
             self._finish(training)
+        except Pruned:
+            pass
         except Stopped:
             self._recorder.flush()
             self._lease.release()
@@ -59,10 +67,11 @@ class Attempt:
             self._recorder.flush()  # The last epochs show how it came about.
             raise
 
-    def _prepare(self) -> tuple[Training, int]:
+    def _prepare(self) -> tuple[Training, RunConfig]:
         database = self._database
         with database.read() as session:
             run = runs.get(session, self._lease.run_id)
+        self._prunable = run.prunable
         config = find_model(run.model).config_class.model_validate(run.config)
         training = start_training(
             datasets.load_graph(database, run.dataset_id),
@@ -80,9 +89,10 @@ class Attempt:
                     self._seconds = json.loads((folder / CLOCK_FILE).read_text())["seconds"]
                     self._recorder.say(f"Going on from the saved state of run {source}.")
                     break
-        return training, config.epochs
+        return training, config
 
-    def _train(self, training: Training, epochs: int) -> None:
+    def _train(self, training: Training, config: RunConfig) -> None:
+        epochs = config.epochs
         self._recorder.say(
             f"Training {training.parameter_count:,} parameters on {training.device_name}."
         )
@@ -99,6 +109,8 @@ class Attempt:
             self._seconds += now - since
             if isinstance(event, EpochReport):
                 self._note_epoch(event, epochs, training.best_epoch)
+                if self._prunable and event.valid and is_rung(event.epoch, config):
+                    self._face_rivals(event.epoch)
             else:
                 progress = min(1.0, (event.epoch - 1 + event.fraction) / epochs)
                 self._recorder.note(
@@ -122,6 +134,11 @@ class Attempt:
             figures = f"loss {report.loss:.4f}, validation MRR {report.valid['mrr']:.4f}"
             self._recorder.say(f"Epoch {report.epoch}: {figures}.")
         self._recorder.note(report, epoch=report.epoch, progress=progress, best_epoch=best_epoch)
+
+    def _face_rivals(self, epoch: int) -> None:
+        self._recorder.flush(training_seconds=self._seconds)
+        if self._recorder.patiently(lambda: trials.prune_if_lagging(self._lease, epoch)):
+            raise Pruned
 
     def _save(self, training: Training) -> float:
         def write(folder: Path) -> None:

@@ -1,0 +1,29 @@
+"""When to give a trial up: asynchronous successive halving (Li et al. 2020), on validation MRR."""
+
+import math
+from collections.abc import Sequence
+
+from kgmodels.config import EmbeddingConfig, RunConfig
+
+RUNGS = (1 / 8, 1 / 4, 1 / 2)
+"""The shares of a trial's epochs after which it is judged."""
+KEPT = 1 / 2
+"""The share of the trials at a rung that go on."""
+FEWEST_RIVALS = 3
+TOLERANCE = 0.001
+"""A trial this close to the bar is level with it."""
+
+
+def is_rung(epoch: int, config: RunConfig) -> bool:
+    """Whether this epoch, which has validated, is the first to do so at or after a rung."""
+    if not isinstance(config, EmbeddingConfig) or config.needed_runs() or epoch >= config.epochs:
+        return False
+    return any(epoch - config.validate_every < share * config.epochs <= epoch for share in RUNGS)
+
+
+def missed_bar(mrr: float, rivals: Sequence[float]) -> float | None:
+    """The MRR that a trial needed, if it fell short. `rivals` are others' bests by its epoch."""
+    if len(rivals) < FEWEST_RIVALS:
+        return None
+    bar = sorted(rivals, reverse=True)[math.ceil(KEPT * len(rivals)) - 1]
+    return bar if mrr < bar - TOLERANCE else None
