@@ -7,9 +7,12 @@ export default defineConfig({
     outDir: "../api/kgmodels_api/static",
     emptyOutDir: true,
     license: { fileName: "licenses.md" },
-    chunkSizeWarningLimit: 900,
-    // Libraries mark modules "use client" for server rendering, which this app does not do.
-    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    chunkSizeWarningLimit: 2000,
+    rolldownOptions: {
+      input: { index: "index.html", reference: "docs/index.html" },
+      // Libraries mark modules "use client" for server rendering, which this app does not do.
+      checks: { moduleLevelDirective: false },
+    },
   },
   // The service compares Origin with Host, so the proxy must pass both on unchanged.
   server: { proxy: { "/api": { target: service }, "/predict": { target: service } } },
