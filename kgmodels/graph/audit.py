@@ -69,9 +69,9 @@ def audit(graph: Graph) -> Audit:
 
     given = np.zeros((len(KINDS), len(graph.test)), bool)
     per_rule = np.zeros(len(strong), np.int64)
-    for premises, conclusions in echoes.matches(strong):
+    for premises, conclusions, followed in echoes.matches(strong):
         leaks = (premises < len(graph.train)) & (conclusions >= first_test)
-        rule = echoes.rule_of(premises[leaks], conclusions[leaks])
+        rule = followed[leaks]
         given[kinds[rule], conclusions[leaks] - first_test] = True
         np.add.at(per_rule, rule, 1)
 

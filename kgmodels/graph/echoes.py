@@ -12,12 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgmodels.graph.graph import Triples
-from kgmodels.graph.keys import Keys, among
-
-Rows = NDArray[np.int64]
+from kgmodels.graph.grouping import Rows, runs_of
+from kgmodels.graph.keys import Keys
 
 MOST_PER_PAIR = 256
 """Triples of one pair of entities are compared with this many others, to bound the work."""
+
+_MEETINGS_AT_ONCE = 2**19
+_SCATTERING = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -33,39 +35,42 @@ class Rules:
 
 
 class Echoes:
+    """Keeps only the triples that share their pair of entities, with each pair's side by side."""
+
     def __init__(self, triples: Triples) -> None:
-        self._heads, self._relations, tails = np.ascontiguousarray(triples.T)
-        self._width = int(self._relations.max(initial=0)) + 1
-        low, high = np.minimum(self._heads, tails), np.maximum(self._heads, tails)
-        self._pairs: Keys = low * (int(high.max(initial=0)) + 1) + high
-        self._order = np.argsort(self._pairs)
+        self._sizes = np.bincount(triples[:, 1], minlength=1)
+        rows, begins = runs_of(_pairs(triples).view(np.uint64) * _SCATTERING)
+        shares = ~(begins & np.append(begins[1:], True))
+        self._rows, self._continues = rows[shares], np.append(~begins[shares], False)
+        kept = triples.take(self._rows, 0)
+        self._pairs, self._relations = _pairs(kept), kept[:, 1].copy()
+        self._rises = kept[:, 0] < kept[:, 2]
         self.rules = self._count_rules()
 
-    def matches(self, chosen: NDArray[np.bool_]) -> Iterator[tuple[Rows, Rows]]:
-        """Batches of the rows of premises and of their conclusions, under the chosen rules."""
+    def matches(self, chosen: NDArray[np.bool_]) -> Iterator[tuple[Rows, Rows, Rows]]:
+        """Batches of the rows of premises and of their conclusions, and the chosen rule of each."""
         codes = self.rules.codes[chosen]
         for premises, conclusions in self._meetings() if len(codes) else ():
-            follows = among(self._codes(premises, conclusions), codes)
-            yield premises[follows], conclusions[follows]
-
-    def rule_of(self, premises: Rows, conclusions: Rows) -> Rows:
-        return self.rules.codes.searchsorted(self._codes(premises, conclusions))
+            met = self._codes(premises, conclusions)
+            follows = np.isin(met, codes)
+            rules = self.rules.codes.searchsorted(met[follows])
+            yield self._rows[premises[follows]], self._rows[conclusions[follows]], rules
 
     def _meetings(self) -> Iterator[tuple[Rows, Rows]]:
         """Every two triples over the same two entities, both ways round."""
-        pairs = self._pairs[self._order]
-        starts = np.arange(len(pairs))
+        starts = np.arange(len(self._rows))
         for gap in range(1, MOST_PER_PAIR):
-            starts = starts[starts + gap < len(pairs)]
-            starts = starts[pairs[starts] == pairs[starts + gap]]
+            starts = starts[self._continues[starts + gap]]
             if not len(starts):
                 return
-            first, second = self._order[starts], self._order[starts + gap]
-            yield np.concatenate([first, second]), np.concatenate([second, first])
+            first = starts[self._pairs[starts] == self._pairs[starts + gap]]
+            for start in range(0, len(first), _MEETINGS_AT_ONCE):
+                some = first[start : start + _MEETINGS_AT_ONCE]
+                yield np.concatenate([some, some + gap]), np.concatenate([some + gap, some])
 
     def _codes(self, premises: Rows, conclusions: Rows) -> Keys:
-        relations = self._relations[premises] * self._width + self._relations[conclusions]
-        codes: Keys = 2 * relations + (self._heads[premises] != self._heads[conclusions])
+        relations = self._relations[premises] * len(self._sizes) + self._relations[conclusions]
+        codes: Keys = 2 * relations + (self._rises[premises] != self._rises[conclusions])
         return codes
 
     def _count_rules(self) -> Rules:
@@ -76,6 +81,13 @@ class Echoes:
             counts.append(times)
         codes, inverse = np.unique(np.concatenate(found), return_inverse=True)
         support = np.bincount(inverse, np.concatenate(counts)).astype(np.int64)
-        premise, conclusion = np.divmod(codes // 2, self._width)
-        confidence = support / np.bincount(self._relations)[premise]
+        premise, conclusion = np.divmod(codes // 2, len(self._sizes))
+        confidence = support / self._sizes[premise]
         return Rules(codes, premise, conclusion, codes % 2 == 1, support, confidence)
+
+
+def _pairs(triples: Triples) -> Keys:
+    pairs: Keys = np.minimum(triples[:, 0], triples[:, 2])
+    pairs <<= 32
+    pairs |= np.maximum(triples[:, 0], triples[:, 2])
+    return pairs

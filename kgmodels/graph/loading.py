@@ -41,8 +41,7 @@ def load_graph(
 
 def build_graph(reading: Reading, hold_out: str | Sequence[str] = (), seed: int = 0) -> Graph:
     notes = reading.notes
-    files = reading.facts.values()
-    entity_ids, relation_ids, arrays = number([f.triples for f in files], [f.names for f in files])
+    entity_ids, relation_ids, arrays = number([facts.coded for facts in reading.facts.values()])
     entities, relations = vocabularies(entity_ids, relation_ids, reading, notes)
     coder = TripleKeys(len(entities), len(relations))
     keys: dict[Split, Keys] = dict.fromkeys(SPLITS, np.zeros(0, np.int64))

@@ -4,31 +4,34 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.graph import Triples
 from kgmodels.graph.reading.doubts import loosely
+from kgmodels.graph.reading.facts import Coded
 from kgmodels.graph.reading.sources import Reading
 from kgmodels.graph.vocabulary import Vocabulary
 from kgmodels.graph.wording import count, quote, some
 
 
-def number(
-    frames: Sequence[pl.DataFrame], names: Sequence[dict[str, pl.Series]]
-) -> tuple[pl.Series, pl.Series, list[Triples]]:
-    """The entities' ids, the relations' ids, and each frame's triples as positions in them.
-
-    `names` holds each frame's distinct names by role.
-    """
+def number(files: Sequence[dict[str, Coded]]) -> tuple[pl.Series, pl.Series, list[Triples]]:
+    """The entities' ids, the relations' ids, and each file's triples as positions in them."""
     entities, relations = (
-        pl.concat([some[role] for some in names for role in roles]).unique().sort().rename("id")
+        pl.concat([file[role].names for file in files for role in roles])
+        .unique()
+        .sort()
+        .rename("id")
         for roles in (("head", "tail"), ("relation",))
     )
     entity, relation = pl.Enum(entities), pl.Enum(relations)
+
+    def positions(column: Coded, among: pl.Enum) -> NDArray[np.integer]:
+        return column.names.cast(among).to_physical().to_numpy().take(column.codes)
+
     types = {"head": entity, "relation": relation, "tail": entity}
-    positions = [pl.col(role).cast(type_).to_physical() for role, type_ in types.items()]
-    arrays = [frame.select(positions).to_numpy(order="c").astype(np.int64) for frame in frames]
-    return entities, relations, arrays
+    columns = ([positions(file[role], among) for role, among in types.items()] for file in files)
+    return entities, relations, [np.stack(three, 1, dtype=np.int64) for three in columns]
 
 
 def vocabularies(

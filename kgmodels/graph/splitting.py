@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgmodels.errors import GraphError, QueryError
-from kgmodels.graph.echoes import Echoes, Rows
+from kgmodels.graph.echoes import Echoes
 from kgmodels.graph.graph import SPLITS, Triples
+from kgmodels.graph.grouping import Rows
 from kgmodels.graph.vocabulary import Vocabulary
 from kgmodels.graph.wording import count, some
 
@@ -114,7 +115,7 @@ def _groups(triples: Triples, relations: Sequence[int]) -> Rows:
     changed = True
     while changed:
         before = groups.copy()
-        for premises, conclusions in matches:
+        for premises, conclusions, _ in matches:
             np.minimum.at(groups, premises, groups[conclusions])
             np.minimum.at(groups, conclusions, groups[premises])
         changed = not np.array_equal(groups, before)

@@ -10,7 +10,7 @@ from kgmodels.graph import splitting
 from kgmodels.graph.graph import SPLITS, Graph, Triples
 from kgmodels.graph.keys import TripleKeys, among
 from kgmodels.graph.numbering import number, vocabularies
-from kgmodels.graph.reading.facts import distinct_names
+from kgmodels.graph.reading.facts import code_columns
 from kgmodels.graph.reading.headers import ROLES, Columns
 from kgmodels.graph.reading.sources import MAX_NAME_LENGTH, Reading, Source, read_sources
 from kgmodels.graph.splitting import OPEN, TEST, TRAIN, VALID, Mask, Sides
@@ -55,9 +55,7 @@ def update_graph(
     if kept.is_empty() and new.is_empty():
         raise GraphError("This update would remove every triple.")
 
-    entity_ids, relation_ids, arrays = number(
-        [kept, new], [distinct_names(kept), distinct_names(new)]
-    )
+    entity_ids, relation_ids, arrays = number([code_columns(kept), code_columns(new)])
     earlier = graph.entities, graph.relations
     names = vocabularies(entity_ids, relation_ids, reading, notes, earlier)
     unchanged = names[0].as_json() == graph.entities.as_json()

@@ -1,10 +1,22 @@
 """What reading one file gives."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
+
+from kgmodels.graph.grouping import runs_of
 
 TEXTS = pl.Schema({"id": pl.String(), "label": pl.String(), "description": pl.String()})
+
+
+class Coded(NamedTuple):
+    """A column as its distinct names, and each row's place among them."""
+
+    names: pl.Series
+    codes: NDArray[np.uint32]
 
 
 @dataclass
@@ -24,13 +36,25 @@ class Facts:
     order_assumed: bool = False
     first_row_assumed: bool = False
     """No header was found, so the first row was taken for a fact."""
-    names: dict[str, pl.Series] = field(default_factory=dict)
-    """The distinct heads, relations and tails, once they have been checked."""
+    coded: dict[str, Coded] = field(default_factory=dict)
+    """The heads, relations and tails, once they have been checked."""
 
     def where(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line}"
 
 
-def distinct_names(triples: pl.DataFrame) -> dict[str, pl.Series]:
-    lists = triples.select(pl.col("head", "relation", "tail").unique().implode())
-    return {column.name: column[0] for column in lists}
+def code_columns(triples: pl.DataFrame) -> dict[str, Coded]:
+    return {role: code(triples[role]) for role in ("head", "relation", "tail")}
+
+
+def code(column: pl.Series) -> Coded:
+    rows, begins = runs_of(column.hash().to_numpy())
+    codes = np.empty(len(column), np.uint32)
+    codes[rows] = np.cumsum(begins, dtype=np.uint32) - 1
+    names = column.gather(rows[begins])
+    strays = (names.gather(codes) != column).arg_true()
+    if strays.is_empty():
+        return Coded(names, codes)
+    more = code(column.gather(strays))
+    codes[strays.to_numpy()] = len(names) + more.codes
+    return Coded(pl.concat([names, more.names]), codes)

@@ -13,7 +13,7 @@ from kgmodels.errors import GraphError
 from kgmodels.graph.graph import Split
 from kgmodels.graph.reading import doubts, entity_texts, tabular
 from kgmodels.graph.reading.delimited import text_table
-from kgmodels.graph.reading.facts import Facts, distinct_names
+from kgmodels.graph.reading.facts import Coded, Facts, code_columns
 from kgmodels.graph.reading.files import Allowance, File, Upload, open_files
 from kgmodels.graph.reading.headers import ROLES, Columns, parse_columns
 from kgmodels.graph.reading.openke import openke_facts
@@ -116,7 +116,7 @@ def _is_parquet(file: File) -> bool:
 
 def _checked(facts: Facts, max_name_length: int) -> Facts:
     """Refuse names that cannot be meant, and give each accented letter one spelling."""
-    for role, names in distinct_names(facts.triples).items():
+    for role, (names, codes) in code_columns(facts.triples).items():
         long = names.str.len_chars() > max_name_length
         for wrong, problem in (
             (long, f"is over the limit of {max_name_length:,} characters. Use a shorter id"),
@@ -127,8 +127,8 @@ def _checked(facts: Facts, max_name_length: int) -> Facts:
                 rows = facts.triples.filter(pl.col(role).is_in(names.filter(wrong).implode()))
                 line, name = rows.select("line", role).row(0)
                 raise GraphError(f"{facts.where(line)}: the {role} {quote(name)} {problem}.")
-        facts.names[role] = names.str.normalize("NFC")
-        if not names.equals(facts.names[role]):
+        facts.coded[role] = Coded(names.str.normalize("NFC"), codes)
+        if not names.equals(facts.coded[role].names):
             facts.triples = facts.triples.with_columns(pl.col(role).str.normalize("NFC"))
     facts.texts = facts.texts.with_columns(pl.col("id", "label").str.normalize("NFC"))
     return facts
@@ -140,7 +140,7 @@ def _refuse_doubts(reading: Reading, known: pl.DataFrame | None) -> None:
     files, before = reading.facts.values(), [] if known is None else [known]
     whole = [facts.triples.select(ROLES) for facts in files] + before
     certain = [facts.triples.select(ROLES).slice(facts.first_row_assumed) for facts in files]
-    spellings = [facts.names["relation"] for facts in files] + [t["relation"] for t in before]
+    spellings = [facts.coded["relation"].names for facts in files] + [t["relation"] for t in before]
     twins = doubts.loosely(pl.concat(spellings).unique()).is_duplicated().any()
     for facts in files:
         if facts.first_row_assumed:
