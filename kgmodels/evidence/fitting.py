@@ -3,14 +3,16 @@
 from collections.abc import Generator
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from kgmodels.config import EvidenceConfig
+from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.calibration import calibrate
 from kgmodels.evidence.explaining import best_rules
 from kgmodels.evidence.lessons import build_shortlister, rehearsal_examples, validation_examples
-from kgmodels.evidence.paths import Adjacency, affordable_length, longest_packable
+from kgmodels.evidence.paths import affordable_length, longest_packable
 from kgmodels.evidence.ranker import FOLDS, Evidence, fold_of, rerank_by_fold
 from kgmodels.evidence.reranker import FINE_TUNING, FROM_SCRATCH, Examples, Reranker
 from kgmodels.evidence.shortlist import ABSENT
@@ -25,10 +27,12 @@ def fit_evidence(
     graph: Graph, config: EvidenceConfig, base: NamedRanker
 ) -> Generator[float, None, Evidence]:
     """Yields often, so that the caller can stop it: the share done of the stage in hand."""
-    adjacency = Adjacency.of(graph.train, graph.stats)
+    train = graph.train.astype(np.int32)
+    adjacency = Adjacency.of(train, graph.stats)
+    yield 0.0
     wanted = config.path_length or affordable_length(adjacency, config.path_budget)
     longest = min(wanted, longest_packable(adjacency.relations))
-    shortlister = yield from build_shortlister(graph, config, base.ranker, longest)
+    shortlister = yield from build_shortlister(adjacency, config, base.ranker, longest)
 
     rerankers: list[Reranker] = []
     calibration = None
@@ -42,7 +46,7 @@ def fit_evidence(
         examples = yield from validation_examples(graph, shortlister)
         fitted = _fit_if_useful(examples, rehearsed, adjacency.relations, config.seed)
         rerankers, log_shares, note = yield from fitted
-        known = shortlister.known.counts(examples.anchors.numpy(), examples.relations.numpy())
+        known = adjacency.counts(examples.anchors.numpy(), examples.relations.numpy())
         calibration = calibrate(log_shares, torch.from_numpy(known), examples.is_answer)
     summary: dict[str, Any] = {
         "notes": [note],
@@ -51,7 +55,7 @@ def fit_evidence(
         "rule_count": len(shortlister.rules.keys),
         "best_rules": best_rules(shortlister.rules, graph),
     }
-    return Evidence(base, shortlister, rerankers, calibration, summary)
+    return Evidence(base, train, graph.stats, shortlister, rerankers, calibration, summary)
 
 
 def _rehearse(

@@ -8,9 +8,10 @@ from kgmodels.queries import Ids
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
+@numba.njit(nogil=True, cache=True)
 def empty_table(capacity: int) -> Ids:
     """Room for `capacity` keys at no more than half full. Zero marks a free slot."""
-    return np.zeros(1 << (2 * capacity + 1).bit_length(), np.int64)
+    return np.zeros(2 << int(np.log2(2 * capacity + 1)), np.int64)
 
 
 @numba.njit(nogil=True, cache=True, inline="always")

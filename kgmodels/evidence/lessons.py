@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from kgmodels.config import EvidenceConfig
 from kgmodels.evaluation.ranks import block_queries
-from kgmodels.evidence.paths import Adjacency
+from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.reranker import Examples
 from kgmodels.evidence.rules import mine_rules
 from kgmodels.evidence.shortlist import Shortlister, sketch
@@ -24,12 +25,10 @@ _REHEARSAL_EPOCH_SHARE = 1 / 3
 
 
 def build_shortlister(
-    graph: Graph, config: EvidenceConfig, base: Ranker, longest: int
+    adjacency: Adjacency, config: EvidenceConfig, base: Ranker, longest: int
 ) -> Generator[float, None, Shortlister]:
-    adjacency = Adjacency.of(graph.train, graph.stats)
     rules = yield from mine_rules(adjacency, longest, config.path_budget)
-    sketches = sketch(base.entity_vectors())
-    return Shortlister(config, base, graph.train, graph.stats, rules, sketches)
+    return Shortlister(config, base, adjacency, rules, sketch(base.entity_vectors()))
 
 
 def validation_examples(graph: Graph, shortlister: Shortlister) -> Generator[float, None, Examples]:
@@ -38,12 +37,16 @@ def validation_examples(graph: Graph, shortlister: Shortlister) -> Generator[flo
     shuffled = np.random.default_rng(0).permutation(len(queries.anchors))
     chosen = np.sort(shuffled[: shortlister.config.most_queries])
     asked = torch.from_numpy(np.stack([queries.anchors[chosen], queries.relations[chosen]]))
-    blocks, parts = asked.split(min(256, block_queries(graph.stats.entities, device)), 1), []
-    for block in blocks:
-        shortlists, _ = shortlister(*block.to(device))
-        parts.append(shortlists._replace(features=shortlists.features.half()))
-        yield len(parts) / len(blocks)
-    ids, base, features = (torch.cat(column) for column in zip(*parts, strict=True))
+    size, columns = min(256, block_queries(graph.stats.entities, device)), list[Tensor]()
+    for start in range(0, len(chosen), size):
+        shortlists = shortlister(*asked[:, start : start + size].to(device))[0]
+        parts = shortlists._replace(features=shortlists.features.half())
+        # Joining the parts at the end would hold them all twice.
+        columns = columns or [part.new_empty(len(chosen), *part.shape[1:]) for part in parts]
+        for column, part in zip(columns, parts, strict=True):
+            column[start : start + size] = part
+        yield min(1.0, (start + size) / len(chosen))
+    ids, base, features = columns
     anchors, relations = asked[..., None].numpy()
     is_answer = torch.from_numpy(index.contains(anchors, relations, ids.numpy())) & (ids >= 0)
     return Examples(asked[0], asked[1], ids, base, features, is_answer)
@@ -60,5 +63,7 @@ def rehearsal_examples(
     brief = base.config.model_copy(update={"epochs": epochs, "validate_every": epochs})
     twin = start_training(rest, base.name, brief, base.ranker.device)
     yield from (0.0 for _ in twin.run())
-    shortlister = yield from build_shortlister(rest, config, twin.result().ranker, longest)
+    ranker, adjacency = twin.result().ranker, Adjacency.of(rest.train, rest.stats)
+    del twin  # Its optimizer's state is several times the size of its result.
+    shortlister = yield from build_shortlister(adjacency, config, ranker, longest)
     return (yield from validation_examples(replace(rest, valid=shuffled[:count]), shortlister))

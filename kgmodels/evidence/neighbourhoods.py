@@ -4,7 +4,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from kgmodels.evidence.paths import Adjacency, find_fan
+from kgmodels.evidence.adjacency import Adjacency, ShortIds, edges_of, find_fan
+from kgmodels.evidence.hashing import empty_table, slot_of
 from kgmodels.queries import Ids
 
 Floats = NDArray[np.float32]
@@ -23,12 +24,6 @@ _DOUBT = 2
 @numba.njit(nogil=True, cache=True, inline="always")
 def _stride(count: int, most: int) -> int:
     return 1 + max(0, count - 1) // most
-
-
-@numba.njit(nogil=True, cache=True, inline="always")
-def _edges_of(graph: Adjacency, entity: int) -> tuple[int, int]:
-    first, last = graph.first_fan[entity], graph.first_fan[entity + 1]
-    return graph.first_target[first], graph.first_target[last]
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True)
@@ -67,7 +62,7 @@ def gather_counts(
                 if last > first:
                     linked = graph.targets[first:last]
                     like[2 * side], like[2 * side + 1] = _likeness(sketches, other, linked)
-                edges, opposite = _edges_of(graph, entity), find_fan(graph, entity, away)
+                edges, opposite = edges_of(graph, entity), find_fan(graph, entity, away)
                 count[4 * side] = graph.first_fan[entity + 1] - graph.first_fan[entity]
                 count[4 * side + 1] = edges[1] - edges[0]
                 count[4 * side + 2] = last - first
@@ -95,21 +90,20 @@ def gather_traits(
     as an answer; side 1, how many holders of a candidate's trait are answers of the anchor.
     """
     column_of = np.zeros(len(graph.first_fan), np.int32)
-    holders = np.zeros(len(graph.fan_relation), np.float32)
     for query in range(len(anchors)):
         anchor, relation, shortlist = anchors[query], relations[query], shortlists[query]
         column_of[shortlist] = np.arange(1, len(shortlist) + 1)
         _anchor_traits(graph, anchor, relation, column_of, out[query, :, 0])
         column_of[shortlist] = 0
-        _candidate_traits(graph, anchor, relation, shortlist, holders, out[query, :, 1])
+        _candidate_traits(graph, anchor, relation, shortlist, out[query, :, 1])
 
 
 @numba.njit(nogil=True, cache=True)
 def _anchor_traits(
-    graph: Adjacency, anchor: int, relation: int, column_of: NDArray[np.int32], out: Floats
+    graph: Adjacency, anchor: int, relation: int, column_of: ShortIds, out: Floats
 ) -> None:
     votes = np.zeros(len(out) + 1, np.int32)
-    first, last = _edges_of(graph, anchor)
+    first, last = edges_of(graph, anchor)
     for edge in range(first, last, _stride(last - first, _MOST_TRAITS)):
         trait, voters = graph.fan_back[edge], 0
         peers = graph.targets[graph.first_target[trait] : graph.first_target[trait + 1]]
@@ -128,25 +122,33 @@ def _anchor_traits(
 
 @numba.njit(nogil=True, cache=True)
 def _candidate_traits(
-    graph: Adjacency, anchor: int, relation: int, shortlist: Ids, holders: Floats, out: Floats
+    graph: Adjacency, anchor: int, relation: int, shortlist: Ids, out: Floats
 ) -> None:
     low, high = find_fan(graph, anchor, relation)
     if low == high:
         return
-    stride, touched = _stride(high - low, 2 * _MOST_PEERS), []
-    for answer in graph.targets[low:high:stride]:
-        first, last = _edges_of(graph, answer)
-        traits = graph.fan_back[first : min(last, first + 4 * _MOST_TRAITS)]
-        for trait in traits:
-            holders[trait] += 1
-        touched.append(traits)
+    stride = _stride(high - low, 2 * _MOST_PEERS)
+    answers, most = graph.targets[low:high:stride], 0
+    for answer in answers:
+        most += len(_traits_of(graph, answer))
+    table = empty_table(most)
+    holders = np.zeros(len(table), np.float32)
+    for answer in answers:
+        for trait in _traits_of(graph, answer):
+            slot = slot_of(table, trait + 1)
+            table[slot] = trait + 1
+            holders[slot] += 1
     for column, candidate in enumerate(shortlist):
         if candidate >= 0:
-            first, last = _edges_of(graph, candidate)
-            for trait in graph.fan_back[first : min(last, first + 4 * _MOST_TRAITS)]:
-                if holders[trait]:
+            for trait in _traits_of(graph, candidate):
+                slot = slot_of(table, trait + 1)
+                held = holders[slot]
+                if held:
                     others = graph.first_target[trait + 1] - graph.first_target[trait] - 1
-                    share = min(others, stride * holders[trait]) / (others + _DOUBT)
-                    _credit(out[column], share, holders[trait])
-    for traits in touched:
-        holders[traits] = 0
+                    _credit(out[column], min(others, stride * held) / (others + _DOUBT), held)
+
+
+@numba.njit(nogil=True, cache=True)
+def _traits_of(graph: Adjacency, entity: int) -> ShortIds:
+    first, last = edges_of(graph, entity)
+    return graph.fan_back[first : min(last, first + 4 * _MOST_TRAITS)]

@@ -4,8 +4,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from kgmodels.evidence.adjacency import Adjacency, ShortIds, find_fan
 from kgmodels.evidence.hashing import slot_of
-from kgmodels.evidence.paths import Adjacency, Walk, explore, find_fan, new_walk, reverse_key
+from kgmodels.evidence.paths import Walk, explore, new_walk, reverse_key
 from kgmodels.evidence.rules import RuleIndex
 from kgmodels.queries import Ids
 
@@ -102,7 +103,7 @@ def _nominate(
     bundles: int,
     rules: RuleIndex,
     rule_of: Ids,
-    known: Ids,
+    known: ShortIds,
     count: int,
     shortlist: Ids,
     summed: Floats,

@@ -6,59 +6,39 @@ Paths that extend one path by one relation share both, and form a *bundle*.
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from kgmodels.graph import GraphStats, Triples
-from kgmodels.queries import AnswerIndex, Ids
+from kgmodels.evidence.adjacency import Adjacency, edges_of
+from kgmodels.queries import Ids
 
 LONGEST_PATH = 6
 # Bundles are admitted by chance, in classes a factor of √2 apart.
 _CLASSES = 64
 
 
-class Adjacency(NamedTuple):
-    """Train's edges in both directions: entity → its fans, one per relation → their targets."""
-
-    first_fan: Ids  # [entities + 1]
-    fan_relation: Ids  # [fans], ascending within an entity
-    first_target: Ids  # [fans + 1]
-    fan_cost: NDArray[np.float64]  # [fans], log2 of the number of targets
-    targets: Ids  # ascending within a fan
-    fan_back: Ids  # for each of `targets`, the fan that leads back from it
-    relations: int  # directed
-
-    @classmethod
-    def of(cls, train: Triples, stats: GraphStats) -> Self:
-        index, directed = AnswerIndex(train, stats), 2 * stats.relations
-        fans = index.queries()
-        fan_of_edge = np.repeat(np.arange(len(fans.counts)), fans.counts)
-        inverses = (fans.relations[fan_of_edge] + stats.relations) % directed
-        return cls(
-            np.searchsorted(fans.anchors, np.arange(stats.entities + 1)),
-            fans.relations,
-            np.append(fans.starts, len(fans.answers)),
-            np.log2(fans.counts),
-            fans.answers,
-            fan_of_edge[index.positions(fans.answers, inverses, 0)],
-            directed,
-        )
-
-
 def affordable_length(graph: Adjacency, budget: int) -> int:
     """One step past the longest length whose walks fit the budget for a typical answer."""
-    bounds = graph.first_target[graph.first_fan]
-    owners = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-    walks, length = np.diff(bounds).astype(np.float64), 2
+    degrees = np.diff(graph.first_target[graph.first_fan])
+    walks, length = degrees.astype(np.float64), 2
     while length < longest_packable(graph.relations):
-        walks = np.bincount(owners, walks[graph.targets], len(walks)).astype(np.float64)
-        if np.median(walks[owners]) > 16 * budget:
+        walks = _one_step_longer(graph, walks)
+        if np.median(np.repeat(walks, degrees), overwrite_input=True) > 16 * budget:
             break
         length += 1
     return length
+
+
+@numba.njit(nogil=True, cache=True)
+def _one_step_longer(graph: Adjacency, walks: NDArray[np.float64]) -> NDArray[np.float64]:
+    longer = np.zeros_like(walks)
+    for entity in range(len(walks)):
+        for edge in range(*edges_of(graph, entity)):
+            longer[entity] += walks[graph.targets[edge]]
+    return longer
 
 
 def longest_packable(relations: int) -> int:
@@ -89,16 +69,6 @@ def new_walk(longest: int, budget: int) -> Walk:
 
 
 @numba.njit(nogil=True, cache=True)
-def find_fan(graph: Adjacency, entity: int, relation: int) -> tuple[int, int]:
-    """The stretch of `graph.targets` that this relation leads to from this entity."""
-    first, last = graph.first_fan[entity], graph.first_fan[entity + 1]
-    fan = first + np.searchsorted(graph.fan_relation[first:last], relation)
-    if fan < last and graph.fan_relation[fan] == relation:
-        return graph.first_target[fan], graph.first_target[fan + 1]
-    return 0, 0
-
-
-@numba.njit(nogil=True, cache=True)
 def explore(graph: Adjacency, start: int, walk: Walk) -> int:
     """Fill `walk` with the likeliest paths from `start`. Its bundles are 1 up to the result."""
     walk.end[0], walk.parent[0], walk.first_path[1] = start, -1, 1
@@ -107,9 +77,11 @@ def explore(graph: Adjacency, start: int, walk: Walk) -> int:
         last_class, room = _admission(graph, walk, first, last)
         for path in range(first, last):
             entity, before = walk.end[path], walk.bundle[path]
+            if _class_of(walk.cost[before]) > last_class - (room == 0):
+                continue
             for fan in range(graph.first_fan[entity], graph.first_fan[entity + 1]):
                 cost = walk.cost[before] + graph.fan_cost[fan]
-                kind = min(int(2 * cost), _CLASSES - 1)
+                kind = _class_of(cost)
                 if kind > last_class:
                     continue
                 low, high = graph.first_target[fan], graph.first_target[fan + 1]
@@ -140,18 +112,26 @@ def explore(graph: Adjacency, start: int, walk: Walk) -> int:
 @numba.njit(nogil=True, cache=True)
 def _admission(graph: Adjacency, walk: Walk, first: int, last: int) -> tuple[int, int]:
     """The class of bundles in which the budget runs out, and how many paths it has room for."""
-    sizes = np.zeros(_CLASSES, np.int64)
+    sizes, last_class, admitted = np.zeros(_CLASSES, np.int64), _CLASSES, 0
     for path in range(first, last):
         entity, cost = walk.end[path], walk.cost[walk.bundle[path]]
+        # A step never makes a path likelier, so most paths' fans need no look.
+        if _class_of(cost) >= last_class:
+            continue
         for fan in range(graph.first_fan[entity], graph.first_fan[entity + 1]):
-            kind = min(int(2 * (cost + graph.fan_cost[fan])), _CLASSES - 1)
-            sizes[kind] += graph.first_target[fan + 1] - graph.first_target[fan]
-    room = walk.budget
-    for kind in range(_CLASSES):
-        if sizes[kind] > room:
-            return kind, room
-        room -= sizes[kind]
-    return _CLASSES, 0
+            kind = _class_of(cost + graph.fan_cost[fan])
+            size = (graph.first_target[fan + 1] - graph.first_target[fan]) * (kind < last_class)
+            sizes[kind] += size
+            admitted += size
+        while admitted > walk.budget:
+            last_class -= 1
+            admitted -= sizes[last_class]
+    return last_class, walk.budget - admitted
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
+def _class_of(cost: float) -> int:
+    return min(int(2 * cost), _CLASSES - 1)
 
 
 @numba.njit(nogil=True, cache=True)

@@ -10,11 +10,13 @@ from torch import Tensor
 
 from kgmodels.checkpoint import nest, unnest
 from kgmodels.config import EvidenceConfig, impossible
+from kgmodels.evidence.adjacency import Adjacency, ShortIds
+from kgmodels.evidence.base_scores import base_scores
 from kgmodels.evidence.calibration import confidence
 from kgmodels.evidence.explaining import strongest_paths
 from kgmodels.evidence.reranker import Reranker
 from kgmodels.evidence.rules import Rules
-from kgmodels.evidence.shortlist import Shortlister, base_scores
+from kgmodels.evidence.shortlist import Shortlister
 from kgmodels.graph import GraphStats
 from kgmodels.prediction.explanations import FoundPath
 from kgmodels.prediction.rankers import Ranker
@@ -32,6 +34,8 @@ def fold_of(anchors: Tensor, relations: Tensor) -> Tensor:
 @dataclass(frozen=True, eq=False)
 class Evidence(Ranker):
     named_base: NamedRanker
+    train: ShortIds
+    stats: GraphStats
     shortlister: Shortlister
     rerankers: Sequence[Reranker]
     """One for each fold, which never saw that fold, then one that saw all. Empty keeps the base."""
@@ -58,7 +62,7 @@ class Evidence(Ranker):
             scores[rows, ids[rows, columns]] = chosen[rows, columns]
         else:
             forward = self.base.scores(anchors, relations)
-            base = base_scores(forward, self.shortlister.known, anchors, relations)
+            base = base_scores(forward, self.shortlister.graph, anchors, relations)
             scores = base.log_shares
         scores[base.known] = (_KNOWN_BONUS + base.of_known).clamp(min=1)
         return scores
@@ -72,7 +76,7 @@ class Evidence(Ranker):
     def confidences(self, anchor: int, relation: int, scores: list[float]) -> list[float] | None:
         if self.calibration is None:
             return None
-        known = self.shortlister.known.counts(np.array([anchor]), np.array([relation]))
+        known = self.shortlister.graph.counts(np.array([anchor]), np.array([relation]))
         return confidence(self.calibration, torch.tensor(scores), torch.tensor(known)).tolist()
 
     def paths(self, anchor: int, relation: int, answers: list[int]) -> list[list[FoundPath]]:
@@ -89,7 +93,7 @@ class Evidence(Ranker):
 
     def tensors(self) -> dict[str, Tensor]:
         source = self.shortlister
-        arrays = {"train": source.train, "keys": source.rules.keys, "counts": source.rules.counts}
+        arrays = {"train": self.train, "keys": source.rules.keys, "counts": source.rules.counts}
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
         tensors |= {"sketches": source.sketches} | nest("base", self.base.tensors())
         for index, reranker in enumerate(self.rerankers):
@@ -100,7 +104,7 @@ class Evidence(Ranker):
         return {
             "summary": dict(self.summary),
             "base": self.named_base.facts(),
-            "stats": asdict(self.shortlister.stats),
+            "stats": asdict(self.stats),
         }
 
     @classmethod
@@ -112,17 +116,17 @@ class Evidence(Ranker):
             details["summary"],
         )
         own = {key: tensor.cpu() for key, tensor in tensors.items() if not key.startswith("base.")}
+        train, stats = own["train"].int().numpy(), GraphStats(**details["stats"])
         shortlister = Shortlister(
             config,
             base.ranker,
-            own["train"].numpy(),
-            GraphStats(**details["stats"]),
+            Adjacency.of(train, stats),
             Rules(own["keys"].numpy(), own["counts"].numpy(), summary["path_length"]),
             own["sketches"],
         )
         count = FOLDS + 1 if summary["reranked"] else 0
         rerankers = [Reranker(**unnest(f"reranker.{index}", own)) for index in range(count)]
-        return cls(base, shortlister, rerankers, own.get("calibration"), summary)
+        return cls(base, train, stats, shortlister, rerankers, own.get("calibration"), summary)
 
     def _rerank(self, anchors: Tensor, relations: Tensor, base: Tensor, features: Tensor) -> Tensor:
         if self.by_fold:

@@ -9,8 +9,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from kgmodels.evidence.adjacency import Adjacency, edges_of
 from kgmodels.evidence.hashing import empty_table, index_table, slot_of
-from kgmodels.evidence.paths import Adjacency, explore, new_walk
+from kgmodels.evidence.paths import explore, new_walk
 from kgmodels.evidence.threads import spread
 from kgmodels.queries import Ids
 
@@ -83,8 +84,8 @@ def mine_rules(graph: Adjacency, longest: int, budget: int) -> Generator[float, 
 @numba.njit(nogil=True, cache=True)
 def _link(graph: Adjacency, start: int, first_link: Ids) -> tuple[Ids, Ids]:
     """Chain the edges from `start` by target: `first_link[target]`, then `next_link`; 0 ends."""
-    offset = graph.first_target[graph.first_fan[start]] - 1
-    size = graph.first_target[graph.first_fan[start + 1]] - offset
+    first, last = edges_of(graph, start)
+    offset, size = first - 1, last - first + 1
     next_link, relation = np.zeros(size, np.int64), np.zeros(size, np.int64)
     for fan in range(graph.first_fan[start], graph.first_fan[start + 1]):
         for edge in range(graph.first_target[fan], graph.first_target[fan + 1]):
@@ -96,8 +97,8 @@ def _link(graph: Adjacency, start: int, first_link: Ids) -> tuple[Ids, Ids]:
 
 @numba.njit(nogil=True, cache=True)
 def _unlink(graph: Adjacency, start: int, first_link: Ids) -> None:
-    first, last = graph.first_fan[start], graph.first_fan[start + 1]
-    first_link[graph.targets[graph.first_target[first] : graph.first_target[last]]] = 0
+    first, last = edges_of(graph, start)
+    first_link[graph.targets[first:last]] = 0
 
 
 @numba.njit(nogil=True, cache=True)

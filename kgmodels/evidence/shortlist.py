@@ -11,14 +11,14 @@ from torch.nn import functional
 
 from kgmodels.config import EvidenceConfig
 from kgmodels.evidence import neighbourhoods, path_features
-from kgmodels.evidence.paths import Adjacency
+from kgmodels.evidence.adjacency import Adjacency
+from kgmodels.evidence.base_scores import WIDE, BaseScores, base_scores, best_ids
+from kgmodels.evidence.bounds import sketch_size
 from kgmodels.evidence.rules import Rules
 from kgmodels.evidence.threads import spread
-from kgmodels.graph import GraphStats, Triples
 from kgmodels.prediction.rankers import Ranker
-from kgmodels.queries import AnswerIndex, Ids
+from kgmodels.queries import Ids
 
-_SKETCH_SIZE = 128
 _TRAIT_FLOOR = 0.01
 # Stands in for the log-probability of a place that holds no candidate.
 ABSENT = -1e4
@@ -32,52 +32,23 @@ class Shortlists(NamedTuple):
     features: Tensor  # [queries, width, features]
 
 
-class BaseScores(NamedTuple):
-    log_shares: Tensor  # [queries, entities], a softmax without train's answers, which get -inf
-    log_rest: Tensor  # [queries, 1], the probability that was left once those were taken out
-    known: tuple[Tensor, Tensor]  # the cells of train's answers
-    of_known: Tensor  # their log-probabilities
-
-
-def base_scores(
-    scores: Tensor, known: AnswerIndex, anchors: Tensor, relations: Tensor
-) -> BaseScores:
-    counts, answers = known.answers(anchors.cpu().numpy(), relations.cpu().numpy())
-    cells = np.stack([np.repeat(np.arange(len(counts)), counts), answers])
-    rows, columns = torch.from_numpy(cells).to(scores.device)
-    logs = scores.log_softmax(1)
-    of_known = logs[rows, columns]
-    # Finite for now, as a query of a tiny graph may have every entity for an answer.
-    logs[rows, columns] = logs.amin(1)[rows] + ABSENT
-    shares = logs.log_softmax(1)
-    rest = logs.amax(1, keepdim=True) - shares.amax(1, keepdim=True)
-    shares[rows, columns] = -torch.inf
-    return BaseScores(shares, rest, (rows, columns), of_known)
-
-
 def sketch(vectors: Tensor) -> Tensor:
     """Short unit vectors that keep most of the entities' cosines, by principal components."""
-    units = functional.normalize(vectors - vectors.mean(0))
-    axes = torch.linalg.eigh(units.T @ units).eigenvectors[:, -_SKETCH_SIZE:]
-    return functional.normalize(units @ axes).cpu()
+    centre, blocks = vectors.mean(0), vectors.split(WIDE)
+    units = (functional.normalize(block - centre) for block in blocks)
+    axes = torch.linalg.eigh(sum(some.T @ some for some in units)).eigenvectors
+    axes = axes[:, -sketch_size(len(vectors)) :]
+    units = (functional.normalize(block - centre) for block in blocks)
+    return torch.cat([functional.normalize(some @ axes).cpu() for some in units])
 
 
 @dataclass(frozen=True, eq=False)
 class Shortlister:
     config: EvidenceConfig
     base: Ranker
-    train: Triples
-    stats: GraphStats
+    graph: Adjacency
     rules: Rules
     sketches: Tensor
-
-    @cached_property
-    def known(self) -> AnswerIndex:
-        return AnswerIndex(self.train, self.stats)
-
-    @cached_property
-    def graph(self) -> Adjacency:
-        return Adjacency.of(self.train, self.stats)
 
     @cached_property
     def _two_way(self) -> Ranker:
@@ -85,16 +56,27 @@ class Shortlister:
 
     def __call__(self, anchors: Tensor, relations: Tensor) -> tuple[Shortlists, BaseScores]:
         both = anchors.repeat(2), torch.cat([relations, relations + self.graph.relations])
-        forward, reverse = self._two_way.scores(*both).chunk(2)
-        base = base_scores(forward, self.known, anchors, relations)
-        best = base.log_shares.topk(min(self.config.shortlist, forward.shape[1]))
-        ids = best.indices.masked_fill_(best.values == -torch.inf, -1).cpu()
+        # Only the shortlist is scored from the other end, unless one product for all is cheap.
+        is_wide = len(self.sketches) > WIDE
+        both_ways = None if is_wide else self._two_way.scores(*both)
+        forward = (
+            self.base.scores(anchors, relations)
+            if both_ways is None
+            else both_ways[: len(anchors)].clone()
+        )
+        base = base_scores(forward, self.graph, anchors, relations)
+        ids = best_ids(base.log_shares, self.config.shortlist)
         of_graph = self._graph_features(anchors.cpu().numpy(), relations.cpu().numpy(), ids.numpy())
 
         places, absent = ids.clamp(min=0).to(forward.device), ids < 0
+        of_places = (
+            self._two_way.scores_of(*both, places.repeat(2, 1))
+            if both_ways is None
+            else both_ways.gather(1, places.repeat(2, 1))
+        )
         shares, ahead, back = (
-            scores.gather(1, places).cpu().masked_fill_(absent, ABSENT)
-            for scores in (base.log_shares, forward, reverse)
+            scores.cpu().masked_fill_(absent, ABSENT)
+            for scores in (base.log_shares.gather(1, places), *of_places.chunk(2))
         )
         gaps = [scores - scores.amax(1, keepdim=True) for scores in (ahead, back)]
         of_base = torch.stack([shares, shares + base.log_rest.cpu(), ahead, back, *gaps], 2)

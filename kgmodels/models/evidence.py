@@ -5,6 +5,7 @@ from torch import Tensor
 
 from kgmodels.catalogue import ModelEntry, Recipe, Settings
 from kgmodels.config import EmbeddingConfig, EvidenceConfig, impossible
+from kgmodels.evidence.bounds import is_worth_rehearsing
 from kgmodels.graph import GraphStats
 from kgmodels.models.complex import MODEL as BASE
 from kgmodels.prediction.rankers import Ranker
@@ -16,6 +17,10 @@ _BYTES_PER_CANDIDATE = 450
 
 def _base_config(config: EvidenceConfig) -> EmbeddingConfig:
     return EmbeddingConfig(**config.model_dump(include=set(EmbeddingConfig.model_fields)))
+
+
+def _default_settings(stats: GraphStats) -> Settings:
+    return {**BASE.recipes["default"].settings(stats), "rehearsal": is_worth_rehearsing(stats)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +65,7 @@ MODEL = EvidenceModel(
     recipes={
         "default": Recipe(
             "ComplEx's default recipe, then rules from train and a re-ranker fitted on validation.",
-            BASE.recipes["default"].settings,
+            _default_settings,
         )
     },
 )

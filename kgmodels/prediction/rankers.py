@@ -38,6 +38,10 @@ class Ranker(ABC):
     def two_way(self) -> "Ranker":
         """A ranker whose relation r + 2R scores answers by asking for the anchor from them."""
 
+    def scores_of(self, anchors: Tensor, relations: Tensor, candidates: Tensor) -> Tensor:
+        """`scores`, rounding aside, of only these [B, width] candidates."""
+        return self.scores(anchors, relations).gather(1, candidates)
+
     def log_probabilities(self, anchors: Tensor, relations: Tensor) -> Tensor:
         """`scores` on a scale that compares across queries."""
         return self.scores(anchors, relations).log_softmax(1)
@@ -73,6 +77,10 @@ class Embeddings(Ranker):
     def scores(self, anchors: Tensor, relations: Tensor) -> Tensor:
         queries = self.scorer.queries(self.entities[anchors], self.relations, relations)
         return self.scorer.measure.scores(queries, self.entities)
+
+    def scores_of(self, anchors: Tensor, relations: Tensor, candidates: Tensor) -> Tensor:
+        queries = self.scorer.queries(self.entities[anchors], self.relations, relations)
+        return self.scorer.measure.paired(queries[:, None], self.entities[candidates])
 
     def relation_scores(self, head: int, tail: int) -> Tensor:
         directed = torch.arange(len(self.relations), device=self.device)

@@ -8,8 +8,9 @@ from hypothesis import given
 
 from kgmodels.errors import ConfigError
 from kgmodels.evidence import fitting
+from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.calibration import calibrate, confidence
-from kgmodels.evidence.paths import Adjacency, explore, new_walk, reverse_key, unpack_body
+from kgmodels.evidence.paths import explore, new_walk, reverse_key, unpack_body
 from kgmodels.evidence.ranker import FOLDS, fold_of
 from kgmodels.evidence.reranker import Reranker
 from kgmodels.evidence.rules import mine_rules

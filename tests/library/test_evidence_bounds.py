@@ -1,0 +1,70 @@
+"""What evidence does differently on large graphs must give the same answers."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kgmodels.catalogue import resolve_config
+from kgmodels.evidence import base_scores, shortlist
+from kgmodels.evidence.adjacency import Adjacency
+from kgmodels.evidence.paths import explore, new_walk
+from kgmodels.graph import GraphStats
+from kgmodels.queries import AnswerIndex
+from tests.library.helpers import graphs, quick, train
+
+
+@quick
+@given(graph=graphs())
+def test_the_adjacency_has_trains_answers_and_each_edge_leads_back(graph):
+    ours, index = Adjacency.of(graph.train, graph.stats), AnswerIndex(graph.train, graph.stats)
+    every = np.indices((graph.stats.entities, ours.relations)).reshape(2, -1)
+    np.testing.assert_equal(ours.answers(*every), index.answers(*every))
+    fans = index.queries()
+    assert (fans.anchors[ours.fan_back] == ours.targets).all()
+    inverses = (np.repeat(fans.relations, fans.counts) + graph.stats.relations) % ours.relations
+    assert (fans.relations[ours.fan_back] == inverses).all()
+
+
+@quick
+@given(graph=graphs(), budget=st.integers(1, 12))
+def test_no_length_of_path_exceeds_the_budget(graph, budget):
+    walk = new_walk(3, budget)
+    bundles = explore(Adjacency.of(graph.train, graph.stats), 0, walk)
+    paths = np.bincount(walk.length[walk.bundle[1 : walk.first_path[bundles]]])
+    assert (paths <= budget).all()
+
+
+@pytest.mark.parametrize("width", [640, 1000])
+def test_the_best_of_a_wide_row_are_found_by_runs(monkeypatch, width):
+    monkeypatch.setattr(base_scores, "WIDE", 0)
+    scores = torch.randn(50, width, generator=torch.Generator().manual_seed(0))
+    scores[0, :-3] = -torch.inf
+    expected = scores.topk(7).indices
+    expected[0, 3:] = -1
+    assert torch.equal(base_scores.best_ids(scores, 7), expected)
+
+
+@pytest.mark.parametrize("base", ["complex", "transe"])
+def test_scoring_only_the_shortlist_backwards_changes_no_score(graph, monkeypatch, base):
+    base = train(graph, base, dim=4, epochs=2)
+    ranker = train(graph, "evidence", base=base, rehearsal=False).ranker
+    asked, vectors = (torch.arange(40), torch.arange(40) % 8), ranker.entity_vectors()
+    features, sketches = ranker.shortlister(*asked)[0].features, shortlist.sketch(vectors)
+    monkeypatch.setattr(shortlist, "WIDE", 16)
+    torch.testing.assert_close(ranker.shortlister(*asked)[0].features, features, atol=1e-3, rtol=0)
+    in_blocks = shortlist.sketch(vectors)
+    torch.testing.assert_close(in_blocks @ in_blocks.T, sketches @ sketches.T, atol=1e-4, rtol=0)
+
+
+def test_only_large_graphs_with_ample_validation_go_without_rehearsal():
+    def rehearses(stats):
+        return resolve_config("evidence", "default", {}, stats).rehearsal
+
+    large = GraphStats(1_000_000, 500, 9_960_000, 20_000, 20_000, 0)
+    assert not rehearses(large)
+    assert rehearses(replace(large, valid=5000))
+    assert rehearses(GraphStats(14_951, 1345, 483_142, 50_000, 59_071, 0))
