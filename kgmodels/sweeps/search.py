@@ -13,7 +13,15 @@ from kgmodels.config import RunConfig, impossible
 from kgmodels.errors import ConfigError
 from kgmodels.graph import GraphStats
 from kgmodels.sweeps.plan import MOST_TRIALS, USUAL_TRIALS, SweepPlan
-from kgmodels.sweeps.spaces import Range, Space, as_grid, built_in_space, every_value, landmarks, size
+from kgmodels.sweeps.spaces import (
+    Range,
+    Space,
+    as_grid,
+    built_in_space,
+    every_value,
+    landmarks,
+    size,
+)
 
 _TRIES_PER_VALUE = 30
 

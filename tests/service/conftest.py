@@ -3,6 +3,7 @@ import pytest
 from kgmodels_migrations import schema
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
+from tests.support.service import Service
 
 
 @pytest.fixture
@@ -16,3 +17,9 @@ def empty_database(deployment, tmp_path):
 def database(empty_database):
     schema.upgrade(empty_database)
     return empty_database
+
+
+@pytest.fixture(scope="module")
+def service(deployment, tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("service"), **deployment()) as service:
+        yield service

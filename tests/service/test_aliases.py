@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import httpx
 import pytest
@@ -131,7 +132,7 @@ def test_no_prediction_fails_while_the_champion_moves_and_its_old_runs_are_delet
     with ThreadPoolExecutor(len(choices)) as pool:
         askers = [pool.submit(ask, **choice) for choice in choices]
         try:
-            for old, new in zip(champions, champions[1:], strict=False):
+            for old, new in pairwise(champions):
                 until(lambda old=old: old in answered or any(asker.done() for asker in askers))
                 point(service, "champion", new)
                 ok(service.http.delete(f"/api/runs/{old}"))

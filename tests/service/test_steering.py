@@ -47,7 +47,7 @@ class Bench:
         with self.database.write() as session:
             run = lease.hold(session)
             sides = dict.fromkeys(("both", "head", "tail"), FIGURES | {"mrr": mrr_of(run.config)})
-            run.metrics = dict.fromkeys(("valid", "test"), {"filtered": sides, "raw": sides})
+            run.metrics = {key: {"filtered": sides, "raw": sides} for key in ("valid", "test")}
             leases.end_attempt(session, run, "succeeded")
 
     def work_off(self, mrr_of=lambda config: 0.5):
@@ -82,7 +82,11 @@ def test_racing_processes_and_crashing_workers_make_exactly_the_trials_asked_for
         list(pool.map(work, range(4)))
     bench.work_off()
     sweep, made = bench.get(path), bench.get(f"{path}/trials")["items"]
-    assert (sweep["status"], sweep["counts"]["succeeded"], sweep["progress"]) == ("succeeded", 16, 1)
+    assert (sweep["status"], sweep["counts"]["succeeded"], sweep["progress"]) == (
+        "succeeded",
+        16,
+        1,
+    )
     assert [trial["number"] for trial in made] == list(range(1, 17))
     assert bench.get("/api/runs")["total"] == len({str(trial["params"]) for trial in made}) == 16
     assert sweep["best"]["params"] == max(made, key=lambda trial: trial["valid_mrr"])["params"]
@@ -169,7 +173,9 @@ def test_a_cancelled_sweep_makes_nothing_more_until_it_is_resumed(bench):
 
     ok(bench.http.post(f"{path}/resume"))
     bench.work_off()
-    assert bench.get(path)["counts"]["succeeded"] == bench.get("/api/runs", tag="mine")["total"] == 5
+    assert (
+        bench.get(path)["counts"]["succeeded"] == bench.get("/api/runs", tag="mine")["total"] == 5
+    )
     refusal(bench.http.post(f"{path}/cancel"), 409)
     ok(bench.http.delete(path))
     assert [run["sweep_id"] for run in bench.get("/api/runs")["items"]] == [None] * 5

@@ -82,7 +82,10 @@ def test_a_small_space_is_tried_whole_with_no_repeat_and_no_impossible_pair(samp
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.floats(1e-9, 1e3), st.floats(1.0001, 100), st.booleans(), st.integers(0, 2**53))
 def test_draws_stay_in_their_range_and_repeat(low, ratio, log, seed):
-    space = {"learning_rate": Range(low=low, high=low * ratio, log=log), "dim": Range(low=2, high=8)}
+    space = {
+        "learning_rate": Range(low=low, high=low * ratio, log=log),
+        "dim": Range(low=2, high=8),
+    }
     search = prepare(space=space, sampler="random", sampler_seed=seed, trials=4)
     assert play(search) == play(search)
     for outcome in play(search):
@@ -119,7 +122,10 @@ def test_tpe_closes_in_on_the_best_model_and_value_and_importance_names_them():
         ({"space": {"dim": [4, 8]}, "trials": 3}, "room for 2"),
         ({"space": {"epochs": {"low": 1, "high": 3}}, "trials": 4}, "room for 3"),
         ({"space": {"learning_rate": RATE}, "sampler": "grid"}, "list of values"),
-        ({"space": dict.fromkeys(["epochs", "patience"], [*range(1, 41)]), "sampler": "grid"}, "1,000"),
+        (
+            {"space": {key: [*range(1, 41)] for key in ["epochs", "patience"]}, "sampler": "grid"},
+            "1,000",
+        ),
         ({"space": {"dim": [4]}, "config": {"dim": 8}}, "also in config"),
         ({"seeds": 4, "trials": 6}, "multiple of 4"),
         ({"model": "ensemble", "config": {"members": [1, 2]}}, "nothing built in"),
