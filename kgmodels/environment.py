@@ -1,6 +1,7 @@
 """The hardware and libraries that a run finds itself on."""
 
 import contextlib
+import ctypes
 import platform
 from collections.abc import Iterator
 from importlib import metadata
@@ -48,6 +49,17 @@ def container_limits(root: Path = Path("/")) -> Iterator[int]:
                 file = root / "sys/fs/cgroup" / controllers / level.relative_to("/") / name
                 with contextlib.suppress(OSError, ValueError):  # No limit reads "max".
                     yield int(file.read_text())
+
+
+def keep_freed_memory() -> None:
+    """Have glibc keep the last few hundred megabytes that were freed, instead of handing them back.
+
+    Each step frees its tensors and needs them again, and fresh pages cost more than the arithmetic.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
+        mallopt(mmap_threshold, 2**27)
+        mallopt(trim_threshold, 2**29)
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -3,14 +3,14 @@
 import torch
 from torch import Tensor
 
-# Below this many comparisons, loading Numba takes longer than it saves.
-_WORTH_COMPILING = 2**20
+from kgmodels.kernels import is_worth_compiling
+
 _BLOCK_ELEMENTS = 2**27
 
 
 def count_lead(scores: Tensor, rows: Tensor, targets: Tensor) -> Tensor:
     """For each target, the scores above it in its row minus those below it. NaN is passed over."""
-    if scores.is_cpu and len(rows) * scores.shape[1] >= _WORTH_COMPILING:
+    if is_worth_compiling(scores):
         from kgmodels.kernels.counting_cpu import count_lead_compiled
 
         return torch.from_numpy(count_lead_compiled(scores.numpy(), rows.numpy(), targets.numpy()))

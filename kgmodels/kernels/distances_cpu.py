@@ -1,29 +1,17 @@
 """Summed moduli of all pairs on the CPU, in Numba: ten times the speed of `torch.cdist`."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
-
 import numba
 import numpy as np
-import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from kgmodels.kernels.measures import TINY
+from kgmodels.kernels.numba_pool import FAST_MATH, Array, as_array, pool
 
-Array = NDArray[Any]
-
-# Sums may be reordered so that they vectorise, but NaN must still come through.
-_FAST = {"reassoc", "contract", "arcp", "afn", "nsz"}
 # Candidates that stay in the first-level cache while every query passes over them.
 _TILE = 16
-# Numba's portable thread pool aborts the process if two threads enter it.
-_pool_lock = threading.Lock()
 
 
-@numba.njit(parallel=True, fastmath=_FAST, error_model="numpy", nogil=True, cache=True)
+@numba.njit(parallel=True, fastmath=FAST_MATH, error_model="numpy", nogil=True, cache=True)
 def _scores(queries: Array, candidates: Array, is_complex: bool, out: Array) -> None:
     dim, half = queries.shape[1], queries.shape[1] // 2
     zero, tiny = out.dtype.type(0), out.dtype.type(TINY)
@@ -42,7 +30,7 @@ def _scores(queries: Array, candidates: Array, is_complex: bool, out: Array) -> 
                 out[i, j] = -total
 
 
-@numba.njit(parallel=True, fastmath=_FAST, error_model="numpy", nogil=True, cache=True)
+@numba.njit(parallel=True, fastmath=FAST_MATH, error_model="numpy", nogil=True, cache=True)
 def _gradients(
     queries: Array, candidates: Array, upstream: Array, is_complex: bool, parts: Array, out: Array
 ) -> None:
@@ -73,32 +61,16 @@ def _gradients(
                             out[j, k] += pull
 
 
-@contextmanager
-def _pool() -> Iterator[int]:
-    wanted = torch.get_num_threads()
-    with _pool_lock:
-        threads = min(wanted, numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-        numba.set_num_threads(threads)
-        yield threads
-    # Numba and PyTorch can share one OpenMP runtime, whose thread count Numba overwrites.
-    if torch.get_num_threads() != wanted:
-        torch.set_num_threads(wanted)
-
-
-def _array(tensor: Tensor) -> Array:
-    return tensor.detach().contiguous().numpy()
-
-
 def scores(queries: Tensor, candidates: Tensor, is_complex: bool, out: Tensor) -> None:
-    with _pool():
-        _scores(_array(queries), _array(candidates), is_complex, out.numpy())
+    with pool():
+        _scores(as_array(queries), as_array(candidates), is_complex, out.numpy())
 
 
 def gradients(
     queries: Tensor, candidates: Tensor, upstream: Tensor, is_complex: bool, out: Tensor
 ) -> Tensor:
-    with _pool() as threads:
+    with pool() as threads:
         parts = queries.new_zeros(threads, *queries.shape)
-        inputs = _array(queries), _array(candidates), _array(upstream)
+        inputs = as_array(queries), as_array(candidates), as_array(upstream)
         _gradients(*inputs, is_complex, parts.numpy(), out.zero_().numpy())
     return parts.sum(0)

@@ -1,12 +1,37 @@
 """Complex vectors stored as real ones: all real parts, then all imaginary parts."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
 
-def multiply(left: Tensor, right: Tensor) -> Tensor:
-    (a, b), (c, d) = left.chunk(2, -1), right.chunk(2, -1)
-    return torch.cat([a * c - b * d, a * d + b * c], -1)
+class _Product(torch.autograd.Function):
+    """left · right, or with sign -1 left · conj(right), with no tensors in between."""
+
+    @staticmethod
+    def forward(ctx: Any, left: Tensor, right: Tensor, sign: int) -> Tensor:
+        ctx.save_for_backward(left, right)
+        ctx.sign, product = sign, left.new_empty(left.shape)
+        (a, b), (c, d), (real, imaginary) = (x.chunk(2, -1) for x in (left, right, product))
+        torch.mul(a, c, out=real).addcmul_(b, d, value=-sign)
+        torch.mul(b, c, out=imaginary).addcmul_(a, d, value=sign)
+        return product
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, Tensor | None, None]:
+        (left, right), of_left, of_right = ctx.saved_tensors, None, None
+        if ctx.needs_input_grad[0]:
+            of_left = multiply(upstream, right, -ctx.sign)
+        if ctx.needs_input_grad[1]:
+            of_right = multiply(*((upstream, left) if ctx.sign > 0 else (left, upstream)), -1)
+        return of_left, of_right, None
+
+
+def multiply(left: Tensor, right: Tensor, sign: int = 1) -> Tensor:
+    """Of two tensors of one shape."""
+    product: Tensor = _Product.apply(left, right, sign)  # type: ignore[no-untyped-call]
+    return product
 
 
 def conjugate(vectors: Tensor) -> Tensor:
@@ -15,5 +40,4 @@ def conjugate(vectors: Tensor) -> Tensor:
 
 
 def squared_moduli(vectors: Tensor) -> Tensor:
-    real, imaginary = (vectors * vectors).chunk(2, -1)
-    return real + imaginary
+    return (vectors * vectors).unflatten(-1, (2, -1)).sum(-2)

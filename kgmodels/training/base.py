@@ -10,7 +10,7 @@ import torch
 
 from kgmodels.catalogue import check_memory, find_model
 from kgmodels.config import RunConfig
-from kgmodels.environment import choose_device, describe_device, total_memory
+from kgmodels.environment import choose_device, describe_device, keep_freed_memory, total_memory
 from kgmodels.graph import Graph, Triples
 from kgmodels.model import TrainedModel
 from kgmodels.training.warm_start import check_compatible, inherited_triples
@@ -119,5 +119,6 @@ def start_training(
         inherited = inherited_triples(graph, start_from)
     chosen = choose_device(device)
     check_memory(model, config, graph.stats, total_memory(chosen))
+    keep_freed_memory()
     setup = Setup(model, graph, chosen, members, cache, start_from, inherited)
     return find_model(model).start(config, setup)

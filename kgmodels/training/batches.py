@@ -26,6 +26,12 @@ class Batch:
     rows: Tensor | None = None  # [answers], the query of each; None if each query has one answer
     facts: Tensor | None = None  # the rows of train that are being predicted, if known
 
+    def query_rows(self) -> Tensor:
+        """The query of each answer."""
+        if self.rows is None:
+            return torch.arange(len(self.answers), device=self.answers.device)
+        return self.rows
+
 
 class Batches(ABC):
     steps: int

@@ -14,12 +14,8 @@ from kgmodels.training.batches import Batch
 from kgmodels.training.gradients import EntityReader
 from kgmodels.training.losses import per_answer, sampled_loss
 from kgmodels.training.randomness import dropout_mask
-from kgmodels.training.rivals import SharedRivals, corruptions
-
-# Finite, unlike -inf, so that a query whose every rival is masked still has a gradient.
-_MASKED = -1e9
-# Matrix units are fastest on rows that start at round addresses.
-_COLUMNS_MULTIPLE = 32
+from kgmodels.training.rivals import SharedRivals, corruptions, mask_own_answers
+from kgmodels.training.softmax import Softmax
 
 
 class Objective:
@@ -27,11 +23,13 @@ class Objective:
         self, scorer: Scorer, graph: Graph, scratch: Scratch, device: torch.device
     ) -> None:
         self._scorer, self._config, self._measure = scorer, scorer.config, scorer.measure
-        self._scratch, self._shared = scratch, None
+        self._shared = None
         if self._config.sampling == "shared":
             self._shared = SharedRivals(graph, self._config, device)
-        may_round = self._config.precision == "auto" and self._measure.is_product
-        self._rounded = torch.bfloat16 if may_round and has_bfloat16(device) else None
+        is_exact = self._config.precision == "float32"
+        rounds = not is_exact and self._measure.is_product and has_bfloat16(device)
+        self._rounded = torch.bfloat16 if rounds else None
+        self._softmax = Softmax(self._measure, scratch, self._rounded, is_exact)
 
     def backward(
         self, batch: Batch, entities: EntityReader, relations: Tensor, generator: Generator
@@ -41,28 +39,39 @@ class Objective:
         if self._config.sampling == "all":
             anchors, partners = entities.take(batch.anchors, partner_ids)
             queries, extra = self._queries(batch, anchors, partners, relations, generator)
-            loss, of_queries = self._softmax_over_all(batch, queries.detach(), entities)
-            ((queries * of_queries).sum() + extra).backward()
+            loss, of_queries, of_entities = self._softmax.over_all(
+                batch, queries.detach(), entities.vectors
+            )
+            entities.add_dense(of_entities)
+            _send_back(extra, (queries, of_queries))
             return loss + extra.detach()
 
+        config, count = self._config, len(entities.vectors)
         if self._shared:
             rival_ids = self._shared.sample(generator)
-            log_chances: Tensor | float = self._shared.log_chances[rival_ids]
         else:
-            count, wanted = len(entities.vectors), self._config.negatives
-            rival_ids = corruptions(batch.answers, wanted, count, generator)
-            log_chances = math.log(wanted / count)
+            rival_ids = corruptions(batch.answers, config.negatives, count, generator)
         anchors, partners, answers, rivals = entities.take(
             batch.anchors, partner_ids, batch.answers, rival_ids.flatten()
         )
         queries, extra = self._queries(batch, anchors, partners, relations, generator)
         true = self._measure.paired(per_answer(queries, batch.rows), answers)
-        if self._config.samples_per_fact:
-            false = self._measure.paired(queries[:, None], rivals.view(*rival_ids.shape, -1))
+        if self._shared and config.loss == "softmax":
+            log_chances = self._shared.log_chances[rival_ids]
+            loss, of_queries, of_true, rivals.grad = self._softmax.over_sample(
+                batch, queries.detach(), true.detach(), rival_ids, rivals.detach(), log_chances
+            )
+            _send_back(extra, (queries, of_queries), (true, of_true))
+            return loss + extra.detach()
+
+        if self._shared:
+            false = mask_own_answers(self._all_pairs(queries, rivals).clone(), batch, rival_ids)
         else:
-            false = self._shared_scores(batch, queries, rival_ids, rivals)
-        losses = sampled_loss(self._scorer, true, false, log_chances, batch.rows)
-        loss = losses @ batch.answer_weights + extra
+            false = self._measure.paired(queries[:, None], rivals.view(*rival_ids.shape, -1))
+        if config.loss == "softmax":
+            # Each rival stands for its share of all entities.
+            false = false + math.log(count / config.negatives)
+        loss = sampled_loss(self._scorer, true, false, batch.rows) @ batch.answer_weights + extra
         loss.backward()
         return loss.detach()
 
@@ -117,52 +126,12 @@ class Objective:
         dtype = self._rounded or queries.dtype
         return self._measure.all_pairs(queries.to(dtype), candidates.to(dtype)).to(queries.dtype)
 
-    @torch.no_grad()
-    def _softmax_over_all(
-        self, batch: Batch, queries: Tensor, entities: EntityReader
-    ) -> tuple[Tensor, Tensor]:
-        """Cross-entropy's gradient is probabilities minus targets, so one matrix holds it all."""
-        scratch, dtype = self._scratch, self._rounded or queries.dtype
-        candidates = entities.vectors
-        count, dim = candidates.shape
-        if self._rounded:
-            candidates = scratch.matrix(
-                "candidates", count + -count % _COLUMNS_MULTIPLE, dim, dtype
-            )
-            candidates[:count] = entities.vectors
-            candidates[count:].zero_()
-        asked, shape = queries.to(dtype), (len(queries), len(candidates))
-        scores = self._measure.scores(asked, candidates, scratch.matrix("scores", *shape, dtype))
-        scores[:, count:].fill_(_MASKED)
-        # Only a distance needs its scores again for the gradient.
-        odds = scratch.matrix("odds", *shape, dtype) if self._measure.is_distance else scores
-        torch.softmax(scores, 1, out=odds)
 
-        cells = _rows_of(batch), batch.answers
-        of_truth = odds[cells].to(queries.dtype)
-        loss = -(of_truth.clamp(min=1e-37).log() @ batch.answer_weights)
-        odds.mul_(batch.weights.to(dtype)[:, None])
-        odds.index_put_(cells, -batch.answer_weights.to(dtype), accumulate=True)
-
-        of_candidates = scratch.matrix("of candidates", len(candidates), dim, dtype)
-        of_queries = self._measure.gradients(asked, candidates, scores, odds, of_candidates)
-        entities.add_dense(of_candidates[:count])
-        return loss, of_queries.to(queries.dtype)
-
-    def _shared_scores(
-        self, batch: Batch, queries: Tensor, rival_ids: Tensor, rivals: Tensor
-    ) -> Tensor:
-        """[queries, K] scores, with a query's own answers masked where the sample holds them."""
-        scores = self._all_pairs(queries, rivals)
-        columns = torch.searchsorted(rival_ids, batch.answers).clamp_(max=len(rival_ids) - 1)
-        masks = (rival_ids[columns] == batch.answers).to(scores.dtype) * _MASKED
-        return scores.index_put((_rows_of(batch), columns), masks, accumulate=True)
-
-
-def _rows_of(batch: Batch) -> Tensor:
-    if batch.rows is None:
-        return torch.arange(len(batch.answers), device=batch.answers.device)
-    return batch.rows
+def _send_back(extra: Tensor, *gradients: tuple[Tensor, Tensor]) -> None:
+    """One backward pass for the extra loss terms, and for tensors whose gradients are known."""
+    if extra.requires_grad:
+        gradients = (*gradients, (extra, torch.ones_like(extra)))
+    torch.autograd.backward(*zip(*gradients, strict=True))
 
 
 def _cubes(squares: Tensor) -> Tensor:

@@ -8,10 +8,12 @@ from torch.optim.adagrad import adagrad
 from torch.optim.adam import adam
 
 from kgmodels.config import EmbeddingConfig
+from kgmodels.kernels import is_worth_compiling
 from kgmodels.kernels.rows import add_rows, sum_by_id
 from kgmodels.training.gradients import RowGradient
 
 MOMENTS = {"sgd": (), "adagrad": ("squares",), "adam": ("mean", "squares")}
+_ADAGRAD_EPSILON = 1e-10
 
 
 class Optimizer:
@@ -29,9 +31,16 @@ class Optimizer:
         if isinstance(gradient, Tensor):
             self._step(name, gradient.contiguous(), *tensors)
         elif self._kind == "sgd":
-            add_rows(tensors[0], gradient.ids, gradient.rows.mul_(-self._rate))
+            add_rows(tensors[0], gradient.ids, torch.cat(gradient.parts).mul_(-self._rate))
+        elif self._kind == "adagrad" and any(map(is_worth_compiling, gradient.parts)):
+            from kgmodels.kernels.adagrad_cpu import update_rows
+
+            weights, squares = tensors
+            update_rows(
+                weights, squares, gradient.ids, gradient.parts, self._rate, _ADAGRAD_EPSILON
+            )
         else:
-            ids, summed = sum_by_id(gradient.ids, gradient.rows)
+            ids, summed = sum_by_id(gradient.ids, torch.cat(gradient.parts))
             touched = [tensor.index_select(0, ids) for tensor in tensors]
             self._step(name, summed, *touched)
             for tensor, rows in zip(tensors, touched, strict=True):
@@ -51,7 +60,7 @@ class Optimizer:
                 lr=self._rate,
                 weight_decay=0,
                 lr_decay=0,
-                eps=1e-10,
+                eps=_ADAGRAD_EPSILON,
                 maximize=False,
             )
         else:

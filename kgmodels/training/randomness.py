@@ -1,5 +1,7 @@
 """Random streams that depend only on where a run stands, so that resuming needs no saved state."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -12,7 +14,12 @@ def reseed(generator: torch.Generator, seed: int, *position: int) -> torch.Gener
 
 def coin_flips(shape: tuple[int, ...], chance: float, generator: torch.Generator) -> Tensor:
     """Ones with the given chance, else zeros."""
-    return torch.empty(shape, device=generator.device).bernoulli_(chance, generator=generator)
+    if generator.device.type != "cpu":
+        return torch.empty(shape, device=generator.device).bernoulli_(chance, generator=generator)
+    # PyTorch's CPU generator draws one number at a time; NumPy's fills 16 bits ten times faster.
+    count, seed = math.prod(shape), int(torch.randint(2**62, (), generator=generator))
+    bits = np.random.SFC64(seed).random_raw(-(-count // 4)).view(np.uint16)[:count]
+    return torch.from_numpy(bits < round(chance * 2**16)).view(shape).float()
 
 
 def dropout_mask(shape: tuple[int, ...], share: float, generator: torch.Generator) -> Tensor:

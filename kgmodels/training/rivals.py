@@ -7,6 +7,8 @@ from torch import Generator, Tensor
 
 from kgmodels.config import EmbeddingConfig
 from kgmodels.graph import Graph
+from kgmodels.kernels.softmax import MASKED
+from kgmodels.training.batches import Batch
 
 
 def corruptions(answers: Tensor, count: int, entities: int, generator: Generator) -> Tensor:
@@ -29,27 +31,33 @@ def inclusion_chances(weights: NDArray[np.float64], size: int) -> NDArray[np.flo
 class SharedRivals:
     """One sample of entities for a whole batch, at a cost that ignores the graph's size.
 
-    The entities' chances are laid end to end, and a comb with teeth one apart is dropped on them.
+    The entities are dealt into groups whose chances add up to one, and each group sends a member.
     """
 
     def __init__(self, graph: Graph, config: EmbeddingConfig, device: torch.device) -> None:
         entities = graph.stats.entities
         degrees = np.bincount(graph.train[:, ::2].ravel(), minlength=entities)
         size = min(config.negatives, entities)
-        chances = inclusion_chances((degrees + 1.0) ** config.popularity, size)
-        # Shuffled, because a comb never catches two close neighbours and ids are not arbitrary.
-        order = np.random.default_rng(config.seed).permutation(entities)
+        wanted = inclusion_chances((degrees + 1.0) ** config.popularity, size)
+        # Members of a group never meet, so ties are shuffled: ids are not arbitrary.
+        shuffled = np.random.default_rng(config.seed).permutation(entities)
+        order = shuffled[np.argsort(-wanted[shuffled], kind="stable")]
+        wanted = wanted[order]
+        groups = (np.cumsum(wanted) - wanted / 2).astype(np.int64)
+        chances = wanted / np.bincount(groups, wanted)[groups]
         self._order = torch.from_numpy(order).to(device)
-        self._ends = torch.from_numpy(np.cumsum(chances[order])[:-1]).to(device)
-        self._teeth = torch.arange(size, dtype=torch.float64, device=device)
-        # With equal chances a rigid comb could pick only entities / size different samples, and
-        # rivals would always meet the same company. So there each tooth falls by itself.
-        self._drops = () if config.popularity else (size,)
-        self.log_chances = torch.from_numpy(np.log(chances)).float().to(device)
+        self._ends = torch.from_numpy(np.cumsum(chances)[:-1]).to(device)
+        self._groups = torch.arange(size, dtype=torch.float64, device=device)
+        self.log_chances = torch.from_numpy(np.log(chances[np.argsort(order)])).float().to(device)
 
     def sample(self, generator: Generator) -> Tensor:
-        """Ids in ascending order."""
-        drop = torch.rand(
-            self._drops, generator=generator, dtype=torch.float64, device=generator.device
-        )
-        return self._order[torch.searchsorted(self._ends, self._teeth + drop)].sort().values
+        """Distinct ids in ascending order."""
+        draws = torch.empty_like(self._groups).uniform_(generator=generator)
+        return self._order[torch.searchsorted(self._ends, self._groups + draws)].sort().values
+
+
+def mask_own_answers(scores: Tensor, batch: Batch, rival_ids: Tensor) -> Tensor:
+    """Where a shared sample holds one of a query's answers, sink its score in place."""
+    columns = torch.searchsorted(rival_ids, batch.answers).clamp_(max=len(rival_ids) - 1)
+    masks = (rival_ids[columns] == batch.answers).to(scores.dtype) * MASKED
+    return scores.index_put_((batch.query_rows(), columns), masks, accumulate=True)

@@ -22,3 +22,11 @@ def one_thread():
     torch.set_num_threads(1)
     yield
     torch.set_num_threads(threads)
+
+
+@pytest.fixture(params=["tensors", "compiled"])
+def either_kernels(request, monkeypatch):
+    """Small inputs would otherwise never reach the compiled loops."""
+    monkeypatch.setattr(
+        "kgmodels.kernels._WORTH_COMPILING", 0 if request.param == "compiled" else 2**60
+    )

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from kgmodels.kernels import counting, measures
 from kgmodels.kernels.rows import logsumexp_by_id, sum_by_id
+from kgmodels.kernels.softmax import MASKED, weighted_softmax
+from kgmodels.models.complex_numbers import multiply
 from tests.library.helpers import quick
 
 MEASURES = {"dot": measures.DOT, "l2": measures.L2, "l1": measures.L1, "modulus": measures.MODULUS}
@@ -55,9 +57,8 @@ def test_a_query_that_meets_a_candidate_has_a_finite_gradient_and_nan_comes_thro
     assert MEASURES[name].scores(vectors.detach() * torch.nan, vectors.detach()).isnan().all()
 
 
-@pytest.mark.parametrize("compiled", [False, True])
-def test_counting_passes_over_ties_and_nan(compiled, device, monkeypatch):
-    monkeypatch.setattr(counting, "_WORTH_COMPILING", 0 if compiled else 2**60)
+@pytest.mark.usefixtures("either_kernels")
+def test_counting_passes_over_ties_and_nan(device):
     scores = np.random.default_rng(0).choice([0, 1, 2, np.nan], (4, 101)).astype(np.float32)
     rows, targets = np.array([3, 0, 3]), np.array([1, 0, 2], np.float32)
     expected = [
@@ -76,3 +77,33 @@ def test_sums_by_id(device):
     totals = logsumexp_by_id(ids, values, torch.zeros(5, device=device))
     expected = [0, np.logaddexp(0, -2), 0, 0, np.logaddexp(500, 501)]
     assert totals.tolist() == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.usefixtures("either_kernels")
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.02)])
+@pytest.mark.parametrize("centre", [-100, 0, 100])
+def test_weighted_softmax_by_its_formula(dtype, tolerance, centre, device):
+    generator = torch.Generator().manual_seed(0)
+    scores = (torch.randint(-9, 9, (5, 67), generator=generator) + centre).to(device, dtype)
+    scores[0, 3] = scores[1] = MASKED
+    offsets = torch.randint(-4, 1, (67,), generator=generator).float().to(device)
+    weights = torch.tensor([1, 2, 0, 1e-4, 7], device=device)
+    outside = torch.tensor([MASKED, 0, 5, 12, 20], device=device) + centre
+    logits = scores.float() - offsets
+    expected = torch.logaddexp(logits.logsumexp(1), outside)
+
+    totals = weighted_softmax(scores, weights, scores, offsets, outside)
+    torch.testing.assert_close(totals, expected, atol=tolerance, rtol=0)
+    odds = weights[:, None] * (logits - expected[:, None]).exp()
+    torch.testing.assert_close(scores.float(), odds, atol=1e-12, rtol=tolerance)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_complex_product_has_first_and_second_gradients(sign):
+    pair = torch.randn(2, 3, 4, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
+    left, right = (torch.complex(*x.chunk(2, 1)) for x in pair)
+    expected = left * (right if sign > 0 else right.conj())
+    torch.testing.assert_close(multiply(*pair, sign), torch.cat([expected.real, expected.imag], 1))
+    inputs = *(x.clone().requires_grad_() for x in pair), sign
+    assert torch.autograd.gradcheck(multiply, inputs)
+    assert torch.autograd.gradgradcheck(multiply, inputs)

@@ -19,6 +19,7 @@ from kgmodels.training.gradients import EntityReader, RowGradient
 from kgmodels.training.losses import sampled_loss
 from kgmodels.training.objective import Objective
 from kgmodels.training.optimizer import Optimizer
+from kgmodels.training.randomness import coin_flips
 from kgmodels.training.replay import padded
 from kgmodels.training.rivals import SharedRivals, corruptions, inclusion_chances
 from tests.library.helpers import graph_of, graphs, quick
@@ -38,8 +39,14 @@ def plain_loss(scorer, graph, entities, relations):
 @pytest.mark.parametrize("name", decoders())
 @pytest.mark.parametrize(
     ("sampling", "precision", "pad"),
-    [("all", "float32", False), ("all", "auto", True), ("shared", "float32", True)],
+    [
+        ("all", "float32", False),
+        ("all", "auto", True),
+        ("shared", "float32", True),
+        ("shared", "auto", False),
+    ],
 )
+@pytest.mark.usefixtures("either_kernels")
 def test_one_step_over_the_whole_graph_has_the_plain_gradient(
     name, sampling, precision, pad, graph, device
 ):
@@ -96,7 +103,7 @@ def test_sampled_losses_by_their_formulas():
 
     def loss(scorer, name):
         config = catalogue()["transe"].config_class(sampling="uniform", loss=name, margin=0.75)
-        return sampled_loss(scorer(config), true, rivals, np.log(0.5), None)[0]
+        return sampled_loss(scorer(config), true, rivals, None)[0]
 
     torch.testing.assert_close(loss(TransE, "margin"), torch.tensor((0 + 1.25) / 2))
     torch.testing.assert_close(
@@ -106,7 +113,7 @@ def test_sampled_losses_by_their_formulas():
     torch.testing.assert_close(
         loss(TransE, "adversarial"), (softplus(-true - 0.75)[0] + hardest) / 2
     )
-    share = true.exp() / (true.exp() + 2 * rivals.exp().sum())
+    share = true.exp() / (true.exp() + rivals.exp().sum())
     torch.testing.assert_close(loss(DistMult, "softmax"), -share.log()[0])
 
 
@@ -133,15 +140,37 @@ def test_rivals_come_as_often_as_the_loss_assumes(graph, device):
     ]
 
 
-def test_evenly_drawn_rivals_are_seldom_the_same_sample(graph, device):
-    rivals = SharedRivals(graph, EmbeddingConfig(negatives=13), device)
+@pytest.mark.parametrize("popularity", [0, 0.75])
+def test_rivals_are_seldom_the_same_sample(popularity, graph, device):
+    rivals = SharedRivals(graph, EmbeddingConfig(negatives=13, popularity=popularity), device)
     generator = torch.Generator(device).manual_seed(0)
     samples = torch.stack([rivals.sample(generator) for _ in range(2000)])
     assert len(samples.unique(dim=0)) > 1900
-    assert (samples.flatten().bincount() / 2000 - 1 / 7).abs().max() < 0.04
+
+
+@quick
+@given(graph=graphs(), size=st.integers(1, 40), popularity=st.floats(0, 1))
+def test_a_sample_is_distinct_and_its_chances_add_up(graph, size, popularity):
+    config = EmbeddingConfig(negatives=size, popularity=popularity)
+    rivals = SharedRivals(graph, config, torch.device("cpu"))
+    size = min(size, len(graph.entities))
+    assert len(rivals.sample(torch.Generator()).unique()) == size
+    assert rivals.log_chances.exp().sum().item() == pytest.approx(size, rel=1e-4)
+
+
+@pytest.mark.parametrize("chance", [0.0, 0.003, 0.9, 1.0])
+def test_coin_flips_keep_their_chance_and_follow_the_seed(chance, device):
+    first, second = (
+        coin_flips((333, 301), chance, torch.Generator(device).manual_seed(1)) for _ in range(2)
+    )
+    assert first.equal(second)
+    assert first.mean().item() == pytest.approx(
+        chance, abs=4 * (chance * (1 - chance) / 1e5) ** 0.5
+    )
 
 
 @pytest.mark.parametrize("kind", ["SGD", "Adagrad", "Adam"])
+@pytest.mark.usefixtures("either_kernels")
 def test_row_updates_equal_pytorchs_optimizers_and_leave_other_rows(kind, device):
     generator = torch.Generator(device).manual_seed(0)
     ours = torch.randn(4, 3, generator=generator, device=device)
@@ -152,5 +181,5 @@ def test_row_updates_equal_pytorchs_optimizers_and_leave_other_rows(kind, device
         rows = torch.randn(3, 3, generator=generator, device=device)
         theirs.grad = torch.zeros_like(ours).index_add(0, ids, rows)
         reference.step()
-        optimizer.update("table", RowGradient(ids, rows))
+        optimizer.update("table", RowGradient(ids, rows.split([1, 0, 2])))
     torch.testing.assert_close(ours, theirs.detach())
