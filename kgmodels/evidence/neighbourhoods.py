@@ -27,7 +27,7 @@ def _stride(count: int, most: int) -> int:
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True)
-def _likeness(sketches: Floats, entity: int, others: Ids) -> tuple[float, float]:
+def _likeness(sketches: Floats, entity: int, others: ShortIds) -> tuple[float, float]:
     """The greatest and the mean cosine with the others."""
     best, total, count = np.float32(-1), np.float32(0), 0
     for other in others[:: _stride(len(others), _MOST_COMPARED)]:
