@@ -40,6 +40,18 @@ def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[An
     return work(*arguments, **options), perf_counter() - started
 
 
+def best_of(measure: Callable[[], float]) -> float:
+    """The best of three, or the one time of work so long that its start-up no longer shows."""
+    times = [measure()]
+    while len(times) < 3 and times[-1] < 8:
+        times.append(measure())
+    return min(times)
+
+
+def best_time(work: Callable[[], object]) -> float:
+    return best_of(lambda: timed(work)[1])
+
+
 def print_table(header: list[str], rows: list[list[str]]) -> None:
     for cells in (header, ["---"] * len(header), *rows):
         print(f"| {' | '.join(cells)} |")

@@ -1,117 +1,142 @@
-"""Time training and evaluation on FB15k-237 beside PyKEEN and PyG, in one run.
+"""Time our work on FB15k-237 beside PyKEEN and PyG, in one run.
 
     python -m benchmarks.speed [ROW ...] [--data FOLDER] [--device cuda]
 
 Both sides are warm, work on the whole input, and get the same sizes and optimizer. It needs the
-`bench` extra. PyG's R-GCN takes 20 GB.
+`bench` extra, and 20 GB for PyG's R-GCN. It fails if the two sides' quality is not comparable.
 """
 
 import fnmatch
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
 
 import kgmodels
-from benchmarks import peers
-from benchmarks.common import find_graph, parser_with_data, print_table, timed
-from kgmodels.catalogue import find_model
-from kgmodels.config import RGCNConfig
-from kgmodels.encoders.rgcn import RGCN
+from benchmarks import ours, peers
+from benchmarks.common import find_graph, parser_with_data, print_table
+from benchmarks.trials import Outcome, apart
+from kgmodels.catalogue import resolve_config
+from kgmodels.config import EmbeddingConfig, TransEConfig
 from kgmodels.environment import choose_device, describe_device, has_bfloat16
 from kgmodels.graph import Graph
-from kgmodels.training import EpochReport, start_training
-from kgmodels.training.base import Setup
 
-Seconds = tuple[float, float]
-"""Ours, and the peer's."""
+GOAL_MRR = 0.33
+# The peer is stopped once it has had this many times our seconds.
+PATIENCE = 10
 
-COMPLEX = "complex", {"dim": 256, "batch_size": 1000}
 _TRANSE = {"batch_size": 1024, "loss": "margin", "reciprocal": False, "init": "transe"}
+COMPLEX = "complex", EmbeddingConfig(dim=256, batch_size=1000, epochs=1)
 TRANSE_L1 = (
     "transe",
-    _TRANSE
-    | {
-        "dim": 200,
-        "norm": 1,
-        "sampling": "shared",
-        "negatives": 64,
-        "optimizer": "adam",
-        "learning_rate": 0.001,
-    },
+    TransEConfig(
+        **_TRANSE,
+        dim=200,
+        norm=1,
+        sampling="shared",
+        negatives=64,
+        optimizer="adam",
+        learning_rate=0.001,
+        epochs=1,
+    ),
 )
 TRANSE_SMALL = (
     "transe",
-    _TRANSE
-    | {"dim": 50, "sampling": "uniform", "negatives": 1, "optimizer": "sgd", "learning_rate": 0.01},
+    TransEConfig(
+        **_TRANSE,
+        dim=50,
+        sampling="uniform",
+        negatives=1,
+        optimizer="sgd",
+        learning_rate=0.01,
+        epochs=3,
+    ),
 )
 
-
-def best_of(measure: Callable[[], float]) -> float:
-    """The best of three, or the one time of work so long that its start-up no longer shows."""
-    times = [measure()]
-    while len(times) < 3 and times[-1] < 8:
-        times.append(measure())
-    return min(times)
+Kind = tuple[str, EmbeddingConfig]
+Sides = tuple[Outcome, Outcome]
 
 
-def best_time(work: Callable[[], object], device: torch.device) -> float:
-    def finish() -> None:
-        work()
-        if device.type == "cuda":
-            torch.cuda.synchronize(device)
+@dataclass(frozen=True)
+class Bench:
+    graph: Graph
+    device: torch.device
+    folder: Path
 
-    return best_of(lambda: timed(finish)[1])
-
-
-def epoch(kind: tuple[str, dict], graph: Graph, device: torch.device) -> Seconds:
-    name, settings = kind
-    config = find_model(name).config_class(epochs=99, validate_every=99, **settings)
-    events = start_training(graph, name, config, device).run()
-    ours = best_time(lambda: next(e for e in events if isinstance(e, EpochReport)), device)
-    peers.pykeen_epoch(replace(graph, train=graph.train[:3000]), name, config, device)
-    return ours, best_of(lambda: peers.pykeen_epoch(graph, name, config, device))
+    def saved(self, kind: Kind) -> Path:
+        """A briefly trained model that PyKEEN can hold too."""
+        name, config = kind
+        if not (self.folder / name).exists():
+            settings = config.model_dump() | {"reciprocal": False}
+            model = kgmodels.train(self.graph, name, device=self.device, progress=False, **settings)
+            model.save(self.folder / name)
+        return self.folder / name
 
 
-def evaluation(kind: tuple[str, dict], graph: Graph, device: torch.device) -> Seconds:
-    name, settings = kind
-    settings = settings | {"reciprocal": False, "epochs": 1}
-    model = kgmodels.train(graph, name, device=device, progress=False, **settings)
-    ours, copy, results = best_time(model.evaluate, device), peers.pykeen_copy(model), []
-
-    # PyKEEN gets whichever batch size is fastest here, which also warms it up.
-    sizes = (
-        (256, 1024, 4096)
-        if device.type == "cuda"
-        else {"complex": (64, 256, 1024), "transe": (1, 4, 32)}[name]
-    )
-    sample = replace(graph, test=graph.test[: 4 * sizes[-1] if name == "transe" else sizes[-1]])
-    size = min(sizes, key=lambda n: timed(peers.pykeen_evaluate, copy, sample, n)[1])
-    theirs = best_time(lambda: results.append(peers.pykeen_evaluate(copy, graph, size)), device)
-
-    mrrs = model.evaluate().metrics["filtered"]["both"]["mrr"], results[0].get_metric("mrr")
-    print("{}: MRR {:.6f} here, {:.6f} by PyKEEN on the same weights".format(name, *mrrs))
-    if abs(mrrs[0] - mrrs[1]) > 1e-4:
-        raise SystemExit("The two evaluations disagree.")
-    return ours, theirs
+def epoch(kind: Kind, bench: Bench) -> Sides:
+    us, them = (apart(side.epoch, bench.graph, *kind, bench.device) for side in (ours, peers))
+    if us.mrr < 0.9 * them.mrr:
+        raise SystemExit(f"Equal epochs gave us MRR {us.mrr:.4f}, and the peer {them.mrr:.4f}.")
+    return us, them
 
 
-def rgcn(graph: Graph, device: torch.device) -> Seconds:
-    config = RGCNConfig(dim=100, layers=2, blocks=5, normalizer="relation", init_scale=1)
-    encoder = RGCN(config, Setup("rgcn", graph, device), torch.Generator(device))
-    ours = best_time(lambda: encoder().sum().backward(), device)
-    return ours, best_time(peers.pyg_rgcn(graph, config.dim, config.blocks, device), device)
+def evaluation(kind: Kind, bench: Bench) -> Sides:
+    us, them = (apart(side.evaluation, bench.saved(kind), bench.device) for side in (ours, peers))
+    if abs(us.mrr - them.mrr) > 1e-4:
+        raise SystemExit(f"The same weights gave us MRR {us.mrr:.6f}, and the peer {them.mrr:.6f}.")
+    return us, them
 
 
-ROWS = {
+def rgcn(bench: Bench) -> Sides:
+    us, them = (apart(side.rgcn, bench.graph, 100, 5, bench.device) for side in (ours, peers))
+    return us, them
+
+
+def prediction(bench: Bench) -> Sides:
+    # Only this row needs the service, which a machine for training alone may lack.
+    from benchmarks.serving import http_latency
+
+    folder = bench.saved(COMPLEX)
+    us = Outcome(http_latency(kgmodels.load_model(folder)))
+    return us, apart(peers.prediction, folder, bench.device)
+
+
+def reading(bench: Bench) -> Sides:
+    path = bench.folder / "train.tsv"
+    path.write_text("".join("\t".join(triple) + "\n" for triple in bench.graph.named("train")))
+    return apart(ours.reading, path, bench.graph), apart(peers.reading, path)
+
+
+def to_quality(bench: Bench) -> Sides:
+    """Our default recipe at dim 256. PyKEEN has no shared sample, so it scores all entities."""
+    settings = {"dim": 256, "validate_every": 99}
+    config = resolve_config("complex", "default", settings, bench.graph.stats)
+    us = apart(ours.to_quality, bench.graph, config, bench.device, GOAL_MRR)
+    if us.mrr < GOAL_MRR:
+        raise SystemExit(f"Training ended at MRR {us.mrr:.4f}.")
+    theirs, patience = config.model_copy(update={"sampling": "all"}), PATIENCE * us.seconds
+    return us, apart(peers.to_quality, bench.graph, theirs, bench.device, GOAL_MRR, patience)
+
+
+ROWS: dict[str, Callable[[Bench], Sides]] = {
     "complex-epoch": partial(epoch, COMPLEX),
     "transe-l1-epoch": partial(epoch, TRANSE_L1),
     "transe-small-epoch": partial(epoch, TRANSE_SMALL),
     "complex-evaluation": partial(evaluation, COMPLEX),
     "transe-l1-evaluation": partial(evaluation, TRANSE_L1),
     "rgcn": rgcn,
+    "prediction": prediction,
+    "reading": reading,
+    "time-to-quality": to_quality,
 }
+
+
+def _cells(outcome: Outcome) -> list[str]:
+    memory = f"{outcome.peak_bytes / 1e9:.2f} GB" if outcome.peak_bytes else ""
+    return [f"{outcome.seconds:.3g} s", memory, f"{outcome.mrr:.6f}" if outcome.mrr else ""]
 
 
 def main() -> None:
@@ -119,13 +144,13 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", default=["*"], help=f"patterns among {', '.join(ROWS)}")
     parser.add_argument("--device", default="auto")
     options = parser.parse_args()
-    graph, device = find_graph("fb15k-237", options.data), choose_device(options.device)
-    lines = []
-    for name in (name for pattern in options.rows for name in fnmatch.filter(ROWS, pattern)):
-        ours, theirs = ROWS[name](graph, device)
-        lines.append([name, f"{ours:.3g} s", f"{theirs:.3g} s", f"{theirs / ours:.1f}x"])
-        print(*lines[-1], flush=True)
-    print_table(["work", "kgmodels", "peer", "ratio"], lines)
+    graph, device, lines = find_graph("fb15k-237", options.data), choose_device(options.device), []
+    with TemporaryDirectory() as folder:
+        for name in (name for pattern in options.rows for name in fnmatch.filter(ROWS, pattern)):
+            us, them = ROWS[name](Bench(graph, device, Path(folder)))
+            lines.append([name, f"{them.seconds / us.seconds:.1f}x", *_cells(us), *_cells(them)])
+            print(*lines[-1], flush=True)
+    print_table(["work", "ratio", "kgmodels", "peak", "MRR", "peer", "peak", "MRR"], lines)
     print(f"On {describe_device(device)}, bfloat16: {has_bfloat16(device)}")
 
 

@@ -14,12 +14,14 @@ from kgmodels.queries import AnswerIndex, Ids, both_directions
 
 # A CPU block should stay in the last-level cache; a GPU needs a large one to be kept busy.
 _BLOCK_SCORES = {"cpu": 2**22, "cuda": 2**27}
-_FEWEST_BLOCK_QUERIES = 32
+# Every block reads the whole entity table. This many queries repay that, if their scores fit.
+_ENOUGH_QUERIES, _MOST_SCORES = 128, 2**26
 
 
 def block_queries(entities: int, device: torch.device) -> int:
     """How many queries to score against all entities at once."""
-    return min(2**15, max(_FEWEST_BLOCK_QUERIES, _BLOCK_SCORES[device.type] // entities))
+    fewest = max(8, min(_ENOUGH_QUERIES, _MOST_SCORES // entities))
+    return min(2**15, max(fewest, _BLOCK_SCORES[device.type] // entities))
 
 
 class Ranking:

@@ -1,0 +1,59 @@
+"""Our side of each comparison in `speed`. `peers` has the other, under the same names."""
+
+from pathlib import Path
+from time import perf_counter
+
+import torch
+
+import kgmodels
+from benchmarks.common import best_of, best_time
+from benchmarks.trials import Outcome, best_time_on, validation_mrr
+from kgmodels.config import EmbeddingConfig, RGCNConfig
+from kgmodels.encoders.rgcn import RGCN
+from kgmodels.environment import keep_freed_memory
+from kgmodels.graph import Graph
+from kgmodels.training import EpochReport, start_training
+from kgmodels.training.base import Setup
+
+
+def epoch(graph: Graph, name: str, config: EmbeddingConfig, device: torch.device) -> Outcome:
+    # The last epoch would validate, so it must never come.
+    longer = config.model_copy(update=dict.fromkeys(("epochs", "validate_every"), 10**6))
+    training = start_training(graph, name, longer, device)
+    reports = (event for event in training.run() if isinstance(event, EpochReport))
+    for _ in range(config.epochs):
+        next(reports)
+    mrr = validation_mrr(graph, training.result().ranker)
+    return Outcome(best_of(lambda: next(reports).seconds), mrr)
+
+
+def to_quality(graph: Graph, config: EmbeddingConfig, device: torch.device, goal: float) -> Outcome:
+    """From the call to the first epoch at the goal. The checks for it are not counted."""
+    started, seconds = perf_counter(), 0.0
+    training = start_training(graph, "complex", config, device)
+    for event in training.run():
+        if isinstance(event, EpochReport):
+            seconds += perf_counter() - started
+            if (mrr := validation_mrr(graph, training.result().ranker)) >= goal:
+                break
+            started = perf_counter()
+    return Outcome(seconds, mrr)
+
+
+def evaluation(folder: Path, device: torch.device) -> Outcome:
+    model = kgmodels.load_model(folder, device)
+    mrr = model.evaluate().metrics["filtered"]["both"]["mrr"]
+    return Outcome(best_time(lambda: model.evaluate().metrics), mrr)
+
+
+def reading(path: Path, graph: Graph) -> Outcome:
+    # PyKEEN does not split. Nor do we, when given one triple each as valid and test.
+    others = [graph.named(split)[:1] for split in ("valid", "test")]
+    return Outcome(best_time(lambda: kgmodels.load_graph(path, *others)))
+
+
+def rgcn(graph: Graph, dim: int, blocks: int, device: torch.device) -> Outcome:
+    keep_freed_memory()
+    config = RGCNConfig(dim=dim, layers=2, blocks=blocks, normalizer="relation", init_scale=1)
+    encoder = RGCN(config, Setup("rgcn", graph, device), torch.Generator(device))
+    return Outcome(best_time_on(device, lambda: encoder().sum().backward()))
