@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo check test extras test-extras soak bench lock
+.PHONY: install demo check test extras test-extras soak bench settings lock
 
 install: .venv/installed
 
@@ -37,6 +37,10 @@ bench: extras
 
 soak: install
 	$(BIN)/pytest -m soak --capture=no tests/faults
+
+# Rewrites docs/settings.md from the configuration schemas. A test checks that it is current.
+settings: install
+	$(BIN)/python scripts/settings_reference.py
 
 # Pin what .venv holds. Local builds such as torch's +cpu are pinned by their public version.
 lock: extras

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
-from kgmodels_api import errors, routes, steering
+from kgmodels_api import errors, openapi, routes, steering
 from kgmodels_api.guard import Guard
 from kgmodels_api.services import Services
 from kgmodels_api.timing import Timing
@@ -39,7 +39,7 @@ def create_app(settings: Settings) -> FastAPI:
         summary="Train, compare and serve knowledge-graph link prediction models.",
         version=version("kgmodels"),
         lifespan=lifespan,
-        docs_url=None,  # Both viewers would load their scripts from another host.
+        docs_url=None,  # These would load scripts from another host. The app's build has /docs.
         redoc_url=None,
         responses=errors.DOCUMENTED,
         generate_unique_id_function=lambda route: route.name,
@@ -48,6 +48,7 @@ def create_app(settings: Settings) -> FastAPI:
     # Routes are tried in order, and predictions are what must be quickest.
     for name in sorted(names, key=lambda name: name != "predict"):
         app.include_router(importlib.import_module(f"{routes.__name__}.{name}").router)
+    openapi.enrich(app)
     if STATIC.is_dir():
         app.frontend("/", directory=STATIC, fallback="index.html")
     errors.handle_in(app)

@@ -6,11 +6,12 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kgmodels.errors import KgmodelsError
+from kgmodels_cli.terminal import fail
 
 if TYPE_CHECKING:
     from kgmodels_store.database import Database
@@ -41,23 +42,16 @@ def opened(home: Path | None) -> Iterator[tuple["Settings", "Database"]]:
     try:
         settings = Settings()
     except ValidationError as error:
-        _exit(
-            "; ".join(f"KGMODELS_{e['loc'][0]}".upper() + f": {e['msg']}" for e in error.errors())
-        )
+        fail("; ".join(f"KGMODELS_{e['loc'][0]}".upper() + f": {e['msg']}" for e in error.errors()))
     try:
         database = Database(settings)
     except (ArgumentError, OSError) as error:
-        _exit(f"Check KGMODELS_DATABASE_URL and the data folder. {error}")
+        fail(f"Check KGMODELS_DATABASE_URL and the data folder. {error}")
     try:
         yield settings, database
     except (DBAPIError, sqlite3.Error) as error:
-        _exit(f"The database cannot be used: {getattr(error, 'orig', error)}")
+        fail(f"The database cannot be used: {' '.join(str(getattr(error, 'orig', error)).split())}")
     except (KgmodelsError, OSError) as error:
-        _exit(str(error))
+        fail(str(error))
     finally:
         database.close()
-
-
-def _exit(message: str) -> NoReturn:
-    typer.echo(f"Error: {message}", err=True)
-    raise typer.Exit(1)

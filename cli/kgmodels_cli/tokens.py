@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from kgmodels_cli import terminal
+from kgmodels_cli.remote.command import Json, print_json
+from kgmodels_cli.remote.options import flag
 from kgmodels_cli.setup import Home, opened
 
 app = typer.Typer(help="Create, list and revoke access tokens.", no_args_is_help=True)
@@ -13,7 +16,7 @@ app = typer.Typer(help="Create, list and revoke access tokens.", no_args_is_help
 @app.command()
 def create(
     name: Annotated[str, typer.Argument(help="Who or what it is for.")],
-    read_only: Annotated[bool, typer.Option("--read-only", help="Allow no changes.")] = False,
+    read_only: Annotated[bool, flag("--read-only", "Allow no changes.")] = False,
     home: Home = None,
 ) -> None:
     """Print a new token. It cannot be shown again."""
@@ -28,17 +31,27 @@ def create(
 
 
 @app.command("list")
-def list_all(home: Home = None) -> None:
+def list_all(home: Home = None, as_json: Json = False) -> None:
     """Print each token's id, rights, date and name."""
     with opened(home) as (_, database), database.read() as session:
         from kgmodels_migrations import schema
         from kgmodels_store import tokens
 
         schema.require_current(database)
-        for token in tokens.listing(session):
-            rights = "read-write" if token.can_write else "read-only"
-            made = datetime.fromtimestamp(token.created_at, UTC).date()
-            typer.echo(f"{token.id}\t{rights}\t{made}\t{token.name}")
+        rows = [
+            {
+                "id": token.id,
+                "rights": "read-write" if token.can_write else "read-only",
+                "created": datetime.fromtimestamp(token.created_at, UTC).date(),
+                "name": token.name,
+            }
+            for token in tokens.listing(session)
+        ]
+    if as_json:
+        print_json(rows)
+    else:
+        for row in rows:
+            typer.echo("\t".join(terminal.inert(str(value)) for value in row.values()))
 
 
 @app.command()

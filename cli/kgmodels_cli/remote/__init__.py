@@ -1,0 +1,1 @@
+"""Commands that talk to a service, through the client. They import it only once they run."""

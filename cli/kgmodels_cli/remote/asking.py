@@ -1,0 +1,181 @@
+"""Commands that ask a trained model."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from kgmodels.errors import QueryError
+from kgmodels_cli.remote import following, options
+from kgmodels_cli.remote.command import Report, remote
+from kgmodels_cli.remote.exports import refuse_existing, written
+from kgmodels_cli.terminal import Figure, figure, say, table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kgmodels_client import Client
+    from kgmodels_client.records.answers import Discovery, Predictions
+
+app = typer.Typer()
+
+Name = Annotated[str | None, Option(help="An id or a label.")]
+K = Annotated[int, Option("-k", "--k", min=1, help="How many answers.")]
+
+
+@app.command()
+@remote
+def predict(
+    client: "Client",
+    head: Name = None,
+    relation: Name = None,
+    tail: Name = None,
+    queries: Annotated[
+        Path | None,
+        Option(help="A table of many queries, under the header head, relation, tail."),
+    ] = None,
+    k: K = 10,
+    novel: Annotated[bool, options.flag("--novel", "Leave out known facts.")] = False,
+    explain: Annotated[bool, options.flag("--explain", "Add the paths behind each.")] = False,
+    seen: Annotated[bool, options.flag("--seen", "Only entities seen in that role.")] = False,
+    candidates: options.Candidates = None,
+    run: options.AnsweringRun = None,
+    dataset: options.OnlyDataset = None,
+    output: options.Output = None,
+    force: options.Force = False,
+) -> Report:
+    """Give two of --head, --relation and --tail, and get the likeliest values of the third."""
+    _check_output(output, force)
+    if seen and candidates:
+        raise QueryError("Give either --seen or --candidate, not both.")
+    if explain and (queries or output):
+        raise QueryError("--explain prints one query's paths. Leave out --queries and --output.")
+    how: dict[str, Any] = {"k": k, "novel": novel, "run": run, "dataset": dataset}
+    how["candidates"] = candidates or ("seen" if seen else "all")
+    if queries is None:
+        answer = client.predict(head, relation, tail, explain=explain, **how)
+        return _saved(answer.to_frame(), output) if output else Report(answer, _listed(answer))
+    if head or relation or tail:
+        raise QueryError("Give either --queries or a query's parts, not both.")
+    from kgmodels_cli.remote.query_files import read_queries
+
+    asked = read_queries(queries)
+    answers = client.predict_many(asked, **how)
+    frame = answers.to_frame()
+    return _frame_report(answers, asked[frame["query"]].hstack(frame.drop("query")), output)
+
+
+@app.command()
+@remote
+def score(
+    client: "Client",
+    file: Annotated[Path, Argument(help="Triples, in any format that a graph may have.")],
+    columns: options.Columns = None,
+    run: options.AnsweringRun = None,
+    dataset: options.OnlyDataset = None,
+    output: options.Output = None,
+    force: options.Force = False,
+) -> Report:
+    """Score given triples, and rank each one's tail among all entities."""
+    from kgmodels_cli.remote.query_files import read_triples
+
+    _check_output(output, force)
+    scores = client.score(read_triples(file, columns), run=run, dataset=dataset)
+    return _frame_report(scores, scores.to_frame(), output)
+
+
+@app.command()
+@remote
+def nearest(
+    client: "Client",
+    entity: Annotated[str, Argument(help="An id or a label.")],
+    k: K = 10,
+    run: options.AnsweringRun = None,
+    dataset: options.OnlyDataset = None,
+) -> Report:
+    """List the entities whose vectors are most like this one's, by cosine."""
+    answer = client.nearest(entity, k=k, run=run, dataset=dataset)
+    return Report(answer, _listed(answer))
+
+
+@app.command()
+@remote
+def discover(
+    client: "Client",
+    run: options.Run,
+    n: Annotated[int, Option("--limit", "-n", min=1, help="How many facts.")] = 50,
+    relation: Annotated[str | None, Option(help="By default every relation.")] = None,
+    unseen: Annotated[
+        bool, options.flag("--all", "Also tails that train never has in that role.")
+    ] = False,
+    candidates: options.Candidates = None,
+    output: options.Output = None,
+    force: options.Force = False,
+) -> Report:
+    """Find the most plausible facts that the graph lacks."""
+    _check_output(output, force)
+
+    def submit() -> "Discovery":
+        tails = candidates or ("all" if unseen else "seen")
+        return client.discoveries.submit(run, n, relation, tails)
+
+    def follow(discovery: "Discovery") -> Report:
+        facts = client.discoveries.facts(discovery)
+        if output:
+            return _saved(facts, output)
+        roles = {role: facts[f"{role}_label"] for role in ("head", "relation", "tail")}
+        return _frame_report(facts.to_dicts(), facts.select(**roles, score="score"), None)
+
+    def stop(discovery: "Discovery") -> str:
+        client.discoveries.delete(discovery)
+        return "The search is stopped."
+
+    return following.interruptible(submit, follow, stop, lambda _: "The browser's Discover page")
+
+
+def _check_output(file: Path | None, force: bool) -> None:
+    """Before the work, which may take minutes."""
+    refuse_existing(file, force)
+    if file and file.suffix.lower() not in (".csv", ".tsv", ".parquet"):
+        raise QueryError("Name the file .csv, .tsv or .parquet.")
+
+
+def _saved(frame: "pl.DataFrame", file: Path) -> Report:
+    from kgmodels.prediction.table_files import write_table
+
+    file.parent.mkdir(parents=True, exist_ok=True)
+    write_table(frame, file)
+    return written(file)
+
+
+def _frame_report(data: object, frame: "pl.DataFrame", output: Path | None) -> Report:
+    if output:
+        return _saved(frame, output)
+    if "label" in frame.columns and frame["label"].equals(frame["entity"]):
+        frame = frame.drop("label")
+    rows = (row | {"score": figure(row["score"], digits=3)} for row in frame.iter_rows(named=True))
+    return Report(data, table(rows, "There is nothing to show."))
+
+
+def _listed(answer: "Predictions") -> Iterator[str]:
+    say(f"Run {answer.run} answers.")
+    rows = (
+        {
+            "answer": found.label,
+            "id": None if found.entity == found.label else found.entity,
+            "score": figure(found.score, digits=3),
+            "confidence": None if found.confidence is None else Figure(f"{found.confidence:.1%}"),
+            "known": found.known,
+        }
+        for found in answer.predictions
+    )
+    header, *lines = table(rows, "There is no candidate left.")
+    yield header
+    for line, found in zip(lines, answer.predictions, strict=True):
+        yield line
+        for path in found.paths or ():
+            yield f"    {path}  (its rule holds for {path.rule.holds} of {path.rule.applies} paths)"
+        if found.note:
+            yield f"    {found.note}"

@@ -1,0 +1,90 @@
+"""From what a user names, be it files, a dataset or a public benchmark, to a stored dataset."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kgmodels.errors import KgmodelsError
+from kgmodels_cli.terminal import say
+
+if TYPE_CHECKING:
+    from kgmodels_client import Client, Dataset
+    from kgmodels_client.records.datasets import GraphSummary
+
+
+def split_source(words: list[str] | None) -> tuple[str | None, list[str]]:
+    """The graph that the words begin with, if any, and the key=value words."""
+    from kgmodels_cli.remote.configuration import ASSIGNMENT
+
+    sources = [w for w in words or () if not ASSIGNMENT.fullmatch(w) or os.path.lexists(w)]
+    if len(sources) > 1:
+        raise KgmodelsError(
+            f"Give one graph, not {' and '.join(map(repr, sources[:2]))}. Settings are written "
+            "key=value, with no spaces; further splits go after --valid and --test."
+        )
+    return next(iter(sources), None), [word for word in words or () if word not in sources]
+
+
+def dataset_for(client: "Client", source: str | None, **reading: Any) -> "Dataset":
+    """`reading` holds the options that only files take."""
+    if source is None:
+        raise KgmodelsError("Name a dataset, or a graph's file or folder.")
+    reading = {name: value for name, value in reading.items() if value}
+    on_disk = os.path.lexists(source)
+    stored = None if "/" in source or not source.strip(".") else _stored(client, source)
+    if on_disk and stored and not reading:
+        raise KgmodelsError(
+            f"{source} is both a dataset and a path here. "
+            f"Write {stored.reference} for the dataset, or ./{source} for the files."
+        )
+    if on_disk:
+        dataset = upload(client, Path(source), **reading)
+    elif stored and reading:
+        option = "--" + next(iter(reading)).replace("_", "-")
+        raise KgmodelsError(f"{option} goes with files, and {source} is a stored dataset.")
+    elif stored:
+        return stored
+    elif not reading and source in [benchmark.name for benchmark in client.datasets.benchmarks()]:
+        say(f"The service is downloading the public benchmark {source}.")
+        dataset = client.datasets.add_benchmark(source)
+    else:
+        names = ", ".join(sorted({dataset.name for dataset in client.datasets.list(100)}))
+        known = f" The datasets are: {names}." if names else ""
+        raise KgmodelsError(f"There is no file, folder or dataset {source!r}.{known}")
+    for line in summary(dataset.reference, dataset):
+        say(line)
+    return dataset
+
+
+def upload(client: "Client", path: Path, name: str | None = None, **reading: Any) -> "Dataset":
+    return client.datasets.upload(name or _name_of(path), path, **reading)
+
+
+def summary(title: str, graph: "GraphSummary") -> list[str]:
+    triples = graph.triples
+    return [
+        f"{title}: {graph.entities:,} entities, {graph.relations:,} relations; "
+        f"{triples.train:,} train, {triples.valid:,} valid and {triples.test:,} test triples.",
+        *(f"  {note}" for note in graph.notes),
+        *([f"Warning: {graph.warning}"] if graph.warning else []),
+    ]
+
+
+def _stored(client: "Client", name: str) -> "Dataset | None":
+    from kgmodels_client import ServiceError
+
+    try:
+        return client.datasets.get(name)
+    except ServiceError as error:
+        if error.status != 404:
+            raise
+        return None
+
+
+def _name_of(path: Path) -> str:
+    """A file's name without its endings. Files called train take their folder's."""
+    path = Path(os.path.abspath(path))  # noqa: PTH100
+    if path.is_dir():
+        return path.name
+    stem = Path(path.name.removesuffix(".gz")).stem
+    return path.parent.name if stem.lower() in ("train", "train2id") else stem

@@ -1,0 +1,136 @@
+"""What every command on the client shares: `--url`, `--token`, `--json`, and errors as one line."""
+
+import functools
+import inspect
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from kgmodels.errors import KgmodelsError
+from kgmodels_cli import terminal
+
+SHARED = "Service and output"
+Url = Annotated[
+    str | None,
+    typer.Option(
+        help="The service. By default KGMODELS_URL, else http://127.0.0.1:8000.",
+        rich_help_panel=SHARED,
+    ),
+]
+Token = Annotated[
+    str | None,
+    typer.Option(
+        help="Its access token. Prefer KGMODELS_TOKEN, which other users cannot see.",
+        rich_help_panel=SHARED,
+    ),
+]
+Json = Annotated[
+    bool, typer.Option("--json", metavar="", help="Print JSON.", rich_help_panel=SHARED)
+]
+
+# The service words its remedies for HTTP.
+REMEDIES = {
+    "GET /api/runs lists": "`kgmodels runs` lists",
+    "GET /api/sweeps lists": "`kgmodels sweeps` lists",
+    "with POST /api/runs": "with `kgmodels train`",
+    "with_runs=true": "--with-runs",
+    "with dataset=": "with --dataset",
+    "Send `Authorization: Bearer TOKEN`": "Set KGMODELS_TOKEN",
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a command found, for programs and for people. An iterator becomes JSON Lines."""
+
+    data: object
+    lines: Iterable[str]
+    failure: str | None = None
+
+
+Command = Callable[..., Report]
+
+
+def remember(context: typer.Context, **options: object) -> dict[str, Any]:
+    """These options may stand before a subcommand as well as after it."""
+    shared: dict[str, Any] = context.ensure_object(dict)
+    shared.update({name: value for name, value in options.items() if value})
+    return shared
+
+
+def remote(command: Command) -> Callable[..., None]:
+    """Give `command` a client as its first argument, and print the report that it returns."""
+
+    def run(
+        *,
+        context: typer.Context,
+        url: Url = None,
+        token: Token = None,
+        as_json: Json = False,
+        **own: object,
+    ) -> None:
+        shared = remember(context, url=url, token=token, as_json=as_json)
+        if context.invoked_subcommand:
+            for name in own.keys() & _given(context):
+                raise typer.BadParameter(f"put --{name} after `{context.invoked_subcommand}`")
+            return
+        from kgmodels_client import Client
+
+        try:
+            with Client(shared.get("url"), shared.get("token")) as client:
+                _print(command(client, **own), shared.get("as_json", False))
+        except BrokenPipeError:
+            raise  # As after `| head`, which Typer ends quietly.
+        except (KgmodelsError, OSError, UnicodeError) as error:
+            terminal.fail(_reworded(str(error)))
+
+    _, *its_own = inspect.signature(command).parameters.values()
+    *added, _ = inspect.signature(run).parameters.values()
+    parameters = [*its_own, *added]
+    functools.update_wrapper(run, command, ["__name__", "__doc__"])
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return run
+
+
+def listing(app: typer.Typer) -> Callable[[Command], None]:
+    """Make a command the group's `list`, and what the group's bare name does."""
+
+    def register(command: Command) -> None:
+        app.command("list")(remote(command))
+        app.callback(invoke_without_command=True)(remote(command))
+
+    return register
+
+
+def print_json(data: object, indent: int | None = 2) -> None:
+    """In ASCII, so that no name can act on a terminal."""
+    from pydantic_core import to_jsonable_python
+
+    typer.echo(json.dumps(to_jsonable_python(data), indent=indent))
+
+
+def _given(context: typer.Context) -> set[str]:
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    return {name for name, source in sources.items() if source and source.name == "COMMANDLINE"}
+
+
+def _print(report: Report, as_json: bool) -> None:
+    if not as_json:
+        terminal.show(report.lines)
+    elif isinstance(report.data, Iterator):
+        for item in report.data:
+            print_json(item, indent=None)
+    else:
+        print_json(report.data)
+    if report.failure:
+        terminal.fail(report.failure)
+
+
+def _reworded(message: str) -> str:
+    for theirs, ours in REMEDIES.items():
+        message = message.replace(theirs, ours)
+    return message

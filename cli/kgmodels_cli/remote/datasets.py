@@ -1,0 +1,161 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from kgmodels_cli.remote import choosing, options
+from kgmodels_cli.remote.command import Report, listing, remote
+from kgmodels_cli.terminal import table
+
+if TYPE_CHECKING:
+    from kgmodels_client import Client, Dataset
+    from kgmodels_client.records.datasets import Preview
+
+group = typer.Typer(help="List, upload, update and look into graphs.")
+
+Seed = Annotated[
+    int, Option(help="Fixes which triples are held out.", rich_help_panel=options.FILES)
+]
+Entity = Annotated[list[str] | None, options.repeated("--remove-entity", "With its triples.")]
+Relation = Annotated[list[str] | None, options.repeated("--remove-relation", "With its triples.")]
+
+
+@listing(group)
+def list_datasets(client: "Client", limit: options.Limit = 50) -> Report:
+    """List every version of every dataset, newest first."""
+    datasets = client.datasets.list(limit)
+    rows = (
+        {"id": found.id, "dataset": found.reference, "entities": found.entities}
+        | {"relations": found.relations, **dict(found.triples), "created": found.created_at}
+        for found in datasets
+    )
+    return Report(datasets, table(rows, "There are none yet. `kgmodels datasets upload` adds one."))
+
+
+@group.command()
+@remote
+def upload(
+    client: "Client",
+    path: Annotated[Path, Argument(help="A file, folder or archive. One file is split for you.")],
+    name: options.DatasetName = None,
+    valid: options.Valid = None,
+    test: options.Test = None,
+    entities: options.Entities = None,
+    columns: options.Columns = None,
+    hold_out: options.HoldOut = None,
+    seed: Seed = 0,
+    preview: Annotated[bool, options.flag("--preview", "Only show how it would be read.")] = False,
+) -> Report:
+    """Store a graph. If its name is in use for another graph, it becomes the next version."""
+    reading: dict[str, Any] = {"valid": valid, "test": test, "entities": entities}
+    reading |= {"columns": columns, "hold_out": hold_out or (), "seed": seed}
+    if preview:
+        found = client.datasets.preview(path, **reading)
+        return Report(found, _previewed(found))
+    return _stored(choosing.upload(client, path, name, **reading))
+
+
+@group.command()
+@remote
+def update(
+    client: "Client",
+    dataset: options.Dataset,
+    add: Annotated[Path | None, Option(help="A file of triples to add.")] = None,
+    remove: Annotated[Path | None, Option(help="A file of triples to remove.")] = None,
+    remove_entity: Entity = None,
+    remove_relation: Relation = None,
+    entities: options.Entities = None,
+    columns: options.Columns = None,
+    seed: Seed = 0,
+) -> Report:
+    """Make the next version. Triples that stay keep their split, so runs can start warm."""
+    updated = client.datasets.update(
+        dataset,
+        add=add,
+        remove=remove,
+        entities=entities,
+        remove_entities=remove_entity or (),
+        remove_relations=remove_relation or (),
+        columns=columns,
+        seed=seed,
+    )
+    return _stored(updated)
+
+
+@group.command()
+@remote
+def benchmark(
+    client: "Client", name: Annotated[str | None, Argument(help="Without it, list them.")] = None
+) -> Report:
+    """Have the service download a public benchmark."""
+    if name:
+        return _stored(client.datasets.add_benchmark(name))
+    benchmarks = client.datasets.benchmarks()
+    return Report(benchmarks, table(map(dict, benchmarks)))
+
+
+@group.command()
+@remote
+def show(client: "Client", dataset: options.Dataset) -> Report:
+    """A dataset's size, how it was read, and its relations."""
+    found = client.datasets.get(dataset)
+    statistics = client.datasets.statistics(found)
+    rows = ({"relation": r.label, "kind": r.kind, **dict(r.triples)} for r in statistics.relations)
+    lines = [*choosing.summary(found.reference, found), "", *table(rows)]
+    return Report(dict(found) | {"statistics": statistics}, lines)
+
+
+@group.command()
+@remote
+def audit(client: "Client", dataset: options.Dataset) -> Report:
+    """How much of test a model could copy from train."""
+    found = client.datasets.audit(dataset)
+    lines = [
+        f"Train gives away {found.given_away_share:.0%} of test, and lacks an entity of "
+        f"{found.unseen.valid:,} valid and {found.unseen.test:,} test triples.",
+        *([f"Warning: {found.warning}"] if found.warning else []),
+        *table(map(dict, found.echoes)),
+    ]
+    return Report(found, lines)
+
+
+@group.command()
+@remote
+def names(
+    client: "Client",
+    dataset: options.Dataset,
+    search: Annotated[str, Argument(help="Part of an id or a label.")] = "",
+    relations: Annotated[bool, options.flag("--relations", "Not entities.")] = False,
+    limit: options.Limit = 20,
+) -> Report:
+    """Find entities or relations by name."""
+    found = client.datasets.names(
+        dataset, search, kind="relation" if relations else "entity", limit=limit
+    )
+    return Report(found, table(map(dict, found), "Nothing matches."))
+
+
+@group.command()
+@remote
+def delete(
+    client: "Client", dataset: options.Dataset, with_runs: options.WithRuns = False
+) -> Report:
+    """Delete one version."""
+    found = client.datasets.get(dataset)
+    # By the user's words, so that the service refuses a bare name that has several versions.
+    client.datasets.delete(dataset, with_runs=with_runs)
+    return Report(found, [f"{found.reference} is deleted."])
+
+
+def _stored(dataset: "Dataset") -> Report:
+    return Report(dataset, choosing.summary(dataset.reference, dataset))
+
+
+def _previewed(preview: "Preview") -> Iterator[str]:
+    for file in preview.files:
+        yield f"{file.name}, as {file.split}: {file.format}, {file.rows:,} rows."
+        yield from table({"head": h, "relation": r, "tail": t} for h, r, t in file.first_rows)
+        yield ""
+    yield from choosing.summary("Not stored", preview)

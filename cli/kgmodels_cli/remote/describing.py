@@ -1,0 +1,95 @@
+"""Runs and sweeps, as lines of text."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from kgmodels_cli.terminal import Figure, facts, figure, table
+
+if TYPE_CHECKING:
+    from kgmodels_client import Client, Run, Sweep
+    from kgmodels_client.records.runs import Figures
+
+METRICS = {
+    "mrr": "MRR",
+    "mr": "MR",
+    "hits_at_1": "Hits@1",
+    "hits_at_3": "Hits@3",
+    "hits_at_10": "Hits@10",
+}
+BEST_SHOWN = 10
+
+
+def dataset(work: "Run | Sweep") -> str:
+    return f"{work.dataset}@{work.dataset_version}"
+
+
+def metrics(
+    means: "Figures | None", deviations: "Figures | None" = None, split: str = ""
+) -> dict[str, Figure]:
+    """Columns for a table. `split` is named once, in the first one's title."""
+    return {
+        f"{split} {title}".strip() if name == "mrr" else title: figure(
+            getattr(means, name, None), getattr(deviations, name, None), 1 if name == "mr" else 4
+        )
+        for name, title in METRICS.items()
+    }
+
+
+def scores(run: "Run") -> Iterator[str]:
+    splits = {"valid": run.valid, "test": run.test}
+    return table({"filtered": name, **metrics(found)} for name, found in splits.items() if found)
+
+
+def outcome(run: "Run") -> Iterator[str]:
+    yield (
+        f"Run {run.id} has succeeded: {run.model} on {dataset(run)}, "
+        f"{run.epoch} epochs, {run.training_seconds:.1f} s of training."
+    )
+    yield from scores(run)
+
+
+def run(run: "Run") -> Iterator[str]:
+    yield from facts(
+        {
+            "run": run.id,
+            "status": run.outcome,
+            "waiting for": run.waiting_for,
+            "phase": run.phase,
+            "error": run.error,
+            "dataset": dataset(run),
+            "model": f"{run.model}, recipe {run.recipe}",
+            "overrides": run.overrides,
+            "settings": run.config,
+            "epoch": f"{run.epoch} of {run.config['epochs']}",
+            "best epoch": run.best_epoch,
+            "parameters": run.parameter_count and f"{run.parameter_count:,}",
+            "device": run.device_name,
+            "training": f"{run.training_seconds:.1f} s",
+            "extends": run.extends,
+            "started from": run.start_from,
+            "sweep": run.sweep_id,
+            "aliases": run.aliases,
+            "tags": run.tags,
+            "notes": run.notes,
+            "submitted": run.created_at,
+        }
+    )
+    if run.metrics:
+        yield ""
+        yield from scores(run)
+
+
+def sweep(client: "Client", sweep: "Sweep") -> Iterator[str]:
+    yield f"Sweep {sweep.id} on {dataset(sweep)}: {sweep.status}. Trials: {sweep.counts}."
+    yield from table(
+        {
+            "runs": found.runs,
+            "model": found.model,
+            **{n: float(f"{v:.4g}") if type(v) is float else v for n, v in found.params.items()},
+            "valid MRR": figure(found.valid_mrr, found.valid_mrr_deviation),
+            **metrics(found.test, found.test_deviation, "test"),
+        }
+        for found in client.sweeps.configurations(sweep, BEST_SHOWN)
+    )
+    if shares := client.sweeps.importance(sweep):
+        yield "What mattered: " + ", ".join(f"{s.setting} {s.share:.0%}" for s in shares) + "."

@@ -1,0 +1,48 @@
+"""Commands that write files."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from kgmodels.errors import KgmodelsError
+from kgmodels_cli.remote import options
+from kgmodels_cli.remote.command import Report, remote
+
+if TYPE_CHECKING:
+    from kgmodels_client import Client
+
+group = typer.Typer(help="Save a run's model or vectors.", no_args_is_help=True)
+
+
+@group.command()
+@remote
+def model(
+    client: "Client", run: options.Run, folder: Annotated[Path, Argument(help="A new folder.")]
+) -> Report:
+    """Save a model as a folder that `kgmodels.load_model` opens with no service."""
+    return written(client.export.model(run, folder))
+
+
+@group.command()
+@remote
+def embeddings(
+    client: "Client",
+    run: options.Run,
+    file: Annotated[Path, Argument(help="Ends in .parquet or .tsv.")],
+    of: Annotated[Literal["entities", "relations", "inverse_relations"], Option()] = "entities",
+    force: options.Force = False,
+) -> Report:
+    """Save vectors, with their ids and labels."""
+    refuse_existing(file, force)
+    return written(client.export.embeddings(run, file, of))
+
+
+def refuse_existing(file: Path | None, force: bool) -> None:
+    if file and file.exists() and not force:
+        raise KgmodelsError(f"{file} exists already. Name another file, or add --force.")
+
+
+def written(path: Path) -> Report:
+    return Report({"path": path}, [f"Wrote {path}."])

@@ -1,0 +1,74 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+DATASET_HELP = "A name, for its newest version; NAME@VERSION; or an id."
+FILES = "Reading files"
+
+
+def flag(name: str, help: str, *short: str) -> Any:
+    """Without the empty metavar, help would show the flag as taking a value."""
+    return Option(name, *short, help=help, metavar="")
+
+
+def repeated(name: str, help: str, panel: str | None = None) -> Any:
+    return Option(
+        name, help=f"{help} Repeat it for several.", metavar="<str>", rich_help_panel=panel
+    )
+
+
+Dataset = Annotated[str, Argument(help=DATASET_HELP)]
+OnlyDataset = Annotated[str | None, Option("--dataset", "-d", help=DATASET_HELP)]
+Run = Annotated[str, Argument(help="A run's id, an alias, or DATASET:ALIAS.")]
+AnsweringRun = Annotated[
+    str | None, Option(help="An id or an alias. By default the champion, else the leader.")
+]
+Limit = Annotated[int, Option("--limit", "-n", min=1, help="The most rows to show.")]
+Detach = Annotated[bool, flag("--detach", "Submit it, and do not wait.")]
+WithRuns = Annotated[bool, flag("--with-runs", "Delete its runs too.")]
+
+Split = Annotated[Literal["valid", "test"], Option(help="Which held-out triples.")]
+Protocol = Annotated[
+    Literal["filtered", "raw"], Option(help="raw counts other true answers as rivals.")
+]
+Side = Annotated[Literal["both", "head", "tail"], Option(help="Which end is ranked.")]
+OnlyModel = Annotated[str | None, Option(help="Only runs of this model.")]
+OnlyTag = Annotated[str | None, Option(help="Only runs with this tag.")]
+
+ConfigFile = Annotated[
+    Path | None, Option("--config", "-c", help="A YAML or TOML file of the same keys.")
+]
+Recipe = Annotated[str | None, Option(help="A named configuration; see `kgmodels models`.")]
+Seeds = Annotated[
+    str | None, Option(help="Repeat with this many seeds, or with those listed, as in 1,2,3.")
+]
+Device = Annotated[Literal["auto", "cpu", "cuda"] | None, Option(help="By default auto.")]
+Tags = Annotated[list[str] | None, repeated("--tag", "A word to filter by.")]
+Notes = Annotated[str | None, Option(help="Free text to keep with the run.")]
+
+Valid = Annotated[Path | None, Option(help="Validation triples.", rich_help_panel=FILES)]
+Test = Annotated[Path | None, Option(help="Test triples.", rich_help_panel=FILES)]
+Entities = Annotated[
+    Path | None, Option(help="A table of id, label and description.", rich_help_panel=FILES)
+]
+Columns = Annotated[
+    str | None,
+    Option(help="The head, relation and tail columns, with commas.", rich_help_panel=FILES),
+]
+HoldOut = Annotated[
+    list[str] | None,
+    repeated("--hold-out", "Draw valid and test from this relation only.", FILES),
+]
+DatasetName = Annotated[
+    str | None,
+    Option("--name", help="The dataset's name. By default the file's.", rich_help_panel=FILES),
+]
+
+Candidates = Annotated[list[str] | None, repeated("--candidate", "Consider only this answer.")]
+Output = Annotated[
+    Path | None, Option("--output", "-o", help="Write a .csv, .tsv or .parquet file.")
+]
+Force = Annotated[bool, flag("--force", "Replace the file if it exists.")]

@@ -1,0 +1,68 @@
+"""Files of questions and of triples, read by the rules for a graph's files."""
+
+from pathlib import Path
+
+import polars as pl
+
+from kgmodels.errors import GraphError
+from kgmodels.graph.reading.delimited import text_table
+from kgmodels.graph.reading.files import Allowance, open_files
+from kgmodels.graph.reading.headers import ROLES, plain
+from kgmodels.graph.reading.sources import read_sources
+from kgmodels.graph.reading.tables import Table, cell, parquet_table
+
+
+def read_triples(path: Path, columns: str | None) -> pl.DataFrame:
+    files = read_sources({"scored": path}, columns).facts.values()
+    return pl.concat(facts.triples.select(ROLES) for facts in files)
+
+
+def read_queries(path: Path) -> pl.DataFrame:
+    """`head`, `relation` and `tail`, with a null for the part to predict."""
+    table = _table(path)
+    header = table.names or _take_header(table)
+    if not _is_header(header):
+        raise GraphError(
+            f"{table.name} needs a header that names two or all of head, relation and tail, once."
+        )
+    table.refuse_wider(len(header))
+    positions = {plain(name): position for position, name in enumerate(header)}
+    cells = {role: cell(positions[role]) if role in positions else pl.lit("") for role in ROLES}
+    queries = table.rows.select("line", **cells).with_columns(
+        pl.col(ROLES).replace({"": None, "?": None})
+    )
+    # Files that are joined end to end repeat their header.
+    is_header = pl.all_horizontal(
+        cell_value == header[positions[role]].strip()
+        for role, cell_value in zip(ROLES, map(pl.col, ROLES), strict=True)
+        if role in positions
+    )
+    queries = queries.filter(~is_header.fill_null(False))
+    given = pl.sum_horizontal(pl.col(ROLES).is_not_null())
+    for line in queries.filter(given != 2)["line"].head(1):
+        raise table.error(line, "give two of head, relation and tail, and leave the third empty.")
+    return queries.select(ROLES)
+
+
+def _table(path: Path) -> Table:
+    allowance = Allowance(None)
+    file, *others = open_files(path, allowance).values()
+    if others:
+        raise GraphError(f"{path} holds several files. Give one file of queries.")
+    if file.suffix == ".parquet":
+        return parquet_table(file, allowance)
+    return text_table(file.name, file.text(), _is_header)
+
+
+def _is_header(row: list[str]) -> bool:
+    roles = [name for name in map(plain, row) if name in ROLES]
+    return len(roles) == len(set(roles)) >= 2
+
+
+def _take_header(table: Table) -> list[str]:
+    """The first row that is one. What stands above it is a title."""
+    for position, row in enumerate(table.top()):
+        if _is_header(row):
+            table.rows = table.rows.slice(position + 1)
+            return row
+    return []

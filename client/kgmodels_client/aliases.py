@@ -1,0 +1,33 @@
+from kgmodels_client.connection import Connection
+from kgmodels_client.records.runs import Alias, AliasMove, Run
+from kgmodels_client.references import DatasetRef, RunRef, address
+
+PATH = "/api/datasets/{}/aliases/{}"
+
+
+class Aliases:
+    """`client.aliases`: names for runs. `champion` answers predictions by default."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def set(self, alias: str, run: RunRef) -> Alias:
+        """Point an alias of the run's dataset version at the run, which must have succeeded."""
+        found = self._connection.get(Run, address("/api/runs/{}", run))
+        path = address(PATH, found.dataset_id, alias)
+        return self._connection.send(Alias, "PUT", path, body={"run": found.id}, repeatable=True)
+
+    def get(self, alias: str, dataset: DatasetRef) -> Alias:
+        return self._connection.get(Alias, address(PATH, dataset, alias))
+
+    def remove(self, alias: str, dataset: DatasetRef) -> None:
+        self._connection.json("DELETE", address(PATH, dataset, alias))
+
+    def history(self, alias: str, dataset: DatasetRef) -> list[AliasMove]:
+        """Where the alias has pointed, latest first."""
+        return self._connection.items(
+            AliasMove, address("/api/datasets/{}/aliases/{}/history", dataset, alias)
+        )
+
+    def list(self, dataset: DatasetRef) -> list[Alias]:
+        return self._connection.items(Alias, address("/api/datasets/{}/aliases", dataset))

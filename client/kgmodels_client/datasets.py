@@ -1,0 +1,141 @@
+from collections.abc import Mapping
+from typing import Literal, TypeVar
+
+from kgmodels_client.connection import Connection, given
+from kgmodels_client.records.base import Record
+from kgmodels_client.records.datasets import (
+    Audit,
+    Dataset,
+    Matches,
+    Name,
+    NamedBenchmark,
+    Preview,
+    Statistics,
+)
+from kgmodels_client.references import DatasetRef, Names, address, several
+from kgmodels_client.sources import Source, parts
+
+R = TypeVar("R", bound=Record)
+
+
+class Datasets:
+    """`client.datasets`: graphs and their versions."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def upload(
+        self,
+        name: str,
+        train: Source,
+        valid: "Source | None" = None,
+        test: "Source | None" = None,
+        *,
+        entities: "Source | None" = None,
+        columns: Names | None = None,
+        hold_out: Names = (),
+        seed: int = 0,
+    ) -> Dataset:
+        """Store a graph as the next version of `name`, unless its newest is this graph already.
+
+        `train` alone is split by `seed`, with valid and test drawn from the relations in
+        `hold_out`, if any. `columns` names the head, relation and tail columns.
+        """
+        files = {"train": train, "valid": valid, "test": test, "entities": entities}
+        fields = {"name": name, "hold_out": several(hold_out), "seed": seed, "reuse": True}
+        return self._post(Dataset, "/api/datasets", files, columns, fields)
+
+    def preview(
+        self,
+        train: Source,
+        valid: "Source | None" = None,
+        test: "Source | None" = None,
+        *,
+        entities: "Source | None" = None,
+        columns: Names | None = None,
+        hold_out: Names = (),
+        seed: int = 0,
+    ) -> Preview:
+        """How `upload` would read these. Nothing is stored."""
+        files = {"train": train, "valid": valid, "test": test, "entities": entities}
+        fields = {"hold_out": several(hold_out), "seed": seed}
+        return self._post(Preview, "/api/datasets/preview", files, columns, fields)
+
+    def update(
+        self,
+        dataset: DatasetRef,
+        *,
+        add: "Source | None" = None,
+        remove: "Source | None" = None,
+        entities: "Source | None" = None,
+        remove_entities: Names = (),
+        remove_relations: Names = (),
+        columns: Names | None = None,
+        seed: int = 0,
+    ) -> Dataset:
+        """Make the next version. Triples that stay keep their split, so runs can start warm."""
+        files = {"add": add, "remove": remove, "entities": entities}
+        fields = {
+            "remove_entities": several(remove_entities),
+            "remove_relations": several(remove_relations),
+            "seed": seed,
+        }
+        path = address("/api/datasets/{}/versions", dataset)
+        return self._post(Dataset, path, files, columns, fields)
+
+    def benchmarks(self) -> list[NamedBenchmark]:
+        return self._connection.items(NamedBenchmark, "/api/benchmarks")
+
+    def add_benchmark(self, name: str) -> Dataset:
+        """Have the service download a public benchmark, unless it holds that one already."""
+        path = address("/api/benchmarks/{}", name)
+        return self._connection.send(Dataset, "POST", path, timeout=None)
+
+    def get(self, dataset: DatasetRef) -> Dataset:
+        return self._connection.get(Dataset, address("/api/datasets/{}", dataset))
+
+    def audit(self, dataset: DatasetRef) -> Audit:
+        """What the splits share, what train lacks, and what it gives away of test."""
+        return self._connection.get(Audit, address("/api/datasets/{}/audit", dataset))
+
+    def statistics(self, dataset: DatasetRef) -> Statistics:
+        return self._connection.get(Statistics, address("/api/datasets/{}/statistics", dataset))
+
+    def names(
+        self,
+        dataset: DatasetRef,
+        search: str = "",
+        *,
+        kind: Literal["entity", "relation"] = "entity",
+        limit: int = 20,
+    ) -> list[Name]:
+        """The entities or relations whose id or label holds `search`, best match first."""
+        path = address("/api/datasets/{}/names", dataset)
+        return self._connection.get(Matches, path, search=search, kind=kind, limit=limit).items
+
+    def delete(self, dataset: DatasetRef, *, with_runs: bool = False) -> None:
+        path = address("/api/datasets/{}", dataset)
+        self._connection.json("DELETE", path, params={"with_runs": with_runs})
+
+    def list(self, limit: int | None = None) -> list[Dataset]:
+        """Every version of every dataset, newest first."""
+        return self._connection.items(Dataset, "/api/datasets", limit)
+
+    def _post(
+        self,
+        kind: type[R],
+        path: str,
+        sources: Mapping[str, "Source | None"],
+        columns: Names | None,
+        fields: Mapping[str, object],
+    ) -> R:
+        form = given({**fields, "columns": _as_csv(columns)})
+        with parts(sources) as files:
+            # Reading a large graph may take any time.
+            return self._connection.send(kind, "POST", path, data=form, files=files, timeout=None)
+
+
+def _as_csv(columns: Names | None) -> str | None:
+    if columns is None or isinstance(columns, str):
+        return columns
+    return ",".join('"' + str(name).replace('"', '""') + '"' for name in columns)

@@ -1,0 +1,57 @@
+import io
+from typing import TYPE_CHECKING
+
+from kgmodels_client import waiting
+from kgmodels_client.connection import Connection
+from kgmodels_client.errors import NotSucceededError
+from kgmodels_client.records.answers import Discovery
+from kgmodels_client.references import Candidates, RunRef, address, listed
+
+if TYPE_CHECKING:
+    import polars as pl
+
+DiscoveryRef = Discovery | int
+
+
+class Discoveries:
+    """`client.discoveries`: searches for the most plausible facts that a graph lacks."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def submit(
+        self,
+        run: RunRef,
+        n: int = 1000,
+        relation: str | None = None,
+        candidates: Candidates = "seen",
+    ) -> Discovery:
+        body = {"n": n, "relation": relation, "candidates": listed(candidates)}
+        path = address("/api/runs/{}/discoveries", run)
+        return self._connection.send(Discovery, "POST", path, body=body)
+
+    def get(self, discovery: DiscoveryRef) -> Discovery:
+        return self._connection.get(Discovery, address("/api/discoveries/{}", discovery))
+
+    def facts(
+        self, discovery: DiscoveryRef, *, timeout: float | None = None, progress: bool = True
+    ) -> "pl.DataFrame":
+        """Wait for the search to end, and return what it found, most plausible first."""
+        import polars as pl
+
+        states = waiting.watch(self._connection, self.get, discovery, timeout)
+        ended = waiting.last(states, progress, lambda now: (f"Discovery {now.id}", now.status))
+        if ended.status != "succeeded":
+            raise NotSucceededError(f"Discovery {ended.id} failed: {ended.error}")
+        file = io.BytesIO()
+        path = address("/api/discoveries/{}/download", ended)
+        self._connection.download(path, file, format="parquet")
+        return pl.read_parquet(file.getvalue())
+
+    def delete(self, discovery: DiscoveryRef) -> None:
+        """Delete a search and its facts, stopping it if need be."""
+        self._connection.json("DELETE", address("/api/discoveries/{}", discovery))
+
+    def list(self, run: RunRef) -> list[Discovery]:
+        """Newest first."""
+        return self._connection.items(Discovery, address("/api/runs/{}/discoveries", run))

@@ -1,0 +1,11 @@
+from typing import Literal
+
+from pydantic import BaseModel
+
+Split = Literal["train", "valid", "test"]
+HeldOut = Literal["valid", "test"]
+
+
+# A newer service's fields are kept. Validators are built on first use, so commands start sooner.
+class Record(BaseModel, extra="allow", frozen=True, defer_build=True):
+    """An answer of the service, as it stood when it was asked for."""

@@ -1,0 +1,155 @@
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from kgmodels_client import waiting
+from kgmodels_client.connection import Connection
+from kgmodels_client.errors import RunError, UnavailableError
+from kgmodels_client.records.base import HeldOut
+from kgmodels_client.records.runs import Device, Epoch, LogLine, Results, Run
+from kgmodels_client.references import DatasetRef, Names, RunRef, address, key, several
+
+if TYPE_CHECKING:
+    import polars as pl
+
+LONGEST_CURVE = 100_000
+
+
+class Runs:
+    """`client.runs`: trainings, and what they record."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def submit(
+        self,
+        dataset: DatasetRef,
+        model: str | None = None,
+        recipe: str | None = None,
+        *,
+        config: Mapping[str, object] | None = None,
+        start_from: RunRef | None = None,
+        device: Device | None = None,
+        tags: Names = (),
+        notes: str | None = None,
+        **settings: object,
+    ) -> Run:
+        """Queue a run. Settings, as keywords or in `config`, override the recipe's."""
+        body = {
+            "dataset": key(dataset),
+            "model": model,
+            "recipe": recipe,
+            "config": {**(config or {}), **settings},
+            "start_from": key(start_from),
+            "device": device,
+            "tags": several(tags),
+            "notes": notes,
+        }
+        return self._connection.submit(Run, "/api/runs", body)
+
+    def get(self, run: RunRef) -> Run:
+        return self._connection.get(Run, address("/api/runs/{}", run))
+
+    def watch(self, run: RunRef, timeout: float | None = None) -> Iterator[Run]:
+        """The run as it stands, at least once a second, until it has ended."""
+        return waiting.watch(self._connection, self.get, run, timeout)
+
+    def wait(self, run: RunRef, *, timeout: float | None = None, progress: bool = True) -> Run:
+        """The run, once it has succeeded. Any other end raises `RunError`."""
+        ended = waiting.last(self.watch(run, timeout), progress, self._caption)
+        if ended.status != "succeeded":
+            raise RunError(ended)
+        return ended
+
+    def cancel(self, run: RunRef) -> Run:
+        """A running run saves its state first, so its status follows within seconds."""
+        path = address("/api/runs/{}/cancel", run)
+        return self._connection.send(Run, "POST", path, repeatable=True)
+
+    def resume(self, run: RunRef) -> Run:
+        """Queue a cancelled or failed run again. It goes on from its last saved state."""
+        return self._connection.send(Run, "POST", address("/api/runs/{}/resume", run))
+
+    def extend(self, run: RunRef, epochs: int, *, patience: int | None = None) -> Run:
+        """Queue a new run that trains on from a succeeded one, to `epochs` in all."""
+        body = {"epochs": epochs, "patience": patience}
+        return self._connection.submit(Run, address("/api/runs/{}/extend", run), body)
+
+    def annotate(self, run: RunRef, *, tags: Names | None = None, notes: str | None = None) -> Run:
+        """Replace the run's tags, its notes, or both."""
+        body = {"tags": None if tags is None else several(tags), "notes": notes}
+        path = address("/api/runs/{}", run)
+        return self._connection.send(Run, "PATCH", path, body=body, repeatable=True)
+
+    def delete(self, run: RunRef) -> None:
+        self._connection.json("DELETE", address("/api/runs/{}", run))
+
+    def log(
+        self, run: RunRef, *, tail: int | None = None, follow: bool = False
+    ) -> Iterator[LogLine]:
+        """The log, or its last `tail` lines. With `follow`, new lines come until the run ends."""
+        path = address("/api/runs/{}/log", run := self.get(run))
+        after = 0 if tail is None else max(0, self._connection.page(path, 1)["total"] - tail)
+
+        def look() -> tuple[bool, list[LogLine]]:
+            # The status first: a run that has ended has written its last line.
+            ended, lines = not follow or self.get(run).ended, list[LogLine]()
+            while True:
+                page = self._connection.page(path, after=after + len(lines))
+                lines += map(LogLine.model_validate, page["items"])
+                if after + len(lines) >= page["total"]:
+                    return ended, lines
+
+        for ended, lines in waiting.polling(self._connection, look):
+            yield from lines
+            after += len(lines)
+            if ended:
+                return
+
+    def epochs(self, run: RunRef, points: int = LONGEST_CURVE) -> list[Epoch]:
+        """Loss and validation figures per epoch, thinned to about `points` if there are more."""
+        page = self._connection.json(
+            "GET", address("/api/runs/{}/curve", run), params={"points": points}
+        )
+        return [Epoch.model_validate(item) for item in page["items"]]
+
+    def curve(self, run: RunRef) -> "pl.DataFrame":
+        """`epochs` as a frame."""
+        from kgmodels_client import frames
+
+        return frames.of_curve(self.epochs(run))
+
+    def results(self, run: RunRef, split: HeldOut = "test") -> Results:
+        """A succeeded run's metrics per relation and per kind of relation."""
+        return self._connection.get(Results, address("/api/runs/{}/results/{}", run, split))
+
+    def details(self, run: RunRef) -> dict[str, Any]:
+        """What the model says of itself, such as its best rules or an ensemble's weights."""
+        return dict(self._connection.json("GET", address("/api/runs/{}/details", run)))
+
+    def _caption(self, run: Run) -> tuple[str, str]:
+        title = f"Run {run.id}, {run.phase if run.status == 'running' else run.outcome}"
+        if run.waiting_for:
+            return title, f"waiting for: {run.waiting_for}"
+        remark = f"epoch {run.epoch}/{run.config['epochs']}"
+        with suppress(UnavailableError):
+            if figures := [epoch.valid.mrr for epoch in self.epochs(run, 2) if epoch.valid]:
+                remark += f", best validation MRR {max(figures):.4f}"
+        return title, remark
+
+    def list(
+        self,
+        dataset: DatasetRef | None = None,
+        *,
+        status: Names = (),
+        model: str | None = None,
+        tag: str | None = None,
+        sweep: int | None = None,
+        pruned: bool | None = None,
+        limit: int | None = None,
+    ) -> list[Run]:
+        """Newest first."""
+        filters = {"status": several(status), "model": model, "tag": tag, "pruned": pruned}
+        return self._connection.items(
+            Run, "/api/runs", limit, dataset=key(dataset), sweep=key(sweep), **filters
+        )

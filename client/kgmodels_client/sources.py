@@ -1,0 +1,69 @@
+"""Files, folders, data frames and lists, as the parts of an upload. The service reads them."""
+
+import csv
+import io
+import os
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+from kgmodels.errors import GraphError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Source: TypeAlias = "str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Iterable[Any]"
+"""A file, folder or archive; a Polars or pandas data frame; or rows such as a list of triples."""
+
+Part = tuple[str, IO[bytes] | bytes]
+
+
+@contextmanager
+def parts(sources: Mapping[str, "Source | None"]) -> Iterator[dict[str, Part]]:
+    with ExitStack() as files:
+        yield {
+            role: _on_disk(Path(source).expanduser(), files)
+            if isinstance(source, str | os.PathLike)
+            else _in_memory(role, source)
+            for role, source in sources.items()
+            if source is not None
+        }
+
+
+def _on_disk(path: Path, files: ExitStack) -> Part:
+    if not path.exists():
+        raise GraphError(f"There is no file or folder {path}.")
+    if path.is_dir():
+        return f"{path.resolve().name}.zip", _graph_files(path)
+    # A request states its length first, which a pipe's is not known until it is read.
+    return path.name, files.enter_context(path.open("rb")) if path.is_file() else path.read_bytes()
+
+
+def _graph_files(folder: Path) -> bytes:
+    """Only the files that make the graph leave the machine."""
+    from kgmodels.graph.reading.files import Allowance, open_files
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for file in open_files(folder, Allowance(None)).values():
+            archive.writestr(file.name, file.data)
+    return packed.getvalue()
+
+
+def _in_memory(role: str, data: Any) -> Part:
+    import polars as pl
+
+    from kgmodels.graph.reading.tables import cell, python_table
+
+    if not isinstance(data, pl.DataFrame | pl.LazyFrame):
+        table = python_table(role, data)
+        if table.names is None:
+            text = io.StringIO()
+            csv.writer(text, quoting=csv.QUOTE_ALL).writerows(table.rows["cells"].to_list())
+            return f"{role}.csv", text.getvalue().encode()
+        data = table.rows.select(cell(at).alias(name) for at, name in enumerate(table.names))
+    packed = io.BytesIO()
+    data.lazy().collect().write_parquet(packed)
+    return f"{role}.parquet", packed.getvalue()

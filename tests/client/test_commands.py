@@ -1,0 +1,177 @@
+import json
+import socket
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from kgmodels import load_model
+from tests.support.graphs import small_files
+
+HOSTILE = "[bold]x[/red] \x1b]0;owned\x07\x1b[2J\u202e\x9b"
+ESCAPED = r"[bold]x[/red] \x1b]0;owned\x07\x1b[2J\u202e\x9b"
+
+
+def data(result):
+    return json.loads(result.stdout)
+
+
+def test_training_from_files_with_a_configuration(kgmodels, client):
+    Path("study").mkdir()
+    Path("study/loop.tsv").write_text(small_files("l")["train"])
+    Path("study/run.yaml").write_text("dataset: loop.tsv\nmodel: transe\ndim: 8\nepochs: 50\n")
+    result = kgmodels("train", "-c", "study/run.yaml", "epochs=2", "-m", "distmult", "--json")
+    run = data(result)
+    assert (run["dataset"], run["model"], run["status"]) == ("loop", "distmult", "succeeded")
+    assert run["overrides"] == {"dim": 8, "epochs": 2}
+    assert "Epoch 2: loss" in result.stderr
+
+    again = data(kgmodels("train", "study/loop.tsv", "--device", "cuda", "--detach", "--json"))
+    assert (again["dataset_id"], again["status"]) == (run["dataset_id"], "queued")
+    assert "cancelled" in kgmodels("cancel", again["id"]).stdout
+    assert "was cancelled" in kgmodels("wait", again["id"], status=1).stderr
+    assert "--with-runs" in kgmodels("datasets", "delete", "loop", status=1).stderr
+    kgmodels("datasets", "delete", "loop", "--with-runs")
+    assert "loop" not in kgmodels("datasets").stdout
+
+
+def test_a_failed_run_fails_the_command(kgmodels, ring):
+    words = ["ring", "model=complex", "dim=8", "optimizer=sgd", "learning_rate=1e30", "--json"]
+    result = kgmodels("train", *words, status=1)
+    run = data(result)
+    assert run["failure"] == "diverged"
+    assert f"Error: Run {run['id']} failed: {run['error']}" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("train", "Name a dataset"),
+        ("train rnig.csv", "no file, folder or dataset 'rnig.csv'"),
+        ("train ring dim 64", "key=value"),
+        ("train ring dimm=64", "Did you mean 'dim'"),
+        ("train ring --columns a,b,c", "--columns goes with files"),
+        ("train ring --seeds 2 --start-from 1", "cannot go together"),
+        ("train umls", "could not be downloaded"),
+        ("sweep ring dropout=0.5..0.1", "low must be below"),
+        ("runs show 999", "`kgmodels runs` lists"),
+        ("predict --head e0", "exactly two"),
+        ("runs --token wrong", "Set KGMODELS_TOKEN"),
+        ("runs --url ftp://", "no address of a service"),
+    ],
+)
+def test_a_mistake_ends_in_a_message(kgmodels, ring, words, message):
+    result = kgmodels(*words.split(), status=1)
+    assert message in result.stderr.splitlines()[-1]
+    assert result.stdout == ""
+
+
+def test_a_name_that_is_also_a_path_is_not_guessed(kgmodels, ring):
+    Path("ring").mkdir()
+    assert "ring@1 for the dataset, or ./ring" in kgmodels("train", "ring", status=1).stderr
+
+
+def test_an_address_counts_wherever_it_stands(kgmodels):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        url = ["--url", f"http://127.0.0.1:{reserved.getsockname()[1]}"]
+        for words in ([*url, "runs", "list"], ["runs", *url, "list"], ["runs", "list", *url]):
+            message = kgmodels(*words, status=1).stderr
+            assert f"No service answers at {url[1]}" in message
+            assert "kgmodels serve" in message
+    kgmodels("runs", "--tag", "first", "list", status=2)
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        ("datasets", "ring@1"),
+        ("datasets show ring", "opposite"),
+        ("datasets audit ring", "inverse"),
+        ("datasets names ring prev --relations", "previous"),
+        ("datasets benchmark", "wn18rr"),
+        ("models", "rotate"),
+        ("models transe -d ring --recipe paper", "margin"),
+        ("workers", "cpu"),
+        ("runs -d ring --status succeeded", "8/8"),
+        ("runs show {run.id}", "{run.test.mrr:.4f}"),
+        ("runs curve {run.id}", "valid MRR"),
+        ("runs results {run.id}", "N-N"),
+        ("wait {run.id}", "{run.valid.mrr:.4f}"),
+        ("logs {run.id} --tail 1", "now succeeded"),
+        ("leaderboard ring --tag first", "{run.test.hits_at_10:.4f}"),
+        ("predict --head e0 --relation kin --run {run.id} --explain", "train"),
+        ("nearest e0 --run {run.id}", "score"),
+    ],
+)
+def test_what_prints_data_does_so_for_people_and_for_programs(kgmodels, run, words, shown):
+    words = words.format(run=run).split()
+    assert shown.format(run=run) in kgmodels(*words).stdout
+    assert data(kgmodels(*words, "--json"))
+
+
+def test_users_text_stays_text(kgmodels, client, run):
+    waiting = client.runs.submit("ring", device="cuda", tags=HOSTILE, notes=f"{HOSTILE}\nsecond")
+    client.runs.cancel(waiting)
+    for words in (["runs"], ["runs", "show", waiting.id]):
+        assert ESCAPED in kgmodels(*words).stdout
+    result = kgmodels("runs", "show", waiting.id, "--json")
+    assert result.stdout.isascii()
+    assert data(result)["tags"] == [HOSTILE]
+    assert data(kgmodels("runs", "annotate", waiting.id, "--tag", "", "--json"))["tags"] == []
+
+
+def test_an_alias_stands_for_its_run(kgmodels, run):
+    kgmodels("aliases", "set", "staging", run.id)
+    assert kgmodels("aliases").stdout.split()[-3:] == ["staging", "ring@1", str(run.id)]
+    assert "alias" in kgmodels("runs", "delete", "staging", status=1).stderr
+    kgmodels("export", "model", "ring:staging", "saved")
+    assert load_model("saved").evaluate("test").metrics == run.model_dump()["metrics"]["test"]
+    kgmodels("aliases", "remove", "staging")
+    moves = data(kgmodels("aliases", "history", "staging", "--json"))
+    assert [move["run_id"] for move in moves] == [None, run.id]
+
+
+def test_files_of_questions_and_of_answers(kgmodels, client, run):
+    Path("asked.csv").write_text("head,relation,tail\ne0,next,\n,kin,e1\n")
+    words = ["predict", "--queries", "asked.csv", "-k", 2, "--run", run.id, "-o", "answers.csv"]
+    kgmodels(*words)
+    best = [found.entity for found in client.predict(None, "kin", "e1", k=2, run=run).predictions]
+    answers = pl.read_csv("answers.csv").select("head", "tail", "rank", "entity")
+    assert answers.rows()[2:] == [(None, "e1", 1, best[0]), (None, "e1", 2, best[1])]
+    assert "--force" in kgmodels(*words, status=1).stderr
+    kgmodels(*words, "--force")
+
+    Path("held.tsv").write_text(small_files()["test"])
+    scores = data(kgmodels("score", "held.tsv", "--run", run.id, "--json"))["scores"]
+    assert [score["known"] for score in scores] == ["test"] * 20
+    kgmodels("leaderboard", "ring", "-o", "table.tex")
+    assert "tabular" in Path("table.tex").read_text()
+
+
+def test_seeds_are_one_command(kgmodels, client, run):
+    words = ["ring", "-m", "complex", "dim=8", "epochs=2", "--seeds", "4,9", "--tag", "seeded"]
+    assert "±" in kgmodels("train", *words).stdout
+    [sweep] = client.sweeps.list("ring", limit=1)
+    trials = client.sweeps.frame(sweep)
+    assert trials.select("seed", "status").rows() == [(4, "succeeded"), (9, "succeeded")]
+    group = client.leaderboard("ring", tag="seeded", group_seeds=True).row(0, named=True)
+    assert group["seeds"] == 2
+    assert group["valid_mrr_sd"] == pytest.approx(trials["valid_mrr"].std())
+    compared = kgmodels("compare", run.id, *trials["run"]).stdout
+    assert f"against run {run.id}" in compared
+
+
+def test_a_sweeps_life(kgmodels, client, ring):
+    words = ["ring", "-m", "complex", "dim=8", "dropout=0,0.2", "--sampler", "grid", "--no-prune"]
+    sweep = data(kgmodels("sweep", *words, "--device", "cuda", "--detach", "--json"))
+    assert (sweep["spaces"], sweep["trials"]) == ({"complex": {"dropout": [0, 0.2]}}, 2)
+    assert (sweep["plan"]["config"], sweep["plan"]["prune"]) == ({"dim": 8}, False)
+    assert "dropout" in kgmodels("sweeps", "trials", sweep["id"]).stdout
+    kgmodels("sweeps", "cancel", sweep["id"])
+    assert "was cancelled" in kgmodels("sweeps", "wait", sweep["id"], status=1).stderr
+    kgmodels("sweeps", "resume", sweep["id"], "--detach")
+    assert "running" in kgmodels("sweeps").stdout
+    client.sweeps.cancel(sweep["id"])
+    kgmodels("sweeps", "delete", sweep["id"], "--with-runs")
+    assert sweep["id"] not in [other.id for other in client.sweeps.list()]

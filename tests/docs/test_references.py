@@ -1,0 +1,79 @@
+import re
+import sys
+
+import pytest
+import torch
+import typer
+
+import kgmodels.models
+from kgmodels.catalogue import catalogue
+from kgmodels_cli.main import app
+from kgmodels_cli.remote.configuration import read_request
+from kgmodels_cli.remote.training import RUN_FIELDS, SWEEP_FIELDS
+from kgmodels_client import Client
+from scripts import settings_reference
+from tests.docs.pages import DOCS, blocks
+from tests.library import test_models as contract
+from tests.library.helpers import families
+
+
+def rows(page):
+    """The words in backticks in each table row of a page."""
+    lines = (DOCS / page).read_text(encoding="utf-8").splitlines()
+    return [re.findall(r"`([\w.-]+)", line) for line in lines if line.startswith("| `")]
+
+
+def test_the_settings_reference_is_current():
+    written = settings_reference.PAGE.read_text(encoding="utf-8")
+    assert written == settings_reference.reference(), "Run `make settings`."
+
+
+def test_the_clients_page_lists_its_methods():
+    client = Client("127.0.0.1:0")
+    listed = {
+        owner: set(names) for owner, *names in rows("client.md") if owner.startswith("client")
+    }
+    parts = {f"client.{name}": part for name, part in vars(client).items() if name[0] != "_"}
+    del parts["client.url"]
+    assert listed == {
+        owner: {name for name in dir(type(part)) if name[0] != "_"} - {"close"}
+        for owner, part in (parts | {"client": client}).items()
+    }
+
+
+def test_the_command_lines_page_lists_its_commands_and_fields(tmp_path):
+    text, table = (DOCS / "cli.md").read_text(encoding="utf-8"), rows("cli.md")
+    for name, command in typer.main.get_command(app).commands.items():
+        assert f"`{name}" in text
+        if name != "token":
+            words = {word for row in table if row[0] == name for word in row}
+            assert getattr(command, "commands", {}).keys() - {"list"} <= words
+    fields = {row[0]: set(row[1:]) for row in table if "recipe" in row}
+    assert fields == {"train": RUN_FIELDS, "sweep": SWEEP_FIELDS}
+    for language, example in blocks("cli.md", "yaml", "toml"):
+        (file := tmp_path / f"example.{language}").write_text(example)
+        assert read_request(file, [], SWEEP_FIELDS)["config"]["dim"] == 128
+
+
+@pytest.fixture
+def added_model(tmp_path, monkeypatch):
+    [(_, source)] = blocks("adding-a-model.md", "python")
+    (tmp_path / "quate.py").write_text(source, encoding="utf-8")
+    monkeypatch.setattr(kgmodels.models, "__path__", [*kgmodels.models.__path__, str(tmp_path)])
+    catalogue.cache_clear()
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield "quate"
+    torch.set_num_threads(threads)
+    sys.modules.pop("kgmodels.models.quate", None)
+    catalogue.cache_clear()
+
+
+def test_the_model_that_the_docs_add_meets_the_contract(added_model, tmp_path):
+    given = added_model, families(), "cpu"
+    contract.test_a_triple_scores_the_same_from_every_side(*given)
+    contract.test_the_relation_query_scores_relations(*given[:2])
+    contract.test_any_score_reads_an_encoder(*given)
+    contract.test_a_model_learns_and_predicts_as_it_is_ranked_also_after_a_reload(
+        *given, tmp_path / "saved"
+    )
