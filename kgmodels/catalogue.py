@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from kgmodels.training.base import Setup, Training
 
 DEFAULT_MODEL = "evidence"
+# The graph, its queries and an epoch's order, which no setting lowers.
+_BYTES_PER_FACT = 200
 
 Config = TypeVar("Config", bound=RunConfig)
 Settings = dict[str, Any]
@@ -102,7 +104,7 @@ def resolve_config(
 
 def check_memory(model: str, config: RunConfig, stats: GraphStats, available_bytes: int) -> None:
     parts = find_model(model).memory(config, stats)
-    needed = sum(parts.values())
+    needed = sum(parts.values()) + stats.train * _BYTES_PER_FACT
     if needed > available_bytes:
         setting = max(parts, key=parts.__getitem__)
         reason = (

@@ -1,6 +1,6 @@
 """The parts of default recipes that follow a graph's statistics, shared between models.
 
-The constants were chosen on the validation splits of graphs from 3,000 to 500,000 triples.
+The constants were chosen on the validation splits of graphs from 3,000 to 1,000,000 triples.
 """
 
 import math
@@ -28,10 +28,12 @@ def fitting_dim(stats: GraphStats, most: int) -> int:
 
 def schedule(stats: GraphStats, length: float = 1.0) -> Settings:
     """Large graphs give more steps per epoch, so they need fewer epochs."""
-    epochs = round(length * _between(8, 1000 / stats.train**0.3, 100))
+    epochs = round(length * _between(4, min(1000 / stats.train**0.3, 4e7 / stats.train), 100))
+    # Past a million facts, larger batches spread the cost of the shared rivals and of Python.
+    largest_batch = _between(1000, stats.train / 1000, 4000)
     return {
         "epochs": epochs,
-        "batch_size": round(_between(32, 3 * math.sqrt(stats.train), 1000)),
+        "batch_size": round(_between(32, 3 * math.sqrt(stats.train), largest_batch)),
         "averaging": 0.2,
         # A small validation split is noisy, and a small graph's epochs are cheap.
         "patience": 5 if stats.valid >= 10_000 else max(5, epochs // 3),

@@ -27,11 +27,11 @@ class TransE(Scorer):
 
 def _default(stats: GraphStats) -> Settings:
     return {
-        **schedule(stats, length=2.5),
+        **schedule(stats, length=4),
         **softmax_rivals(stats),
         "dim": fitting_dim(stats, 256),
         "reciprocal": False,
-        "learning_rate": 0.28,
+        "learning_rate": 0.3,
         "init_scale": 0.05,
     }
 
