@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kgmodels.graph.loading import load_graph
     from kgmodels.graph.updating import update_graph
     from kgmodels.model import TrainedModel, load_model
-    from kgmodels.prediction.exports import write_table
+    from kgmodels.prediction.table_files import write_table
     from kgmodels.sample import sample_graph
     from kgmodels.training.notebook import train
 
@@ -51,7 +51,7 @@ _HOMES = {
     "sample_graph": "sample",
     "train": "training.notebook",
     "update_graph": "graph.updating",
-    "write_table": "prediction.exports",
+    "write_table": "prediction.table_files",
 }
 
 

@@ -17,7 +17,8 @@ from kgmodels.evaluation.ranks import Ranking
 from kgmodels.graph import SPLITS, Graph, Split, Triples
 from kgmodels.prediction.candidates import Candidates
 from kgmodels.prediction.discovery import discover
-from kgmodels.prediction.predictor import Prediction, Predictor, Query
+from kgmodels.prediction.predictor import Options, Prediction, Predictor
+from kgmodels.prediction.questions import Query, resolve, resolve_all
 from kgmodels.prediction.rankers import Ranker
 from kgmodels.prediction.scoring import ScoredTriple, score_triples
 from kgmodels.prediction.stored import NamedRanker
@@ -45,7 +46,7 @@ class TrainedModel:
         self.name, self.config, self.graph, self.ranker = name, config, graph, ranker
         self.inherited = np.zeros((0, 3), np.int64) if inherited is None else inherited
         """Triples outside train that the weights it started from were trained on."""
-        self._predictor = Predictor(graph, ranker)
+        self.predictor = Predictor(graph, ranker)
 
     def predict(
         self,
@@ -62,7 +63,8 @@ class TrainedModel:
         `candidates` is a list of names, or `seen` for the entities that train has in that role.
         `explain` adds the paths behind each answer of an `evidence` model.
         """
-        return self._predictor.predict([(head, relation, tail)], k, novel, candidates, explain)[0]
+        question = resolve(self.graph, (head, relation, tail))
+        return self.predictor.answer([question], Options(k, novel, candidates, explain))[0]
 
     def predict_many(
         self,
@@ -72,11 +74,12 @@ class TrainedModel:
         candidates: Candidates = "all",
     ) -> list[list[Prediction]]:
         """`predict` for each `(head, relation, tail)` that has None in one place."""
-        return self._predictor.predict(queries, k, novel, candidates)
+        questions = resolve_all(self.graph, list(queries))
+        return self.predictor.answer(questions, Options(k, novel, candidates))
 
     def score(self, triples: Iterable[Sequence[str]]) -> list[ScoredTriple]:
         """The score of each `(head, relation, tail)`, and the tail's rank among all entities."""
-        return score_triples(self._predictor, triples)
+        return score_triples(self.predictor, triples)
 
     def discover(
         self,
@@ -90,7 +93,7 @@ class TrainedModel:
         from kgmodels.prediction.exports import discovery_table
 
         return discovery_table(
-            self.graph, discover(self._predictor, n, relation, candidates, on_progress)
+            self.graph, discover(self.predictor, n, relation, candidates, on_progress)
         )
 
     def embeddings(self, of: "Vectors" = "entities") -> "pl.DataFrame":
@@ -101,7 +104,7 @@ class TrainedModel:
 
     def nearest(self, entity: str, k: int = 10) -> list[Prediction]:
         """The k entities whose vectors have the highest cosine similarity to this one's."""
-        return self._predictor.nearest(entity, k)
+        return self.predictor.nearest(entity, k)
 
     def evaluate(
         self, split: Split = "test", on_progress: Callable[[float], object] | None = None

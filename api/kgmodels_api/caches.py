@@ -1,6 +1,7 @@
 """What the API keeps in memory between requests."""
 
 import asyncio
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
@@ -50,22 +51,42 @@ class Loaded(Generic[T]):
 
 
 class Answers:
-    """Results of store queries, forgotten as soon as any process advances the revision."""
+    """Results of store queries, forgotten as soon as any process advances the revision.
+
+    An answer reflects every change that was committed before it was asked for.
+    Only the event loop touches this, so it needs no lock.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._known: tuple[int, dict[Hashable, Any]] = (-1, {})
+        self._revision = revision.Reading()
+        self._reading: asyncio.Task[None] | None = None
+        self._known: dict[Hashable, Any] = {}
 
-    def get(self, query: Callable[..., T], *arguments: Hashable) -> T:
-        # The revision is read before the answer, so an answer is never older than its label.
-        now = revision.current(self._database)
-        then, answers = self._known
-        if then != now or len(answers) >= REMEMBERED_ANSWERS:
-            answers = {}
-            self._known = (now, answers)
-        key = (query, arguments)
-        if key not in answers:
-            with self._database.read() as session:
-                answers[key] = query(session, *arguments)
-        answer: T = answers[key]
+    async def get(self, query: Callable[..., T], *arguments: Hashable) -> T:
+        asked_at = time.monotonic()
+        while not self._revision.covers(asked_at):
+            self._reading = self._reading or asyncio.create_task(self._read_revision())
+            await asyncio.shield(self._reading)
+        if len(self._known) >= REMEMBERED_ANSWERS:
+            self._known = {}
+        # If the revision moves during the query, its answer goes into a dictionary now forgotten.
+        known, key = self._known, (query, arguments)
+        if key not in known:
+            known[key] = await to_thread.run_sync(self._run, query, arguments)
+        answer: T = known[key]
         return answer
+
+    async def _read_revision(self) -> None:
+        try:
+            # Not among the routes' threads, which slow uploads could all be holding.
+            reading = await asyncio.to_thread(revision.read, self._database)
+        finally:
+            self._reading = None
+        if reading.number != self._revision.number:
+            self._known = {}
+        self._revision = reading
+
+    def _run(self, query: Callable[..., T], arguments: tuple[Hashable, ...]) -> T:
+        with self._database.read() as session:
+            return query(session, *arguments)

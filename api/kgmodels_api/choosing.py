@@ -4,21 +4,22 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from anyio import to_thread
-from fastapi import Query
+from pydantic import Field
 
 from kgmodels.errors import AmbiguousNameError, UnknownNameError
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
 from kgmodels_api.services import Services
 from kgmodels_store import serving
+from kgmodels_store.errors import NotFoundError
 from kgmodels_store.serving import Candidate
 
 RunChoice = Annotated[
-    str | None, Query(description="A run's id or alias. By default the champion, else the leader.")
+    str | None, Field(description="A run's id or alias. By default the champion, else the leader.")
 ]
 DatasetChoice = Annotated[
     str | None,
-    Query(description="An id, a name or `name@version`. By default the one that knows the names."),
+    Field(description="An id, a name or `name@version`. By default the one that knows the names."),
 ]
 
 
@@ -29,9 +30,15 @@ async def choose_model(
     entities: Sequence[str],
     relations: Sequence[str] = (),
 ) -> tuple[int, TrainedModel]:
-    found = await to_thread.run_sync(services.answers.get, serving.candidates, run, dataset)
-    chosen = found[0] if len(found) == 1 else await _knowing(services, found, entities, relations)
-    return chosen.run_id, await services.models.get(chosen.run_id)
+    found = await services.answers.get(serving.candidates, run, dataset)
+    try:
+        one = found[0] if len(found) == 1 else await _knowing(services, found, entities, relations)
+        return one.run_id, await services.models.get(one.run_id)
+    except NotFoundError:
+        if found == await services.answers.get(serving.candidates, run, dataset):
+            raise
+    # What was chosen has been deleted before it could be loaded, and something else answers now.
+    return await choose_model(services, run, dataset, entities, relations)
 
 
 async def _knowing(
@@ -41,26 +48,20 @@ async def _knowing(
     relations: Sequence[str],
 ) -> Candidate:
     graphs = [await services.graphs.get(candidate.dataset_id) for candidate in found]
-
-    def known_in(graph: Graph) -> int:
-        return sum(e in graph.entities for e in entities) + sum(
-            r in graph.relations for r in relations
+    counts = [
+        sum(e in graph.entities for e in entities) + sum(r in graph.relations for r in relations)
+        for graph in graphs
+    ]
+    best = [index for index, count in enumerate(counts) if count == max(counts)]
+    if len(best) == 1:
+        return found[best[0]]  # If it lacks a name, its model says so, with near matches.
+    names = [found[index].dataset for index in best]
+    if max(counts) == len(entities) + len(relations):
+        raise AmbiguousNameError(
+            f"Several datasets know these names: {', '.join(names)}. Choose one with dataset=.",
+            names,
         )
-
-    def choose() -> Candidate:
-        counts = [known_in(graph) for graph in graphs]
-        best = [index for index, count in enumerate(counts) if count == max(counts)]
-        if len(best) == 1:
-            return found[best[0]]  # If it lacks a name, its model says so, with near matches.
-        names = [found[index].dataset for index in best]
-        if max(counts) == len(entities) + len(relations):
-            raise AmbiguousNameError(
-                f"Several datasets know these names: {', '.join(names)}. Choose one with dataset=.",
-                names,
-            )
-        raise _unknown([graphs[index] for index in best], names, entities, relations)
-
-    return await to_thread.run_sync(choose)
+    raise await to_thread.run_sync(_unknown, [graphs[i] for i in best], names, entities, relations)
 
 
 def _unknown(

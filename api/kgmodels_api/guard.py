@@ -3,7 +3,6 @@
 import hmac
 from ipaddress import ip_address
 
-from anyio import to_thread
 from sqlalchemy.orm import Session
 from starlette.datastructures import Headers
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
@@ -89,7 +88,7 @@ class Guard:
         if own and hmac.compare_digest(digest, tokens.digest(own.get_secret_value())):
             return None
         try:
-            rights = await to_thread.run_sync(scope["state"]["services"].answers.get, _rights)
+            rights = await scope["state"]["services"].answers.get(_rights)
         except OUTAGES as error:
             return unavailable(error)
         if digest not in rights:

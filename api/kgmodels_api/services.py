@@ -1,6 +1,8 @@
 from functools import partial
 
 from kgmodels.graph import SPLITS, Graph
+from kgmodels.prediction.questions import Query
+from kgmodels_api.batching import Batcher
 from kgmodels_api.caches import Answers, Loaded
 from kgmodels_api.timing import request_histogram
 from kgmodels_store import datasets, results
@@ -19,6 +21,7 @@ class Services:
         self.database = Database(settings)
         self.broker = Broker(settings)
         self.answers = Answers(self.database)
+        self.predictions: Batcher[Query, str] = Batcher()
         self.request_seconds = request_histogram()
         self.models = Loaded(
             partial(results.load_model, self.database),
@@ -27,9 +30,16 @@ class Services:
         )
         """Trained models, by run id."""
         self.graphs = Loaded(
-            partial(datasets.load_graph, self.database), _graph_bytes, settings.cache_bytes // 4
+            partial(_load_graph, self.database), _graph_bytes, settings.cache_bytes // 4
         )
         """Graphs, by dataset id."""
+
+
+def _load_graph(database: Database, dataset_id: int) -> Graph:
+    graph = datasets.load_graph(database, dataset_id)
+    # The first miss builds every index of names, which must not fall to the event loop.
+    _ = "\0" in graph.entities, "\0" in graph.relations
+    return graph
 
 
 def _graph_bytes(graph: Graph) -> int:

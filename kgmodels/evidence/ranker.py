@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -21,6 +20,7 @@ from kgmodels.graph import GraphStats
 from kgmodels.prediction.explanations import FoundPath
 from kgmodels.prediction.rankers import Ranker
 from kgmodels.prediction.stored import NamedRanker
+from kgmodels.queries import Ids
 
 FOLDS = 5
 # Every other score is a log-probability, so at most 0.
@@ -73,11 +73,11 @@ class Evidence(Ranker):
     def cross_fitted(self) -> Self:
         return replace(self, by_fold=True)
 
-    def confidences(self, anchor: int, relation: int, scores: list[float]) -> list[float] | None:
+    def confidences(self, anchors: Ids, relations: Ids, scores: Tensor) -> Tensor | None:
         if self.calibration is None:
             return None
-        known = self.shortlister.graph.counts(np.array([anchor]), np.array([relation]))
-        return confidence(self.calibration, torch.tensor(scores), torch.tensor(known)).tolist()
+        known = self.shortlister.graph.counts(anchors, relations)
+        return confidence(self.calibration, scores, torch.from_numpy(known)[:, None])
 
     def paths(self, anchor: int, relation: int, answers: list[int]) -> list[list[FoundPath]]:
         return strongest_paths(self.shortlister, anchor, relation, answers)

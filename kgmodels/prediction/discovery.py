@@ -20,6 +20,9 @@ from kgmodels.prediction.candidates import Candidates, listed
 from kgmodels.prediction.predictor import Predictor
 from kgmodels.queries import Ids
 
+# Each score that beats the bar takes 50 bytes until it is sifted, and at first they all do.
+_SIFTED_AT_ONCE = 2**20
+
 
 @dataclass(frozen=True)
 class Found:
@@ -42,7 +45,7 @@ def discover(
     only = listed(candidates, graph.entities, "entity")
     if only is None and candidates == "all":
         only = np.arange(len(graph.entities))
-    queries = predictor.known["train"].queries()
+    queries = predictor.known.by_split["train"].queries()
     asked = queries.relations < len(graph.relations)
     if relation is not None:
         asked = queries.relations == graph.relations.index(relation, "relation")
@@ -77,9 +80,7 @@ def _plausibility(predictor: Predictor, heads: Ids, relation: int, answers: Ids)
     relations = np.full_like(heads, relation)
     scores = predictor.ranker.log_probabilities(on_device(heads), on_device(relations))
     scores += on_device(answers).log()[:, None]
-    for index in predictor.known.values():
-        counts, tails = index.answers(heads, relations)
-        scores[on_device(np.repeat(np.arange(len(heads)), counts)), on_device(tails)] = -torch.inf
+    predictor.known.hide(scores, heads, relations)
     return scores
 
 
@@ -94,9 +95,12 @@ class _Best:
         if len(tails) < scores.shape[1]:
             scores = scores.index_select(1, torch.from_numpy(tails).to(scores.device))
         hopeful = (scores.amax(1) > self._bar).nonzero()[:, 0]
-        values = scores[hopeful].cpu().numpy()
+        for rows in hopeful.split(max(1, _SIFTED_AT_ONCE // len(tails))):
+            self._sift(scores[rows].cpu().numpy(), heads[rows.cpu().numpy()], relation, tails)
+
+    def _sift(self, values: NDArray[np.float32], heads: Ids, relation: int, tails: Ids) -> None:
         rows, columns = np.nonzero(values > self._bar)
-        triples = heads[hopeful.cpu().numpy()[rows]], np.full_like(rows, relation), tails[columns]
+        triples = heads[rows], np.full_like(rows, relation), tails[columns]
         self._parts.append(Found(np.stack(triples, 1), values[rows, columns]))
         self._held += len(rows)
         if self._held >= 2 * self._n:

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from kgmodels.models.scorer import Scorer
 from kgmodels.prediction.explanations import FoundPath
+from kgmodels.queries import Ids
 
 
 class Ranker(ABC):
@@ -50,8 +51,8 @@ class Ranker(ABC):
         """The ranker to measure on validation: one that was not fitted to the answers it ranks."""
         return self
 
-    def confidences(self, anchor: int, relation: int, scores: list[float]) -> list[float] | None:
-        """The calibrated chance that answers with these scores are held-out facts, if known."""
+    def confidences(self, anchors: Ids, relations: Ids, scores: Tensor) -> Tensor | None:
+        """The calibrated chance that answers with these [B, k] scores are held-out facts."""
         return None
 
     def paths(self, anchor: int, relation: int, answers: list[int]) -> list[list[FoundPath]] | None:

@@ -10,7 +10,8 @@ from kgmodels.errors import QueryError
 from kgmodels.evaluation.ranks import block_queries
 from kgmodels.graph import Graph, Split, Triples
 from kgmodels.kernels.counting import count_lead
-from kgmodels.prediction.predictor import Predictor, blaming
+from kgmodels.prediction.predictor import Predictor
+from kgmodels.prediction.questions import blaming
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +41,12 @@ def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[
         scores[asked] = targets.cpu().numpy()
         ranks[asked] = (len(graph.entities) + 1 + count_lead(rivals, block_rows, targets).cpu()) / 2
 
-    known: dict[int, Split] = {
-        row: split
-        for split, index in predictor.known.items()
-        for row in np.flatnonzero(index.contains(*triples.T)).tolist()
-    }
     entities, relations = graph.entities.ids, graph.relations.ids
-    results = zip(triples.tolist(), scores.tolist(), ranks.tolist(), strict=True)
+    known = predictor.known.splits(*triples.T)
+    results = zip(triples.tolist(), scores.tolist(), ranks.tolist(), known, strict=True)
     return [
-        ScoredTriple(
-            entities[head], relations[relation], entities[tail], score, rank, known.get(row)
-        )
-        for row, ((head, relation, tail), score, rank) in enumerate(results)
+        ScoredTriple(entities[head], relations[relation], entities[tail], score, rank, split)
+        for (head, relation, tail), score, rank, split in results
     ]
 
 

@@ -35,6 +35,8 @@ class Database:
             raise ArgumentError("It must be postgresql://USER@HOST/DATABASE or sqlite:///FILE.")
         self.file = Path(str(url.database)) if is_sqlite else None
         """The SQLite file; None on PostgreSQL."""
+        self.notice = Path(f"{self.file.resolve()}-revision") if self.file else None
+        """Where changes to the SQLite file are announced: see `revision`."""
         if self.file:
             self.engine = _sqlite_engine(url)
             self._reader = self.engine
@@ -54,7 +56,8 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         """One transaction. Keep it short: on SQLite every other writer waits for it."""
-        with self._turn, Session(self.writer, expire_on_commit=False) as session, session.begin():
+        session = Session(self.writer, expire_on_commit=False, info={"notice": self.notice})
+        with self._turn, session, session.begin():
             yield session
 
     def prepare_file(self) -> None:

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from kgmodels_api.batching import Batcher
 from kgmodels_api.caches import Loaded
 
 
@@ -48,3 +49,33 @@ def test_a_failed_load_is_tried_again():
         return await cache.get(7)
 
     assert asyncio.run(ask()) == 7
+
+
+def test_requests_that_come_during_a_batch_form_the_next_and_keep_their_own_errors():
+    batches, finish = [], threading.Event()
+
+    def work(items):
+        batches.append(items)
+        assert finish.wait(60)
+        return [ValueError(item) if item == 3 else -item for item in items]
+
+    async def ask():
+        batcher = Batcher(cores=1)
+        asking = [asyncio.create_task(batcher.ask("key", work, n, most=4)) for n in range(7)]
+        assert await batcher.ask("other key", lambda items: items, 9, most=4) == 9
+        asking.pop(2).cancel()
+        finish.set()
+        return await asyncio.gather(*asking, return_exceptions=True)
+
+    assert list(map(repr, asyncio.run(ask()))) == ["0", "-1", "ValueError(3)", "-4", "-5", "-6"]
+    assert batches == [[0], [1, 2, 3, 4], [5, 6]]
+
+
+def test_a_batch_that_fails_does_not_stop_the_next():
+    async def ask():
+        batcher = Batcher(cores=1)
+        asking = [batcher.ask("key", lambda items: [1 / items[0]], n, most=1) for n in (0, 2)]
+        return await asyncio.gather(*asking, return_exceptions=True)
+
+    failed, answered = asyncio.run(ask())
+    assert (type(failed), answered) == (ZeroDivisionError, 0.5)

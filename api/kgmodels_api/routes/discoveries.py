@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from kgmodels.graph import Graph
 from kgmodels.prediction.candidates import listed
-from kgmodels.prediction.exports import write_table
+from kgmodels.prediction.table_files import write_table
 from kgmodels_api.deps import Page, Paging, Shared, check_limit
 from kgmodels_api.downloads import documented, download
 from kgmodels_api.references import RunId

@@ -6,7 +6,8 @@ from zipfile import ZipFile
 from anyio import to_thread
 from fastapi import APIRouter, Response
 
-from kgmodels.prediction.exports import Vectors, write_table
+from kgmodels.prediction.exports import Vectors
+from kgmodels.prediction.table_files import write_table
 from kgmodels_api.choosing import choose_model
 from kgmodels_api.deps import Shared
 from kgmodels_api.downloads import documented, download
