@@ -1,0 +1,74 @@
+"""Real services, stocked with trained models that are kept on disk between benchmarks."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import sleep
+from urllib.parse import urlencode
+
+import numpy as np
+import psutil
+
+import kgmodels
+from kgmodels.graph import Graph
+from kgmodels.queries import AnswerIndex
+from tests.support.processes import until
+from tests.support.servers import Postgres, Redis
+from tests.support.service import Service
+
+DEPLOYMENTS = ("sqlite", "postgres")
+KEPT_MODELS = Path(".benchmarks/brief")
+
+
+@contextmanager
+def deployed(deployment: str, workers: int = 1) -> Iterator[Service]:
+    with ExitStack() as stack:
+        urls = {}
+        if deployment == "postgres":
+            urls["database_url"] = stack.enter_context(Postgres(fsync=True)).new_database()
+            urls["broker_url"] = stack.enter_context(Redis()).new_database()
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        yield stack.enter_context(Service(folder, workers=workers, **urls))
+
+
+def ready_worker(service: Service) -> None:
+    """Wait until the worker has imported PyTorch for its next job, and all is quiet."""
+    until(lambda: service.get("/api/workers")["items"])
+
+    def seconds_used() -> float:
+        return sum(sum(process.cpu_times()[:4]) for process in service.server.descendants())
+
+    def is_quiet() -> bool:
+        with suppress(psutil.NoSuchProcess):
+            before = seconds_used()
+            sleep(0.3)
+            return seconds_used() - before < 0.03
+        return False
+
+    until(is_quiet)
+
+
+def kept_model(folder: Path, graph: Graph, name: str, *parts: Path, **settings: object) -> Path:
+    """`folder`, holding a model built on `parts`. One epoch is enough to time its answers."""
+    if not (folder / "model.json").exists():
+        models = list(map(kgmodels.load_model, parts))
+        given = {"base": models[0]} if name == "evidence" else {"members": models}
+        brief = {} if parts else {"epochs": 1, "validation_sample": 100}
+        kgmodels.train(graph, name, progress=False, **given, **brief, **settings).save(folder)
+    return folder
+
+
+def distinct_queries(graph: Graph, most: int) -> list[dict[str, str]]:
+    """Questions for tails and heads that train answers, in a fixed random order."""
+    queries = AnswerIndex(graph.train, graph.stats).queries()
+    chosen = np.random.default_rng(0).permutation(len(queries.anchors))[:most]
+    sides, relations = np.divmod(queries.relations[chosen], len(graph.relations))
+    return [
+        {("head", "tail")[side]: graph.entities.ids[anchor], "relation": graph.relations.ids[which]}
+        for side, anchor, which in zip(sides, queries.anchors[chosen], relations, strict=True)
+    ]
+
+
+def predict_paths(queries: list[dict[str, str]], run_id: int) -> Iterator[str]:
+    return iter([f"/predict?{urlencode(query | {'run': run_id})}" for query in queries])
