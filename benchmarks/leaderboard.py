@@ -33,7 +33,8 @@ PAGES = {
     "one model": {"model": "complex"},
     "a tag on 100 runs": {"tag": "kept"},
     "seeds grouped": {"group_seeds": True},
-    "text search": {"search": "kept"},
+    "a search that finds 100 runs": {"search": "kept"},
+    "a search that finds a fifth of them": {"search": "complex"},
 }
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Select, asc, desc, func, or_, select
+from sqlalchemy import Select, SelectBase, asc, desc, func, select
 from sqlalchemy.orm import Session
 
 from kgmodels.significance import Protocol, Side
-from kgmodels_store.datasets import as_id
+from kgmodels_store import run_search
 from kgmodels_store.paging import Window
 from kgmodels_store.standings import first_of_each_seed
 from kgmodels_store.tables import GroupStanding, Run, Standing, StandingCount, Tag
@@ -45,7 +45,7 @@ def counts(session: Session, dataset_id: int) -> Sequence[StandingCount]:
 
 def lines(session: Session, dataset_id: int, view: View, window: Window) -> tuple[list[Line], int]:
     """The lines inside `window`, and how many there are in all."""
-    shown = _matching(dataset_id, view).limit(window.limit).offset(window.offset)
+    shown = _matching(session, dataset_id, view).limit(window.limit).offset(window.offset)
     if view.tag or view.search:
         # Counted in the same pass, since finding the matches is what takes the time.
         counted = session.execute(shown.add_columns(func.count().over())).all()
@@ -76,7 +76,7 @@ def lines(session: Session, dataset_id: int, view: View, window: Window) -> tupl
     return [[found[run_id] for run_id in line] for line in members], total
 
 
-def _matching(dataset_id: int, view: View) -> Select[int, str]:
+def _matching(session: Session, dataset_id: int, view: View) -> Select[int, str]:
     """Each line's run and seed group, in order."""
     table = GroupStanding if view.group_seeds else Standing
     in_view = {"protocol": view.protocol, "side": view.side}
@@ -86,9 +86,11 @@ def _matching(dataset_id: int, view: View) -> Select[int, str]:
     if view.model:
         query = query.where(table.model == view.model)
 
-    choices = [select(Tag.run_id).where(Tag.name == view.tag)] if view.tag else []
+    choices: list[SelectBase] = []
+    if view.tag:
+        choices.append(select(Tag.run_id).where(Tag.name == view.tag))
     if words := (view.search or "").split():
-        choices.append(select(Run.id).where(Run.dataset_id == dataset_id, *map(_mentions, words)))
+        choices.append(run_search.mentioning(session, dataset_id, words))
     for run_ids in choices:
         if view.group_seeds:
             # A group comes whole: a mean over only the tagged seeds would be a picked one.
@@ -101,14 +103,3 @@ def _matching(dataset_id: int, view: View) -> Select[int, str]:
     ascending = view.order == "asc" if view.order else view.sort in LOWER_IS_BETTER
     direction = asc if ascending else desc
     return query.order_by(direction(getattr(table, view.sort)), direction(table.run_id))
-
-
-def _mentions(word: str) -> ColumnElement[bool]:
-    texts = (Run.recipe, Run.device_name, Run.notes)
-    return or_(
-        # The model shown as R-GCN is stored as rgcn.
-        Run.model.icontains(word.replace("-", "") or word, autoescape=True),
-        *(text.icontains(word, autoescape=True) for text in texts),
-        Run.id.in_(select(Tag.run_id).where(Tag.name.icontains(word, autoescape=True))),
-        Run.id == (as_id(word) or 0),
-    )

@@ -1,6 +1,6 @@
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Index, Text, false
+from sqlalchemy import ForeignKey, Index, Text, false, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id, Json, RunKey
@@ -11,6 +11,7 @@ Phase = Literal["preparing", "training", "reranking", "evaluating", "saving"]
 DeviceWish = Literal["auto", "cpu", "cuda"]
 Failure = Literal["diverged", "refused", "out_of_memory", "disk_full", "killed", "hung", "crashed"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
+HAS_NOTES = text("notes <> ''")  # A partial index serves only a query with this very text.
 
 
 class Run(Base):
@@ -19,6 +20,8 @@ class Run(Base):
         Index(None, "status", "id"),
         Index(None, "dataset_id", "id"),
         Index(None, "dataset_id", "status", "id"),
+        *(Index(None, "dataset_id", name) for name in ("model", "recipe", "device_name")),
+        Index("ix_runs_noted", "id", sqlite_where=HAS_NOTES, postgresql_where=HAS_NOTES),
         Index(None, "sweep_id", "trial", unique=True),
         NEVER_REUSE_IDS,
     )
