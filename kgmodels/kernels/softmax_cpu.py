@@ -11,7 +11,7 @@ _LOG2_E = np.float32(np.log2(np.e))
 # Keeps results clear of subnormal numbers, which are slow.
 _LEAST_POWER = np.float32(-64)
 # 2^x on [0, 1] to within 0.0001 of its value. bfloat16 itself rounds by 0.004.
-_C0, _C1, _C2, _C3 = np.float32([0.99992522, 0.69583354, 0.22606716, 0.07802452])
+_C0, _C1, _C2, _C3 = np.array([0.99992522, 0.69583354, 0.22606716, 0.07802452], np.float32)
 
 
 @numba.njit(fastmath=True, inline="always")

@@ -24,7 +24,8 @@ class _Product(torch.autograd.Function):
         if ctx.needs_input_grad[0]:
             of_left = multiply(upstream, right, -ctx.sign)
         if ctx.needs_input_grad[1]:
-            of_right = multiply(*((upstream, left) if ctx.sign > 0 else (left, upstream)), -1)
+            plain, conjugated = (upstream, left) if ctx.sign > 0 else (left, upstream)
+            of_right = multiply(plain, conjugated, -1)
         return of_left, of_right, None
 
 
@@ -40,4 +41,4 @@ def conjugate(vectors: Tensor) -> Tensor:
 
 
 def squared_moduli(vectors: Tensor) -> Tensor:
-    return (vectors * vectors).unflatten(-1, (2, -1)).sum(-2)
+    return torch.unflatten(vectors * vectors, -1, (2, -1)).sum(-2)

@@ -131,7 +131,8 @@ def _send_back(extra: Tensor, *gradients: tuple[Tensor, Tensor]) -> None:
     """One backward pass for the extra loss terms, and for tensors whose gradients are known."""
     if extra.requires_grad:
         gradients = (*gradients, (extra, torch.ones_like(extra)))
-    torch.autograd.backward(*zip(*gradients, strict=True))
+    tensors, upstreams = zip(*gradients, strict=True)
+    torch.autograd.backward(tensors, upstreams)
 
 
 def _cubes(squares: Tensor) -> Tensor:
