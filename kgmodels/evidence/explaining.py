@@ -5,7 +5,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from kgmodels.evidence.hashing import slot_of
+from kgmodels.evidence.hashing import look_up
 from kgmodels.evidence.paths import Walk, explore, new_walk, unpack_body
 from kgmodels.evidence.rules import APPLIES, HOLDS, RuleIndex, Rules
 from kgmodels.evidence.shortlist import Shortlister
@@ -66,7 +66,7 @@ def _rules_of(walk: Walk, paths: Ids, rules: RuleIndex, relation: int, relations
     found = np.empty_like(paths)
     for place, path in enumerate(paths):
         key = walk.body[walk.bundle[path]] * relations + relation
-        found[place] = rules.places[slot_of(rules.table, key)]
+        found[place] = look_up(rules.table, rules.places, key)
     return found
 
 

@@ -24,6 +24,13 @@ def slot_of(table: Ids, key: int) -> int:
     return int(slot)
 
 
+@numba.njit(nogil=True, cache=True, inline="always")
+def look_up(table: Ids, places: Ids, key: int) -> int:
+    """The key's place in an `index_table`, or -1. Most keys are absent, and spare `places`."""
+    slot = slot_of(table, key)
+    return int(places[slot]) if table[slot] else -1
+
+
 @numba.njit(nogil=True, cache=True)
 def _insert(table: Ids, keys: Ids, places: Ids) -> None:
     for place in range(len(keys)):
@@ -32,8 +39,8 @@ def _insert(table: Ids, keys: Ids, places: Ids) -> None:
 
 
 def index_table(keys: Ids) -> tuple[Ids, Ids]:
-    """A table of these distinct keys, and for each slot its key's place in `keys`, or -1."""
+    """A table of these distinct keys, and for each taken slot its key's place in `keys`."""
     table = empty_table(len(keys))
-    places = np.full(len(table), -1)
+    places = np.empty_like(table)
     _insert(table, keys, places)
     return table, places

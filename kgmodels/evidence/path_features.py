@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgmodels.evidence.adjacency import Adjacency, ShortIds, find_fan
-from kgmodels.evidence.hashing import slot_of
+from kgmodels.evidence.hashing import look_up
 from kgmodels.evidence.paths import Walk, explore, new_walk, reverse_key
 from kgmodels.evidence.rules import RuleIndex
 from kgmodels.queries import Ids
@@ -48,7 +48,7 @@ def gather_paths(
             bundles = explore(graph, anchors[query], walk)
         for bundle in range(1, bundles):
             key = walk.body[bundle] * graph.relations + relations[query]
-            rule = rules.places[slot_of(rules.table, key)]
+            rule = look_up(rules.table, rules.places, key)
             is_masked = not direct_links and walk.length[bundle] == 1
             rule_of[bundle] = rule
             if rule >= 0 and is_masked and rules.confidence[rule] < _WEAK_RULE:
@@ -87,7 +87,7 @@ def gather_paths(
                 cell[EXPECTED] += expected
                 cell[BEST_EXPECTED] = max(cell[BEST_EXPECTED], expected)
                 key = reverse_key(walk.body[bundle], relations[query], graph.relations)
-                back = rules.places[slot_of(rules.table, key)]
+                back = look_up(rules.table, rules.places, key)
                 if back >= 0:
                     chance = np.exp2(-np.float32(walk.cost_back[path]))
                     expected_back = chance * rules.chance_confidence[back]

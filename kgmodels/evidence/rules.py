@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgmodels.evidence.adjacency import Adjacency, edges_of
-from kgmodels.evidence.hashing import empty_table, index_table, slot_of
+from kgmodels.evidence.hashing import empty_table, index_table, look_up, slot_of
 from kgmodels.evidence.paths import explore, new_walk
 from kgmodels.evidence.threads import spread
 from kgmodels.queries import Ids
@@ -158,7 +158,7 @@ def _count(
         next_link, relation = _link(graph, start, first_link)
         distinct = 0
         for bundle in range(1, explore(graph, start, walk)):
-            body = body_places[slot_of(bodies, walk.body[bundle])]
+            body = look_up(bodies, body_places, walk.body[bundle])
             if body < 0:
                 continue
             if not of_body[body, 0]:
