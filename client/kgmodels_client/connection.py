@@ -3,8 +3,9 @@
 import json
 import time
 import uuid
-from collections.abc import Mapping
-from contextlib import closing, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from ipaddress import ip_address
 from typing import IO, Any, TypeVar
 
@@ -22,6 +23,19 @@ OUTAGE_STATUSES = (502, 503, 504)
 PAGE_SIZE = 1000
 # Below uvicorn's 5 s, so that no request goes out on a connection that the server is closing.
 KEEP_ALIVE = httpx.Limits(max_connections=100, max_keepalive_connections=20, keepalive_expiry=2)
+
+
+_retrying = ContextVar("retrying", default=True)
+
+
+@contextmanager
+def single_tries() -> Iterator[None]:
+    """For a caller that will ask again in any case, and has its own clock to watch."""
+    earlier = _retrying.set(False)
+    try:
+        yield
+    finally:
+        _retrying.reset(earlier)
 
 
 class _Page(Record):
@@ -137,7 +151,7 @@ class Connection:
                 unsent = isinstance(fault, NEVER_SENT)
                 # Where nothing has ever answered, the address is wrong or nobody has started it.
                 safe = self.has_answered if unsent else repeatable
-                if not safe or time.monotonic() + pause > deadline:
+                if not (safe and _retrying.get()) or time.monotonic() + pause > deadline:
                     raise self._unavailable(fault, in_doubt=not (unsent or repeatable)) from None
             time.sleep(pause)
             pause = min(2 * pause, 2)

@@ -3,7 +3,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from kgmodels_client import waiting
-from kgmodels_client.connection import Connection
+from kgmodels_client.connection import Connection, single_tries
 from kgmodels_client.errors import RunError, UnavailableError
 from kgmodels_client.records.base import HeldOut
 from kgmodels_client.records.runs import Device, Epoch, LogLine, Results, Run
@@ -132,7 +132,7 @@ class Runs:
         if run.waiting_for:
             return title, f"waiting for: {run.waiting_for}"
         remark = f"epoch {run.epoch}/{run.config['epochs']}"
-        with suppress(UnavailableError):
+        with suppress(UnavailableError), single_tries():
             if figures := [epoch.valid.mrr for epoch in self.epochs(run, 2) if epoch.valid]:
                 remark += f", best validation MRR {max(figures):.4f}"
         return title, remark

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Protocol, TypeVar
 
-from kgmodels_client.connection import Connection
+from kgmodels_client.connection import Connection, single_tries
 from kgmodels_client.errors import UnavailableError, WaitTimeoutError
 
 OUTAGE_SECONDS = 600
@@ -36,7 +36,8 @@ def polling(
     away, pause = False, 0.05
     while True:
         try:
-            state = look()
+            with single_tries():
+                state = look()
         except UnavailableError:
             if not connection.has_answered or time.monotonic() - answered > OUTAGE_SECONDS:
                 raise
