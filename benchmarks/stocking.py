@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import sleep
@@ -11,7 +12,9 @@ import numpy as np
 import psutil
 
 import kgmodels
-from kgmodels.graph import Graph
+from kgmodels.catalogue import resolve_config
+from kgmodels.graph import Graph, Vocabulary
+from kgmodels.model import TrainedModel
 from kgmodels.queries import AnswerIndex
 from tests.support.processes import until
 from tests.support.servers import Postgres, Redis
@@ -50,13 +53,27 @@ def ready_worker(service: Service) -> None:
 
 
 def kept_model(folder: Path, graph: Graph, name: str, *parts: Path, **settings: object) -> Path:
-    """`folder`, holding a model built on `parts`. One epoch is enough to time its answers."""
-    if not (folder / "model.json").exists():
-        models = list(map(kgmodels.load_model, parts))
-        given = {"base": models[0]} if name == "evidence" else {"members": models}
-        brief = {} if parts else {"epochs": 1, "validation_sample": 100}
-        kgmodels.train(graph, name, progress=False, **given, **brief, **settings).save(folder)
+    """`folder`, holding a model that is built on `parts` or else trained briefly."""
+    if (folder / "model.json").exists():
+        return folder
+    if name == "evidence":
+        model = kgmodels.train(graph, name, base=kgmodels.load_model(parts[0]), progress=False)
+    elif name == "ensemble":
+        members = list(map(kgmodels.load_model, parts))
+        model = kgmodels.train(graph, name, members=members, weights=[0.5, 0.5], progress=False)
+    else:
+        model = _barely_trained(graph, name, settings)
+    model.save(folder)
     return folder
+
+
+def _barely_trained(graph: Graph, name: str, settings: dict[str, object]) -> TrainedModel:
+    """Of the size that the whole graph gets. What the vectors hold does not change their speed."""
+    config = resolve_config(name, "default", settings, graph.stats).model_dump()
+    bare = Vocabulary(graph.entities.ids)
+    part = replace(graph, entities=bare, train=graph.train[:5000], valid=graph.valid[:10])
+    model = kgmodels.train(part, name, progress=False, **config | {"epochs": 1})
+    return TrainedModel(name, model.config, graph, model.ranker)
 
 
 def distinct_queries(graph: Graph, most: int) -> list[dict[str, str]]:

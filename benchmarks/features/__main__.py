@@ -4,12 +4,12 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import features
 from benchmarks.common import parser_with_data, print_table
-from benchmarks.features import browser, library, rest
+from benchmarks.features import browser, command_line, library, rest
 from benchmarks.features.case import COMPARED, Case, Watch
 from benchmarks.stocking import DEPLOYMENTS, KEPT_MODELS, deployed
 from tests.support.installing import install
 
-OF_THE_SERVICE = {"rest": rest, "browser": browser}
+OF_THE_SERVICE = {"rest": rest, "cli": command_line, "browser": browser}
 INTERFACES = ("library", *OF_THE_SERVICE)
 
 
