@@ -1,5 +1,6 @@
 """`kgmodels serve`: the API in this process, and workers beside it."""
 
+import gc
 import signal
 import socket
 import threading
@@ -54,6 +55,9 @@ def serve(
             database.close()
             if then:
                 threading.Thread(target=then, args=[url, token], daemon=True).start()
+            # A full collection walks all that PyTorch and Numba import, and stalls requests 0.2 s.
+            gc.freeze()
+            gc.set_threshold(10_000)
             uvicorn.Server(config).run([listener])
 
 
