@@ -3,17 +3,14 @@
 import contextlib
 import ctypes
 import platform
-from collections.abc import Iterator
 from importlib import metadata
-from pathlib import Path
 
-import psutil
 import torch
 
 from kgmodels.config import impossible
+from kgmodels.host import host_memory
 
 _RECORDED_PACKAGES = ("kgmodels", "torch", "numpy", "numba", "safetensors", "gensim")
-_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
 
 
 def choose_device(wanted: str | torch.device = "auto") -> torch.device:
@@ -35,20 +32,7 @@ def describe_device(device: torch.device) -> str:
 def total_memory(device: torch.device) -> int:
     if device.type == "cuda":
         return int(torch.cuda.get_device_properties(device).total_memory)
-    return min([psutil.virtual_memory().total, *container_limits()])
-
-
-def container_limits(root: Path = Path("/")) -> Iterator[int]:
-    """The memory limits of this process's control groups and their parents, versions 1 and 2."""
-    listing = root / "proc/self/cgroup"
-    for line in listing.read_text().splitlines() if listing.exists() else ():
-        _, controllers, group = line.split(":", 2)
-        if name := _LIMIT_FILES.get(controllers):
-            # A container may see its own group at the top, under whatever path is listed.
-            for level in (Path(group), *Path(group).parents):
-                file = root / "sys/fs/cgroup" / controllers / level.relative_to("/") / name
-                with contextlib.suppress(OSError, ValueError):  # No limit reads "max".
-                    yield int(file.read_text())
+    return host_memory()
 
 
 def keep_freed_memory() -> None:

@@ -1,8 +1,9 @@
 import pytest
 import torch
 
-from kgmodels import environment
-from kgmodels.environment import container_limits, total_memory
+from kgmodels import host
+from kgmodels.environment import total_memory
+from kgmodels.host import container_limits
 
 
 @pytest.mark.parametrize(
@@ -25,5 +26,5 @@ def test_limits_come_from_the_processs_control_groups(tmp_path, listing, files, 
 
 
 def test_the_lowest_limit_is_the_memory_there_is(monkeypatch):
-    monkeypatch.setattr(environment, "container_limits", lambda: [2**62, 10**6])
+    monkeypatch.setattr(host, "container_limits", lambda: [2**62, 10**6])
     assert total_memory(torch.device("cpu")) == 10**6

@@ -7,11 +7,11 @@ import threading
 import warnings
 from contextlib import suppress
 
-import psutil
 from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging, worker_shutting_down
 from sqlalchemy.exc import DBAPIError
 
+from kgmodels.host import host_memory
 from kgmodels_store import discoveries, leases, upkeep, workers
 from kgmodels_store.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
 from kgmodels_store.database import Database
@@ -38,7 +38,7 @@ class Worker:
             host=socket.gethostname(),
             pid=os.getpid(),
             device=found.device,
-            memory_bytes=psutil.virtual_memory().total,
+            memory_bytes=host_memory(),
             gpu_memory_bytes=found.gpu_memory_bytes,
         )
 
