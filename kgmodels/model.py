@@ -130,7 +130,7 @@ class TrainedModel:
         """About how much memory this model holds."""
         stats = self.graph.stats
         return (
-            sum(tensor.nbytes for tensor in self.ranker.tensors().values())
+            self.ranker.nbytes
             + (stats.train + stats.valid + stats.test) * _BYTES_PER_TRIPLE
             + stats.entities * _BYTES_PER_NAME
             + sum(map(len, self.graph.entities.descriptions))

@@ -35,10 +35,6 @@ class Adjacency(NamedTuple):
         _lead_back(graph)
         return graph
 
-    @property
-    def nbytes(self) -> int:
-        return sum(array.nbytes for array in self[:-1])
-
     def answers(self, anchors: Ids, relations: Ids) -> tuple[Ids, Ids]:
         """How many answers train has for each query, and all of those answers end to end."""
         starts, ends = _find_fans(self, anchors, relations)

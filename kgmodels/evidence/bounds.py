@@ -5,6 +5,10 @@ from kgmodels.graph import GraphStats
 
 _MOST_SKETCH_NUMBERS = 2**25
 _MANY_TRIPLES = 500_000
+# Mostly its features, in half precision.
+_BYTES_PER_CANDIDATE = 230
+# Itself as 32-bit ids, and in each direction an edge and at most one fan.
+_BYTES_PER_TRIPLE = 60
 
 
 def sketch_size(entities: int) -> int:
@@ -14,3 +18,10 @@ def sketch_size(entities: int) -> int:
 def is_worth_rehearsing(stats: GraphStats) -> bool:
     """Not where a second base is dear, and validation alone has all the queries that are used."""
     return stats.train < _MANY_TRIPLES or 2 * stats.valid < EvidenceConfig.most_queries
+
+
+def fitting_bytes(config: EvidenceConfig, stats: GraphStats) -> int:
+    """What the fit holds beside its base: examples, the adjacency and the sketches."""
+    candidates = min(2 * stats.valid, config.most_queries) * min(config.shortlist, stats.entities)
+    sketches = 4 * stats.entities * sketch_size(stats.entities)
+    return candidates * _BYTES_PER_CANDIDATE + stats.train * _BYTES_PER_TRIPLE + sketches

@@ -7,7 +7,7 @@ import numpy as np
 
 from kgmodels.evidence.hashing import look_up
 from kgmodels.evidence.paths import Walk, explore, new_walk, unpack_body
-from kgmodels.evidence.rules import APPLIES, HOLDS, RuleIndex, Rules
+from kgmodels.evidence.rules import APPLIES, HOLDS, RuleIndex, Rules, table_of
 from kgmodels.evidence.shortlist import Shortlister
 from kgmodels.graph import Graph
 from kgmodels.prediction.explanations import FoundPath, FoundRule
@@ -32,7 +32,7 @@ def strongest_paths(
     best: dict[int, list[FoundPath]] = {answer: [] for answer in answers}
     for path, rule, end in np.stack([paths, followed, ends[paths]], 1)[order].tolist():
         if len(best[end]) < PATHS_PER_ANSWER:
-            found = FoundPath(_entities_on(walk, path), _found_rule(rules, rule, graph.relations))
+            found = FoundPath(_entities_on(walk, path), _found_rule(rules, rule))
             if not any(_repeats(found, other) for other in best[end]):
                 best[end].append(found)
     return list(best.values())
@@ -45,14 +45,14 @@ def _repeats(path: FoundPath, other: FoundPath) -> bool:
 
 def best_rules(rules: Rules, graph: Graph) -> list[dict[str, Any]]:
     """For each relation that has any, its most confident rules for finding tails."""
-    directed = 2 * len(graph.relations)
+    directed = rules.relations
     order = np.lexsort((-rules.index.confidence, rules.keys % directed))
     bounds = np.searchsorted(rules.keys[order] % directed, np.arange(directed))
     return [
         {
             "relation": name,
             "rules": [
-                _found_rule(rules, rule, directed).named(graph).as_json()
+                _found_rule(rules, rule).named(graph).as_json()
                 for rule in order[first:last][:RULES_PER_RELATION]
             ],
         }
@@ -63,10 +63,10 @@ def best_rules(rules: Rules, graph: Graph) -> list[dict[str, Any]]:
 
 @numba.njit(nogil=True, cache=True)
 def _rules_of(walk: Walk, paths: Ids, rules: RuleIndex, relation: int, relations: int) -> Ids:
-    found = np.empty_like(paths)
+    found, (table, places) = np.empty_like(paths), table_of(rules, relation)
     for place, path in enumerate(paths):
         key = walk.body[walk.bundle[path]] * relations + relation
-        found[place] = look_up(rules.table, rules.places, key)
+        found[place] = look_up(table, places, key)
     return found
 
 
@@ -78,8 +78,8 @@ def _entities_on(walk: Walk, path: int) -> list[int]:
     return entities[::-1]
 
 
-def _found_rule(rules: Rules, rule: int, relations: int) -> FoundRule:
-    body, implied = divmod(int(rules.keys[rule]), relations)
+def _found_rule(rules: Rules, rule: int) -> FoundRule:
+    body, implied = divmod(int(rules.keys[rule]), rules.relations)
     holds, applies = rules.counts[rule, [HOLDS, APPLIES]].tolist()
     confidence = float(rules.index.confidence[rule])
-    return FoundRule(unpack_body(body, relations), implied, holds, applies, confidence)
+    return FoundRule(unpack_body(body, rules.relations), implied, holds, applies, confidence)

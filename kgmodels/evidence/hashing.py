@@ -32,15 +32,11 @@ def look_up(table: Ids, places: Ids, key: int) -> int:
 
 
 @numba.njit(nogil=True, cache=True)
-def _insert(table: Ids, keys: Ids, places: Ids) -> None:
-    for place in range(len(keys)):
+def index_table(keys: Ids, chosen: Ids) -> tuple[Ids, Ids]:
+    """A table of the distinct keys at the chosen places, and each taken slot's place."""
+    table = empty_table(len(chosen))
+    places = np.empty_like(table)
+    for place in chosen:
         slot = slot_of(table, keys[place])
         table[slot], places[slot] = keys[place], place
-
-
-def index_table(keys: Ids) -> tuple[Ids, Ids]:
-    """A table of these distinct keys, and for each taken slot its key's place in `keys`."""
-    table = empty_table(len(keys))
-    places = np.empty_like(table)
-    _insert(table, keys, places)
     return table, places

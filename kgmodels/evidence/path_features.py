@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from kgmodels.evidence.adjacency import Adjacency, ShortIds, find_fan
 from kgmodels.evidence.hashing import look_up
 from kgmodels.evidence.paths import Walk, explore, new_walk, reverse_key
-from kgmodels.evidence.rules import RuleIndex
+from kgmodels.evidence.rules import RuleIndex, table_of
 from kgmodels.queries import Ids
 
 Floats = NDArray[np.float32]
@@ -46,9 +46,12 @@ def gather_paths(
     for query in range(len(anchors)):
         if query == 0 or anchors[query] != anchors[query - 1]:
             bundles = explore(graph, anchors[query], walk)
+        table, places = table_of(rules, relations[query])
+        inverse = (relations[query] + graph.relations // 2) % graph.relations
+        table_back, places_back = table_of(rules, inverse)
         for bundle in range(1, bundles):
             key = walk.body[bundle] * graph.relations + relations[query]
-            rule = look_up(rules.table, rules.places, key)
+            rule = look_up(table, places, key)
             is_masked = not direct_links and walk.length[bundle] == 1
             rule_of[bundle] = rule
             if rule >= 0 and is_masked and rules.confidence[rule] < _WEAK_RULE:
@@ -87,7 +90,7 @@ def gather_paths(
                 cell[EXPECTED] += expected
                 cell[BEST_EXPECTED] = max(cell[BEST_EXPECTED], expected)
                 key = reverse_key(walk.body[bundle], relations[query], graph.relations)
-                back = look_up(rules.table, rules.places, key)
+                back = look_up(table_back, places_back, key)
                 if back >= 0:
                     chance = np.exp2(-np.float32(walk.cost_back[path]))
                     expected_back = chance * rules.chance_confidence[back]

@@ -100,6 +100,11 @@ class Evidence(Ranker):
             tensors |= nest(f"reranker.{index}", vars(reranker))
         return tensors | ({} if self.calibration is None else {"calibration": self.calibration})
 
+    @property
+    def nbytes(self) -> int:
+        indexes = *self.shortlister.graph[:-1], *self.shortlister.rules.index
+        return super().nbytes + sum(array.nbytes for array in indexes)
+
     def details(self) -> dict[str, Any]:
         return {
             "summary": dict(self.summary),
@@ -117,13 +122,9 @@ class Evidence(Ranker):
         )
         own = {key: tensor.cpu() for key, tensor in tensors.items() if not key.startswith("base.")}
         train, stats = own["train"].int().numpy(), GraphStats(**details["stats"])
-        shortlister = Shortlister(
-            config,
-            base.ranker,
-            Adjacency.of(train, stats),
-            Rules(own["keys"].numpy(), own["counts"].numpy(), summary["path_length"]),
-            own["sketches"],
-        )
+        graph, keys, counts = Adjacency.of(train, stats), own["keys"].numpy(), own["counts"].numpy()
+        rules = Rules(keys, counts, summary["path_length"], graph.relations)
+        shortlister = Shortlister(config, base.ranker, graph, rules, own["sketches"])
         count = FOLDS + 1 if summary["reranked"] else 0
         rerankers = [Reranker(**unnest(f"reranker.{index}", own)) for index in range(count)]
         return cls(base, train, stats, shortlister, rerankers, own.get("calibration"), summary)

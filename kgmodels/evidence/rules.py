@@ -28,6 +28,9 @@ HOLDS, APPLIES, HOLDS_CHANCE, APPLIES_CHANCE = range(4)
 
 
 class RuleIndex(NamedTuple):
+    """A table for each implied relation, end to end. A query's own then stays in the cache."""
+
+    first_slot: Ids  # [directed relations + 1]
     table: Ids
     places: Ids
     confidence: NDArray[np.float32]
@@ -42,15 +45,29 @@ class Rules:
     keys: Ids  # body * directed relations + relation, ascending
     counts: Ids  # [rules, 4]
     longest: int
+    relations: int  # directed
 
     @cached_property
     def index(self) -> RuleIndex:
         holds, applies, holds_chance, applies_chance = self.counts.T
+        implied = self.keys % self.relations
+        ends = np.cumsum(np.bincount(implied, minlength=self.relations))
+        groups = np.split(np.argsort(implied), ends[:-1])
+        tables, places = zip(*(index_table(self.keys, some) for some in groups), strict=True)
         return RuleIndex(
-            *index_table(self.keys),
+            np.cumsum([0, *map(len, tables)]),
+            np.concatenate(tables),
+            np.concatenate(places),
             (holds / (applies + DOUBT)).astype(np.float32),
             (holds_chance / (applies_chance + 2**_CHANCE_BITS)).astype(np.float32),
         )
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
+def table_of(rules: RuleIndex, relation: int) -> tuple[Ids, Ids]:
+    """Where to `look_up` the keys of the rules that imply this relation."""
+    first, last = rules.first_slot[relation], rules.first_slot[relation + 1]
+    return rules.table[first:last], rules.places[first:last]
 
 
 def mine_rules(graph: Adjacency, longest: int, budget: int) -> Generator[float, None, Rules]:
@@ -67,7 +84,8 @@ def mine_rules(graph: Adjacency, longest: int, budget: int) -> Generator[float, 
     keys = np.sort(table[sightings >= 2])
 
     bodies, first_rule = np.unique(keys // graph.relations, return_index=True)
-    known = *index_table(bodies), np.append(first_rule, len(keys)), keys % graph.relations
+    of_bodies = index_table(bodies, np.arange(len(bodies)))
+    known = *of_bodies, np.append(first_rule, len(keys)), keys % graph.relations
     tallies: dict[int, Ids] = {}
 
     def count(thread: int, part: Ids) -> None:
@@ -78,7 +96,7 @@ def mine_rules(graph: Adjacency, longest: int, budget: int) -> Generator[float, 
     for done, some in enumerate(rounds, 1):
         spread(count, some)
         yield 0.5 + done / len(rounds) / 2
-    return Rules(keys, np.sum(list(tallies.values()), axis=0), longest)
+    return Rules(keys, np.sum(list(tallies.values()), axis=0), longest, graph.relations)
 
 
 @numba.njit(nogil=True, cache=True)

@@ -5,14 +5,11 @@ from torch import Tensor
 
 from kgmodels.catalogue import ModelEntry, Recipe, Settings
 from kgmodels.config import EmbeddingConfig, EvidenceConfig, impossible
-from kgmodels.evidence.bounds import is_worth_rehearsing
+from kgmodels.evidence.bounds import fitting_bytes, is_worth_rehearsing
 from kgmodels.graph import GraphStats
 from kgmodels.models.complex import MODEL as BASE
 from kgmodels.prediction.rankers import Ranker
 from kgmodels.training.base import Setup, Training
-
-# Half-precision features of one candidate, held twice while they are joined.
-_BYTES_PER_CANDIDATE = 450
 
 
 def _base_config(config: EvidenceConfig) -> EmbeddingConfig:
@@ -31,11 +28,9 @@ class EvidenceModel(ModelEntry[EvidenceConfig]):
         BASE.check(_base_config(config), stats)
 
     def memory(self, config: EvidenceConfig, stats: GraphStats) -> dict[str, int]:
-        candidates = min(2 * stats.valid, config.most_queries) * min(
-            config.shortlist, stats.entities
-        )
         of_base = {} if config.base_run else BASE.memory(_base_config(config), stats)
-        return of_base | {"shortlist": candidates * _BYTES_PER_CANDIDATE}
+        twin = {"rehearsal": sum(of_base.values())} if config.rehearsal else {}
+        return of_base | twin | {"shortlist": fitting_bytes(config, stats)}
 
     def start(self, config: EvidenceConfig, setup: Setup) -> Training:
         from kgmodels.evidence.training import EvidenceTraining, GivenBase

@@ -65,6 +65,10 @@ class Ranker(ABC):
         return self
 
     @property
+    def nbytes(self) -> int:
+        return sum(tensor.nbytes for tensor in self.tensors().values())
+
+    @property
     def device(self) -> torch.device:
         return next(iter(self.tensors().values())).device
 
