@@ -1,9 +1,10 @@
 """Take a generated graph through the real service with default settings, from upload to /predict.
 
-    python -m benchmarks.scale [--size 0.1]
+    python -m benchmarks.scale [--size 0.1 --like-full]
 
 Size 1 is a million entities and ten million triples. The run is cancelled and resumed once, after
 its first epoch. Memory is the sum of the service's processes' resident sizes, ten times a second.
+The default recipe follows a graph's size, so to measure growth, --like-full keeps that of size 1.
 """
 
 import argparse
@@ -22,16 +23,21 @@ import psutil
 
 from benchmarks import synthetic
 from benchmarks.common import print_table, timed
-from kgmodels.graph import Graph
+from kgmodels.catalogue import Settings, find_model
+from kgmodels.evaluation.metrics import summarise
+from kgmodels.evaluation.ranks import Ranking
+from kgmodels.graph import SPLITS, Graph, GraphStats
 from kgmodels.graph.audit import audit
-from kgmodels.model import TrainedModel
+from kgmodels.training import start_training
 from kgmodels_store import datasets, results
 from kgmodels_store.upkeep import repeating
 from tests.support.rows import stored_run
 from tests.support.service import ENDED, Service, ok
 
 MOST_BYTES = 12e9
-QUESTIONS = 50
+QUESTIONS, SAMPLE = 50, 2000
+FULL = GraphStats(1_000_000, 500, 9_960_000, 20_000, 20_000, described=0)
+RUN = 1
 
 
 class Stages:
@@ -64,21 +70,21 @@ class Stages:
         self.peaks[self._name] = max(self.peaks[self._name], resident)
 
 
-def train(service: Service, stages: Stages, config: dict[str, int]) -> dict[str, str]:
-    run_id = ok(service.http.post("/api/runs", json={"dataset": "graph", "config": config}))["id"]
+def train(service: Service, stages: Stages, config: Settings) -> dict[str, str]:
+    ok(service.http.post("/api/runs", json={"dataset": "graph", "config": config}))
     renewals, interrupted = set(), False
-    while (run := stored_run(service.database, run_id)).status not in ENDED:
+    while (run := stored_run(service.database, RUN)).status not in ENDED:
         stages.enter(f"run: {run.phase or 'preparing'}")
         renewals.add((run.attempt, run.lease_expires_at or 0))
         if run.epoch and not interrupted:
             interrupted = True
             with stages.during("cancel, with the state saved"):
-                ok(service.http.post(f"/api/runs/{run_id}/cancel"))
-                service.wait(run_id, "cancelled")
-            ok(service.http.post(f"/api/runs/{run_id}/resume"))
+                ok(service.http.post(f"/api/runs/{RUN}/cancel"))
+                service.wait(RUN, "cancelled")
+            ok(service.http.post(f"/api/runs/{RUN}/resume"))
         sleep(0.2)
     stages.enter("")
-    print(log := "\n".join(service.log(run_id)), flush=True)
+    print(log := "\n".join(service.log(RUN)), flush=True)
     assert (run.status, run.crashes) == ("succeeded", 0), run.error
     leases = sorted(lease for lease in renewals if lease[1])
     gaps = [later[1] - lease[1] for lease, later in pairwise(leases) if lease[0] == later[0]]
@@ -110,29 +116,45 @@ def predict(service: Service, stages: Stages, graph: Graph) -> dict[str, str]:
         }
 
 
-def measure(service: Service, stages: Stages, file: Path, config: dict[str, int]) -> dict[str, str]:
+def measure(service: Service, stages: Stages, file: Path, config: Settings) -> dict[str, str]:
     with stages.during("upload, with split and audit"):
         dataset = service.upload("graph", train=file)
     graph = datasets.load_graph(service.database, dataset["id"])
     print(graph)
-    figures = {"the audit alone": f"{timed(audit, graph)[1]:.2f} s"}
-    figures |= train(service, stages, config) | predict(service, stages, graph)
-    with stages.during("model download"), service.http.stream("GET", "/api/runs/1/model") as model:
+    figures = train(service, stages, config) | predict(service, stages, graph)
+    with (
+        stages.during("model download"),
+        service.http.stream("GET", f"/api/runs/{RUN}/model") as model,
+    ):
         size = sum(map(len, model.raise_for_status().iter_raw()))
     return figures | {"model size": f"{size / 1e6:,.0f} MB"}
 
 
-def base_mrr(model: TrainedModel) -> float:
-    base = TrainedModel(model.name, model.config, model.graph, model.ranker.base)
-    return base.evaluate("test").metrics["filtered"]["both"]["mrr"]
+def in_process(service: Service) -> dict[str, str]:
+    """What the service does not tell apart: the audit, a training step, and the base's quality."""
+    model = results.load_model(service.database, RUN)
+    graph, figures = model.graph, {"the audit alone": f"{timed(audit, model.graph)[1]:.2f} s"}
+    sample = np.random.default_rng(0).permutation(graph.stats.test)[:SAMPLE]
+    ranking = Ranking(graph, graph.test[sample], known=SPLITS)
+    list(ranking.run(model.ranker.base))
+    with service.database.read() as session:
+        ranks = ranking.ranks, results.ranks(session, RUN, "test")[..., sample]
+    figures[f"MRR on {len(sample):,} test triples, base and evidence"] = " and ".join(
+        f"{summarise(filtered)['mrr']:.3f}" for filtered, _ in ranks
+    )
+    events = start_training(graph, model.name, model.config).run()
+    steps = [timed(next, events, None)[1] for _ in range(120)][20:]
+    return figures | {"a training step, median": f"{1000 * median(steps):.1f} ms"}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=float, default=1.0)
     parser.add_argument("--epochs", type=int, help="by default the recipe's")
+    parser.add_argument("--like-full", action="store_true")
     asked = parser.parse_args()
-    config = {"epochs": asked.epochs} if asked.epochs else {}
+    config = find_model("evidence").recipes["default"].settings(FULL) if asked.like_full else {}
+    config = {**config, "epochs": asked.epochs} if asked.epochs else config
     with TemporaryDirectory() as folder, Service(Path(folder)) as service:
         synthetic.write(file := Path(folder, "graph.tsv"), asked.size)
         stages = Stages(service)
@@ -144,11 +166,9 @@ def main() -> None:
             if name
         ]
         print_table(["stage", "time", "peak memory"], rows)
-        print_table(["measure", "figure"], [list(row) for row in figures.items()])
+        print_table(["measure", "figure"], list(map(list, figures.items())))
         service.stop()
-        print(
-            f"Test MRR of the base alone: {base_mrr(results.load_model(service.database, 1)):.3f}"
-        )
+        print_table(["in one process", "figure"], list(map(list, in_process(service).items())))
     assert max(stages.peaks.values()) <= MOST_BYTES, "The service took more than 12 GB."
 
 
