@@ -13,11 +13,10 @@ OF_THE_SERVICE = {"rest": rest, "cli": command_line, "browser": browser}
 INTERFACES = ("library", *OF_THE_SERVICE)
 
 
-def measure(case: Case, interfaces: list[str], deployment: str) -> dict[str, Watch]:
-    watches = {name: Watch() for name in interfaces}
+def measure(case: Case, watches: dict[str, Watch], deployment: str) -> None:
     if "library" in watches:
         library.measure(case, watches["library"])
-    if served := [name for name in interfaces if name in OF_THE_SERVICE]:
+    if served := [name for name in watches if name in OF_THE_SERVICE]:
         with deployed(deployment) as service:
             runs = {
                 name: install(service.database, "graph", folder, ["test"] * (name in COMPARED))
@@ -25,7 +24,6 @@ def measure(case: Case, interfaces: list[str], deployment: str) -> dict[str, Wat
             }
             for name in served:
                 OF_THE_SERVICE[name].measure(case, watches[name], service, runs)
-    return watches
 
 
 def report(graph: str, watches: dict[str, Watch]) -> None:
@@ -49,7 +47,11 @@ def main() -> None:
         with TemporaryDirectory() as scratch:
             case = Case(name, options.data, options.models.resolve() / name, Path(scratch))
             _ = case.models, case.files  # Made before any clock or service starts.
-            report(name, measure(case, options.only, options.deployment))
+            watches = {interface: Watch() for interface in options.only}
+            try:
+                measure(case, watches, options.deployment)
+            finally:
+                report(name, watches)
 
 
 if __name__ == "__main__":

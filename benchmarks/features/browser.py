@@ -7,6 +7,7 @@ from playwright.sync_api import Locator, sync_playwright
 from benchmarks.features.case import COMPARED, Case, Watch
 from benchmarks.stocking import ready_worker
 from tests.browser.pages import button, rows
+from tests.support.processes import until
 from tests.support.programs import require
 from tests.support.service import Service
 
@@ -19,8 +20,8 @@ def measure(case: Case, watch: Watch, service: Service, runs: dict[str, int]) ->
         page = browser.new_page(base_url=service.url, reduced_motion="reduce")
 
         def wait_for(content: Locator) -> None:
-            while not content.count():  # Playwright's own waiting backs off to half a second.
-                page.wait_for_timeout(10)
+            # Playwright's own waiting backs off to half a second.
+            until(content.count, seconds=20, pause=0.01)
 
         def show(path: str, table: str, **query: object) -> None:
             page.goto(f"{path}?{urlencode(query)}", wait_until="commit")

@@ -18,6 +18,7 @@ from kgmodels.catalogue import catalogue
 from kgmodels.graph import SPLITS, Graph
 
 BATCH = 1000
+SINGLE_QUERIES = 30
 SMALL_DIM = 128
 BRIEF_RUN = {"dim": SMALL_DIM, "epochs": 1}
 COMPARED = ("complex", "distmult")

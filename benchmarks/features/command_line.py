@@ -13,8 +13,9 @@ from tests.support.service import KGMODELS, Service
 def measure(case: Case, watch: Watch, service: Service, runs: dict[str, int]) -> None:
     def command(feature: str, *words: object) -> None:
         environment = service.environment | {"KGMODELS_URL": service.url}
-        place = {"env": environment, "cwd": case.scratch, "stdout": subprocess.DEVNULL}
-        watch.once(feature, subprocess.run, [*KGMODELS, *map(str, words)], check=True, **place)
+        place = {"env": environment, "cwd": case.scratch, "capture_output": True, "text": True}
+        done = watch.once(feature, subprocess.run, [*KGMODELS, *map(str, words)], **place)
+        assert done.returncode == 0, done.stderr
 
     run_id, (head, relation, _) = runs["complex"], case.triples[0]
     pl.DataFrame(case.queries, ROLES).write_csv(case.scratch / "queries.csv")

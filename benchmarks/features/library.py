@@ -1,14 +1,14 @@
+"""The library in this process, and in a fresh one where starting is what is timed."""
+
 import subprocess
 import sys
 from statistics import median
 
 import kgmodels
 from benchmarks.common import timed
-from benchmarks.features.case import BRIEF_RUN, Case, Watch
+from benchmarks.features.case import BRIEF_RUN, SINGLE_QUERIES, Case, Watch
 from kgmodels.config import DRGATConfig
 from kgmodels.encoders.text import text_vectors
-
-SINGLE_QUERIES = 50
 
 
 def measure(case: Case, watch: Watch) -> None:

@@ -1,13 +1,12 @@
+"""The HTTP API, through httpx. A single prediction goes through the lighter client of `load`."""
+
 import re
 
-from benchmarks.features.case import BRIEF_RUN, COMPARED, Case, Watch
-from benchmarks.features.library import SINGLE_QUERIES
+from benchmarks.features.case import BRIEF_RUN, COMPARED, SINGLE_QUERIES, Case, Watch
 from benchmarks.load import drive
 from benchmarks.stocking import predict_paths, ready_worker
 from tests.support.processes import until
 from tests.support.service import Service, ok
-
-POLL_SECONDS = 0.02
 
 
 def measure(case: Case, watch: Watch, service: Service, runs: dict[str, int]) -> None:
@@ -27,12 +26,12 @@ def restarting(case: Case, watch: Watch, service: Service, runs: dict[str, int])
 def training(case: Case, watch: Watch, service: Service) -> None:
     def submit_until(reached: str, **config: object) -> int:
         run_id = service.submit("uploaded", "complex", **BRIEF_RUN | config)
-        until(lambda: service.run(run_id)[reached], pause=POLL_SECONDS)
+        until(lambda: service.run(run_id)[reached])
         return run_id
 
     def cancel(run_id: int) -> None:
         ok(service.http.post(f"/api/runs/{run_id}/cancel"))
-        until(lambda: service.run(run_id)["status"] == "cancelled", pause=POLL_SECONDS)
+        until(lambda: service.run(run_id)["status"] == "cancelled")
 
     ready_worker(service)
     watch.once("upload", service.upload, "uploaded", case.files)
@@ -58,7 +57,7 @@ def answering(case: Case, watch: Watch, service: Service, runs: dict[str, int]) 
 
     def discover() -> None:
         search = post(f"/api/runs/{run_id}/discoveries", relation=case.commonest_relation)["id"]
-        until(lambda: service.get(f"/api/discoveries/{search}")["finished_at"], pause=POLL_SECONDS)
+        until(lambda: service.get(f"/api/discoveries/{search}")["finished_at"])
         service.get(f"/api/discoveries/{search}/facts", limit=1000)
 
     ready_worker(service)

@@ -7,8 +7,10 @@ from typing import Literal
 import numpy as np
 
 from kgmodels.errors import QueryError
-from kgmodels.graph import Graph, Vocabulary
-from kgmodels.queries import Ids, both_directions
+from kgmodels.graph import Graph, Triples, Vocabulary
+from kgmodels.queries import Ids
+
+HEAD, TAIL = 0, 2
 
 Candidates = Literal["all", "seen"] | Sequence[str]
 """`seen` keeps the entities that answer the same relation, on the same side, somewhere in train."""
@@ -20,15 +22,20 @@ class CandidateIndex:
 
     def seen(self, relation: int) -> Ids:
         """The answers of a directed relation in train."""
-        entities = len(self._graph.entities)
-        first, last = self._keys.searchsorted([relation * entities, (relation + 1) * entities])
-        return self._keys[first:last] % entities
+        side, forward = divmod(relation, len(self._graph.relations))
+        keys, entities = self._keys[side], len(self._graph.entities)
+        first, last = keys.searchsorted([forward * entities, (forward + 1) * entities])
+        return keys[first:last] % entities
 
     @cached_property
-    def _keys(self) -> Ids:
-        _, relations, answers = both_directions(self._graph.train, len(self._graph.relations))
-        keys = np.sort(relations * len(self._graph.entities) + answers)
-        return keys.compress(np.diff(keys, prepend=-1) != 0)
+    def _keys(self) -> list[Ids]:
+        train, entities = self._graph.train, len(self._graph.entities)
+        return [in_role(train, column, entities)[0] for column in (TAIL, HEAD)]
+
+
+def in_role(triples: Triples, column: int, entities: int) -> tuple[Ids, Ids]:
+    """Each distinct `relation * entities + entity` of one column, ascending, and its count."""
+    return np.unique(triples[:, 1] * entities + triples[:, column], return_counts=True)
 
 
 def listed(candidates: Candidates, names: Vocabulary, kind: str) -> Ids | None:

@@ -16,7 +16,7 @@ from torch import Tensor
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.ranks import block_queries
 from kgmodels.graph import Triples
-from kgmodels.prediction.candidates import Candidates, listed
+from kgmodels.prediction.candidates import HEAD, Candidates, in_role, listed
 from kgmodels.prediction.predictor import Predictor
 from kgmodels.queries import Ids
 
@@ -45,21 +45,20 @@ def discover(
     only = listed(candidates, graph.entities, "entity")
     if only is None and candidates == "all":
         only = np.arange(len(graph.entities))
-    queries = predictor.known.by_split["train"].queries()
-    asked = queries.relations < len(graph.relations)
+    train = graph.train
     if relation is not None:
-        asked = queries.relations == graph.relations.index(relation, "relation")
-    reflexive = set(graph.train[graph.train[:, 0] == graph.train[:, 2], 1].tolist())
+        train = train[train[:, 1] == graph.relations.index(relation, "relation")]
+    queries, answers = in_role(train, HEAD, len(graph.entities))
+    relations, anchors = np.divmod(queries, len(graph.entities))
+    reflexive = set(train[train[:, 0] == train[:, 2], 1].tolist())
 
-    best, done, total = _Best(n), 0, int(asked.sum())
+    best, done, total = _Best(n), 0, len(queries)
     size = block_queries(len(graph.entities), predictor.ranker.device)
-    rows = np.flatnonzero(asked)
-    rows = rows[np.argsort(queries.relations[rows], kind="stable")]
-    for group in np.split(rows, np.flatnonzero(np.diff(queries.relations[rows])) + 1):
+    for group in np.split(np.arange(total), np.flatnonzero(np.diff(relations)) + 1):
         for start in range(0, len(group), size):
             block = group[start : start + size]
-            heads, which = queries.anchors[block], int(queries.relations[block[0]])
-            scores = _plausibility(predictor, heads, which, queries.counts[block])
+            heads, which = anchors[block], int(relations[block[0]])
+            scores = _plausibility(predictor, heads, which, answers[block])
             if which not in reflexive:
                 scores[torch.arange(len(heads)), torch.from_numpy(heads)] = -torch.inf
             best.offer(
