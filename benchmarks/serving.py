@@ -8,6 +8,7 @@ No model is asked the same query twice. The clients, the service and the trainin
 from collections.abc import Iterator
 from itertools import repeat
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import find_graph, parser_with_data, print_table
@@ -49,15 +50,22 @@ def measure(service: Service, asking: dict[str, Iterator[str]], seconds: float) 
         return [warm_load(service, asking[name], clients, seconds) for clients in (1, CLIENTS)]
 
     ready_worker(service)
-    idle, rates = {}, []
+    idle, samples = {}, []
     for name in asking:
-        one, many = idle[name] = loads(name)
-        health = warm_load(service, repeat("/healthz"), CLIENTS, seconds / 2).rate
-        figures = f"{many.rate:,.0f}", f"{health:,.0f}", f"{many.rate / health:.2f}"
-        rates.append([name, f"{1000 * one.percentile(50):.2f} ms", *figures])
-    print_table(
-        ["model", "1 client, median", f"{CLIENTS} clients, per s", "/healthz", "ratio"], rates
-    )
+        idle[name] = loads(name)
+        samples.append(warm_load(service, repeat("/healthz"), CLIENTS, seconds / 2).rate)
+    health = fmean(samples)
+    rates = [
+        [
+            name,
+            f"{1000 * one.percentile(50):.2f} ms",
+            f"{many.rate:,.0f}",
+            f"{many.rate / health:.2f}",
+        ]
+        for name, (one, many) in idle.items()
+    ]
+    print(f"/healthz: {health:,.0f} a second, from {min(samples):,.0f} to {max(samples):,.0f}")
+    print_table(["model", "1 client, median", f"{CLIENTS} clients, per s", "of /healthz"], rates)
 
     run_id = service.submit("graph", "complex", epochs=1000, patience=0)
     service.wait_until(run_id, lambda run: run["progress"])

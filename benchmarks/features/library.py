@@ -27,6 +27,12 @@ def measure(case: Case, watch: Watch) -> None:
         watch.warm("text vectors", text_vectors, graph, DRGATConfig(), None)
     watch.warm("a run of one epoch", whole_run)
 
+    # This comes first, so that no first prediction pays for compiling, which is done only once.
+    for name, folder in case.models.items():
+        predict = kgmodels.load_model(folder).predict
+        times = [timed(predict, **query)[1] for query in case.queries[:SINGLE_QUERIES]]
+        watch.seconds[f"predict: {name}"] = median(times)
+
     model = kgmodels.load_model(case.models["complex"])
     watch.warm("checkpoint: save", model.save, out)
     watch.warm("checkpoint: load", kgmodels.load_model, out)
@@ -40,8 +46,3 @@ def measure(case: Case, watch: Watch) -> None:
     watch.warm(
         "export: vectors", lambda: kgmodels.write_table(model.embeddings(), out / "v.parquet")
     )
-
-    for name, folder in case.models.items():
-        predict = kgmodels.load_model(folder).predict
-        times = [timed(predict, **query)[1] for query in case.queries[:SINGLE_QUERIES]]
-        watch.seconds[f"predict: {name}"] = median(times)
