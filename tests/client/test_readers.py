@@ -121,6 +121,7 @@ def test_a_path_is_relative_to_the_file_that_names_it(saved):
         ("a.yaml", "config: 8", "settings by name"),
         ("a.yaml", "dim = 8", r"\.toml"),
         ("a.yaml", "", "must hold"),
+        ("a.toml", "", "must hold"),
         ("a.toml", "dim: 8", "line 1"),
     ],
 )

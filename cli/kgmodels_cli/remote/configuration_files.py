@@ -36,7 +36,7 @@ def read_file(file: Path) -> dict[str, Any]:
         raise ConfigError(f"{file}{line} is not valid YAML: {cause}.") from None
     except (yaml.YAMLError, tomllib.TOMLDecodeError) as error:
         raise ConfigError(f"{file} cannot be read: {' '.join(str(error).split())}") from None
-    if not isinstance(content, dict):
+    if not content or not isinstance(content, dict):
         raise ConfigError(
             f"{file} must hold lines such as `dim: 64`, or be named .toml and hold `dim = 64`."
         )
