@@ -13,6 +13,7 @@ from typing import Any
 import torch
 from pykeen import models
 from pykeen.evaluation import RankBasedEvaluator
+from pykeen.losses import MarginRankingLoss
 from pykeen.predict import predict_target
 from pykeen.regularizers import PowerSumRegularizer
 from pykeen.training import LCWATrainingLoop, SLCWATrainingLoop, TrainingCallback
@@ -26,7 +27,8 @@ from kgmodels.model import TrainedModel, load_model
 from kgmodels.models.embedding import decoders
 from kgmodels.prediction.rankers import Embeddings
 
-logging.getLogger("pykeen").setLevel(logging.ERROR)
+for noisy in ("pykeen", "torch_max_mem"):
+    logging.getLogger(noisy).setLevel(logging.ERROR)
 
 # Each with the real numbers that one of its `embedding_dim` stands for.
 COUNTERPARTS = {
@@ -107,12 +109,16 @@ def _train(
     is_enough: Callable[[float, Any], bool] = lambda *_: False,
 ) -> tuple[float, Any]:
     """With our configuration's sizes, start, optimizer and penalty."""
-    factory, options = _factory(graph, inverse=config.reciprocal), {}
+    factory = _factory(graph, inverse=config.reciprocal)
+    start = partial(torch.nn.init.normal_, std=config.init_scale)
     if name == "complex":
-        start = partial(torch.nn.init.normal_, std=config.init_scale)
         penalty = config.regularization and PowerSumRegularizer(weight=config.regularization, p=3)
-        options = {"entity_initializer": start, "relation_initializer": start}
-        options |= {"loss": "crossentropy", "regularizer": penalty or None}
+        options = {"loss": "crossentropy", "regularizer": penalty or None}
+    else:
+        # By default it would also rescale every entity after each step, which we do not.
+        loss = MarginRankingLoss(config.margin, reduction=config.reduction)
+        options = {"loss": loss, "entity_constrainer": None}
+    options |= {"entity_initializer": start, "relation_initializer": start}
     model = counterpart(factory, name, config, **options).to(device)
     loop = LCWATrainingLoop
     if config.sampling != "all":
@@ -127,7 +133,14 @@ def _train(
         automatic_memory_optimization=False,
     )
     with suppress(_EnoughError):
-        training.train(factory, config.epochs, config.batch_size, use_tqdm=False, callbacks=[watch])
+        training.train(
+            factory,
+            config.epochs,
+            config.batch_size,
+            use_tqdm=False,
+            callbacks=[watch],
+            pin_memory=device.type == "cuda",
+        )
     return watch.seconds, model
 
 

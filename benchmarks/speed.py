@@ -16,7 +16,6 @@ from tempfile import TemporaryDirectory
 import torch
 
 import kgmodels
-from benchmarks import ours, peers
 from benchmarks.common import find_graph, parser_with_data, print_table
 from benchmarks.trials import Outcome, apart
 from kgmodels.catalogue import resolve_config
@@ -28,7 +27,7 @@ GOAL_MRR = 0.33
 # The peer is stopped once it has had this many times our seconds.
 PATIENCE = 10
 
-_TRANSE = {"batch_size": 1024, "loss": "margin", "reciprocal": False, "init": "transe"}
+_TRANSE = {"batch_size": 1024, "loss": "margin", "reciprocal": False, "init_scale": 0.02}
 COMPLEX = "complex", EmbeddingConfig(dim=256, batch_size=1000, epochs=1)
 TRANSE_L1 = (
     "transe",
@@ -50,6 +49,7 @@ TRANSE_SMALL = (
         dim=50,
         sampling="uniform",
         negatives=1,
+        reduction="sum",
         optimizer="sgd",
         learning_rate=0.01,
         epochs=3,
@@ -76,23 +76,26 @@ class Bench:
         return self.folder / name
 
 
+def both(work: str, *arguments: object) -> Sides:
+    return apart("ours", work, *arguments), apart("peers", work, *arguments)
+
+
 def epoch(kind: Kind, bench: Bench) -> Sides:
-    us, them = (apart(side.epoch, bench.graph, *kind, bench.device) for side in (ours, peers))
+    us, them = both("epoch", bench.graph, *kind, bench.device)
     if us.mrr < 0.9 * them.mrr:
         raise SystemExit(f"Equal epochs gave us MRR {us.mrr:.4f}, and the peer {them.mrr:.4f}.")
     return us, them
 
 
 def evaluation(kind: Kind, bench: Bench) -> Sides:
-    us, them = (apart(side.evaluation, bench.saved(kind), bench.device) for side in (ours, peers))
+    us, them = both("evaluation", bench.saved(kind), bench.device)
     if abs(us.mrr - them.mrr) > 1e-4:
         raise SystemExit(f"The same weights gave us MRR {us.mrr:.6f}, and the peer {them.mrr:.6f}.")
     return us, them
 
 
 def rgcn(bench: Bench) -> Sides:
-    us, them = (apart(side.rgcn, bench.graph, 100, 5, bench.device) for side in (ours, peers))
-    return us, them
+    return both("rgcn", bench.graph, 100, 5, bench.device)
 
 
 def prediction(bench: Bench) -> Sides:
@@ -101,24 +104,24 @@ def prediction(bench: Bench) -> Sides:
 
     folder = bench.saved(COMPLEX)
     us = Outcome(http_latency(kgmodels.load_model(folder)))
-    return us, apart(peers.prediction, folder, bench.device)
+    return us, apart("peers", "prediction", folder, bench.device)
 
 
 def reading(bench: Bench) -> Sides:
     path = bench.folder / "train.tsv"
     path.write_text("".join("\t".join(triple) + "\n" for triple in bench.graph.named("train")))
-    return apart(ours.reading, path, bench.graph), apart(peers.reading, path)
+    return apart("ours", "reading", path, bench.graph), apart("peers", "reading", path)
 
 
 def to_quality(bench: Bench) -> Sides:
     """Our default recipe at dim 256. PyKEEN has no shared sample, so it scores all entities."""
     settings = {"dim": 256, "validate_every": 99}
     config = resolve_config("complex", "default", settings, bench.graph.stats)
-    us = apart(ours.to_quality, bench.graph, config, bench.device, GOAL_MRR)
+    us = apart("ours", "to_quality", bench.graph, config, bench.device, GOAL_MRR)
     if us.mrr < GOAL_MRR:
         raise SystemExit(f"Training ended at MRR {us.mrr:.4f}.")
     theirs, patience = config.model_copy(update={"sampling": "all"}), PATIENCE * us.seconds
-    return us, apart(peers.to_quality, bench.graph, theirs, bench.device, GOAL_MRR, patience)
+    return us, apart("peers", "to_quality", bench.graph, theirs, bench.device, GOAL_MRR, patience)
 
 
 ROWS: dict[str, Callable[[Bench], Sides]] = {

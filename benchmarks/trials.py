@@ -1,5 +1,6 @@
 """What both sides of a speed comparison agree on, and running one side in a process of its own."""
 
+import importlib
 import multiprocessing
 import re
 from collections.abc import Callable
@@ -24,14 +25,14 @@ class Outcome:
     peak_bytes: int | None = None
 
 
-def apart(side: Callable[..., Outcome], *arguments: Any) -> Outcome:
-    """In a new process, so that neither side's memory or settings reach the other."""
+def apart(side: str, work: str, *arguments: Any) -> Outcome:
+    """Run `work` of the module `side` in a new process, which imports only that side."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_with_peak, side, *arguments).result()
+        return pool.submit(_with_peak, side, work, *arguments).result()
 
 
-def _with_peak(side: Callable[..., Outcome], *arguments: Any) -> Outcome:
-    outcome = side(*arguments)
+def _with_peak(side: str, work: str, *arguments: Any) -> Outcome:
+    outcome = getattr(importlib.import_module(f"benchmarks.{side}"), work)(*arguments)
     if torch.cuda.is_initialized():
         return replace(outcome, peak_bytes=torch.cuda.max_memory_allocated())
     # Unlike getrusage, this forgets the parent's peak.

@@ -67,8 +67,8 @@ class EmbeddingConfig(RunConfig):
     patience: int = Field(5, ge=0, le=2**31 - 1)
     """Stop after this many validations that bring no improvement; 0 never stops early."""
     precision: Literal["auto", "float32"] = "auto"
-    """`auto` trains with bfloat16 products where the hardware has them, and lets L1 and RotatE
-    skip the rivals that hold the last 0.4% of a softmax. Weights and evaluation are float32."""
+    """`auto` trains with bfloat16 products where the hardware has them. Weights and evaluation
+    are always float32."""
 
     @property
     def samples_per_fact(self) -> bool:

@@ -1,7 +1,7 @@
 from torch import Tensor
 
 from kgmodels.models.complex_numbers import conjugate, multiply, squared_moduli
-from kgmodels.models.defaults import bilinear_recipe
+from kgmodels.models.defaults import bilinear_recipe, widest_dim
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -27,6 +27,6 @@ MODEL = ScoringModel(
     summary="DistMult over complex numbers, which can tell a relation from its inverse.",
     paper="Trouillon et al. 2016",
     scorer=ComplEx,
-    # The base of the most accurate pipeline, so it spends twice the time of its kin.
-    recipes={"default": bilinear_recipe(most_dim=1024)},
+    # The base of the most accurate pipeline, so it spends more time than its kin.
+    recipes={"default": bilinear_recipe(widest_dim)},
 )

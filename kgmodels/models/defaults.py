@@ -4,12 +4,14 @@ The constants were chosen on the validation splits of graphs from 3,000 to 1,000
 """
 
 import math
+from collections.abc import Callable
 
 from kgmodels.catalogue import Recipe, Settings
 from kgmodels.graph import GraphStats
 
 # Up to here, scoring every entity costs no more than sampling some.
 _FEW_ENTITIES = 4096
+_FEW_FACTS = 10_000
 # The entity table stays within 512 MiB, of which training holds about five copies.
 _MOST_TABLE_NUMBERS = 2**27
 
@@ -20,7 +22,7 @@ def _between(low: float, value: float, high: float) -> float:
 
 def fitting_dim(stats: GraphStats, most: int) -> int:
     """`most`, halved for a small graph, and further while the table would be too large."""
-    dim = most // 2 if stats.train < 10_000 else most
+    dim = most // 2 if stats.train < _FEW_FACTS else most
     while dim > 32 and dim * stats.entities > _MOST_TABLE_NUMBERS:
         dim //= 2
     return dim
@@ -74,10 +76,17 @@ def bilinear(stats: GraphStats, most_dim: int = 512) -> Settings:
     return settings
 
 
-def bilinear_recipe(most_dim: int = 512, **changes: float) -> Recipe:
+def widest_dim(stats: GraphStats) -> int:
+    """Many facts about few entities can fill more dimensions, and make them cheap."""
+    return 2048 if stats.entities <= _FEW_ENTITIES and stats.train >= _FEW_FACTS else 1024
+
+
+def bilinear_recipe(
+    most_dim: Callable[[GraphStats], int] = lambda _: 512, **changes: float
+) -> Recipe:
     return Recipe(
         "A softmax loss with reciprocal relations, N3 and relation prediction, sized to the graph.",
-        lambda stats: bilinear(stats, most_dim) | changes,
+        lambda stats: bilinear(stats, most_dim(stats)) | changes,
     )
 
 

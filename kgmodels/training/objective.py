@@ -26,10 +26,9 @@ class Objective:
         self._shared = None
         if self._config.sampling == "shared":
             self._shared = SharedRivals(graph, self._config, device)
-        is_exact = self._config.precision == "float32"
-        rounds = not is_exact and self._measure.is_product and has_bfloat16(device)
-        self._rounded = torch.bfloat16 if rounds else None
-        self._softmax = Softmax(self._measure, scratch, self._rounded, is_exact)
+        may_round = self._config.precision == "auto" and self._measure.is_product
+        self._rounded = torch.bfloat16 if may_round and has_bfloat16(device) else None
+        self._softmax = Softmax(self._measure, scratch, self._rounded)
 
     def backward(
         self, batch: Batch, entities: EntityReader, relations: Tensor, generator: Generator

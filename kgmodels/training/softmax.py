@@ -15,16 +15,11 @@ from kgmodels.training.rivals import mask_own_answers
 
 # Matrix units are fastest on rows that start at round addresses.
 _COLUMNS_MULTIPLE = 32
-# bfloat16 rounds away as much.
-_NEGLIGIBLE_SHARE = 2**-8
 
 
 class Softmax:
-    def __init__(
-        self, measure: Measure, scratch: Scratch, rounded: torch.dtype | None, is_exact: bool
-    ) -> None:
+    def __init__(self, measure: Measure, scratch: Scratch, rounded: torch.dtype | None) -> None:
         self._measure, self._scratch, self._rounded = measure, scratch, rounded
-        self._drops_faint_rivals = not (is_exact or measure.is_product)
 
     def over_all(
         self, batch: Batch, queries: Tensor, entities: Tensor
@@ -34,7 +29,6 @@ class Softmax:
         cells = batch.query_rows(), batch.answers
         true = scores[cells].to(queries.dtype)
         totals = weighted_softmax(scores, batch.weights, odds)
-        self._drop_faint_rivals(odds, batch.weights)
         odds.index_put_(cells, -batch.answer_weights.to(odds.dtype), accumulate=True)
         of_queries, of_candidates = self._gradients(asked, candidates, scores, odds)
         loss = totals @ batch.weights - true @ batch.answer_weights
@@ -60,7 +54,6 @@ class Softmax:
         of_answers = logsumexp_by_id(rows, true, torch.full_like(batch.weights, MASKED))
         offsets = torch.nn.functional.pad(log_chances, (0, len(candidates) - len(rivals)))
         totals = weighted_softmax(scores, batch.weights, odds, offsets, of_answers)
-        self._drop_faint_rivals(odds, batch.weights)
         of_queries, of_candidates = self._gradients(asked, candidates, scores, odds)
         log_odds = true - totals[rows]
         of_true = batch.weights[rows] * log_odds.exp() - batch.answer_weights
@@ -82,11 +75,6 @@ class Softmax:
         # Only a distance needs its scores again for the gradient.
         odds = scratch.matrix("odds", *shape, dtype) if self._measure.is_distance else scores
         return asked, candidates, scores, odds
-
-    def _drop_faint_rivals(self, odds: Tensor, weights: Tensor) -> None:
-        """The distance loops pass over pairs of weight zero, which most pairs nearly have."""
-        if self._drops_faint_rivals and odds.is_cpu:
-            odds.mul_(odds > weights[:, None] * (_NEGLIGIBLE_SHARE / odds.shape[1]))
 
     def _gradients(
         self, queries: Tensor, candidates: Tensor, scores: Tensor, odds: Tensor
