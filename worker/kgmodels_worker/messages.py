@@ -8,7 +8,7 @@ from kgmodels_store.tables import Failure
 
 
 class Order(BaseModel):
-    """The only line on the job's stdin. When stdin closes, the job saves its state and exits."""
+    """A line on the job's stdin. When stdin closes, the job saves its state and exits."""
 
     kind: Literal["run", "discovery"]
     id: int
@@ -30,11 +30,17 @@ class Pulse(BaseModel):
     saving: bool = False
 
 
+class Done(BaseModel):
+    """A trial has ended in good order, and its process can take another order."""
+
+    kind: Literal["done"] = "done"
+
+
 class Fault(BaseModel):
     kind: Literal["fault"] = "fault"
     failure: Failure
     reason: str
 
 
-Report = Ready | Pulse | Fault
+Report = Ready | Pulse | Done | Fault
 REPORT: TypeAdapter[Report] = TypeAdapter(Annotated[Report, Field(discriminator="kind")])

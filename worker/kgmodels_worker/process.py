@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import IO
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_worker.messages import REPORT, Fault, Order, Pulse, Ready
+from kgmodels_worker.messages import REPORT, Done, Fault, Order, Pulse, Ready
 
 UNSTORED_LINES = 10_000
 # By default an OpenMP thread spins for milliseconds while it waits, which starves the very thread
@@ -41,7 +41,9 @@ class JobProcess:
         self.fault: Fault | None = None
         self.saving = False
         self.heard_at = time.monotonic()
-        self._spoke = threading.Event()
+        self.is_used = False
+        self._is_done = False
+        self._spoke, self._ended = threading.Event(), threading.Event()
         self._readers = [
             threading.Thread(target=self._read_reports, args=[self._process.stdout], daemon=True),
             threading.Thread(target=self._read_output, args=[self._process.stderr], daemon=True),
@@ -60,6 +62,8 @@ class JobProcess:
     def begin(self, order: Order) -> None:
         assert self._process.stdin
         self.heard_at = time.monotonic()
+        self._ended.clear()
+        self.is_used, self._is_done, self.saving = True, False, False
         with suppress(BrokenPipeError):  # Its death is noticed, and explained, by its exit code.
             print(order.model_dump_json(), file=self._process.stdin, flush=True)
 
@@ -67,6 +71,17 @@ class JobProcess:
         assert self._process.stdin
         with suppress(BrokenPipeError):
             self._process.stdin.close()
+
+    @property
+    def can_go_on(self) -> bool:
+        """Whether it has done its order, and will take another."""
+        assert self._process.stdin
+        return self._is_done and not self._process.stdin.closed
+
+    def outcome(self, wait: float) -> int | None:
+        """None while it works on its order. Then its exit code, or 0 if it is done and lives on."""
+        ended = self._ended.wait(wait)
+        return 0 if self._is_done else self.exit_code(wait if ended else 0)
 
     def exit_code(self, wait: float = 0) -> int | None:
         with suppress(subprocess.TimeoutExpired):
@@ -94,9 +109,13 @@ class JobProcess:
                         self._spoke.set()
                     case Pulse():
                         self.saving = report.saving
+                    case Done():
+                        self._is_done = True
+                        self._ended.set()
                     case Fault():
                         self.fault = report
         self._spoke.set()
+        self._ended.set()
 
     def _read_output(self, stream: IO[str]) -> None:
         with stream:

@@ -1,4 +1,4 @@
-"""Watch one attempt at one run or discovery, from its claim to the end of its process."""
+"""Watch one attempt at one run or discovery, from its claim to the end of its job."""
 
 import logging
 import threading
@@ -43,7 +43,8 @@ def supervise(
         try:
             fault = _watch(lease, job, settings.hang_seconds, shutdown)
         finally:
-            job.close()
+            if not job.can_go_on:
+                job.close()
         # Usually the job has ended the attempt itself. If the database is away, the worker
         # reclaims the run later.
         with suppress(DBAPIError, StaleAttemptError):
@@ -58,9 +59,9 @@ def supervise(
 def _watch(
     lease: AnyLease, job: JobProcess, hang_seconds: float, shutdown: threading.Event
 ) -> Fault | None:
-    """Return once the process has ended or must be killed: with a fault, unless it was stopped."""
+    """Return once the job has ended or must be killed: with a fault, unless it was stopped."""
     asked_at: float | None = None
-    while (code := job.exit_code(wait=LOOK_SECONDS)) is None:
+    while (code := job.outcome(wait=LOOK_SECONDS)) is None:
         stop = shutdown.is_set()
         with suppress(DBAPIError):  # The failing renewals log an outage.
             stop = stop or lease.should_stop()

@@ -92,9 +92,12 @@ class Worker:
                 lease = discoveries.claim(self._database, me.name, seconds) or leases.claim(
                     self._database, me.name, has_gpu=me.has_gpu, seconds=seconds
                 )
-                if lease is None:
+                if lease:
+                    supervise(lease, self._spare, self._settings, self._shutdown)
+                elif self._spare.is_used:
+                    self._replace_spare()  # An idle worker holds nothing of a past run.
+                else:
                     return
-                supervise(lease, self._spare, self._settings, self._shutdown)
 
     def _replace_spare(self) -> None:
         self._spare.close()

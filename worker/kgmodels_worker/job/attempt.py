@@ -43,11 +43,11 @@ class Attempt:
         self._settings, self._device, self._channel = settings, device, channel
         self._database = Database(settings)
         self._versions = library_versions()
-        self._seconds = 0.0
         catalogue()
         configure_mappers()
 
     def run(self, order: Order) -> None:
+        self._seconds, self.is_trial = 0.0, False
         if order.kind == "discovery":
             lease = DiscoveryLease(self._database, order.id, order.attempt)
             discover(lease, self._device, self._channel)
@@ -71,7 +71,7 @@ class Attempt:
         database = self._database
         with database.read() as session:
             run = runs.get(session, self._lease.run_id)
-        self._prunable = run.prunable
+        self.is_trial, self._prunable = run.sweep_id is not None, run.prunable
         config = find_model(run.model).config_class.model_validate(run.config)
         training = start_training(
             datasets.load_graph(database, run.dataset_id),

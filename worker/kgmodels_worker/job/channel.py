@@ -3,7 +3,9 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
+from queue import SimpleQueue
 
 from kgmodels_worker.messages import Order, Pulse, Report
 
@@ -20,13 +22,14 @@ class Channel:
         sys.stdout = sys.stderr
         self._pulsed_at = 0.0
         self._saving = False
+        self._lines: SimpleQueue[str] = SimpleQueue()
 
-    def receive(self) -> Order | None:
-        line = sys.stdin.readline()
+    def orders(self) -> Iterator[Order]:
+        """Until the supervisor asks for a stop."""
         # A service manager may signal every process of the service at once.
-        signal.signal(signal.SIGTERM, lambda *_: self.stop.set())
-        threading.Thread(target=self._await_close, daemon=True).start()
-        return Order.model_validate_json(line) if line else None
+        signal.signal(signal.SIGTERM, lambda *_: self._close())
+        threading.Thread(target=self._listen, daemon=True).start()
+        return map(Order.model_validate_json, iter(self._lines.get, ""))
 
     def send(self, report: Report) -> None:
         with suppress(BrokenPipeError):
@@ -37,6 +40,11 @@ class Channel:
             self._pulsed_at, self._saving = time.monotonic(), saving
             self.send(Pulse(saving=saving))
 
-    def _await_close(self) -> None:
-        os.read(0, 1)
+    def _listen(self) -> None:
+        for line in sys.stdin:
+            self._lines.put(line)
+        self._close()
+
+    def _close(self) -> None:
         self.stop.set()
+        self._lines.put("")

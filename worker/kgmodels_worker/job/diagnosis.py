@@ -1,7 +1,9 @@
 """What this machine can do, and in a person's words what went wrong."""
 
+import gc
 import logging
 
+import psutil
 import torch
 from sqlalchemy.exc import DBAPIError, OperationalError
 
@@ -24,6 +26,13 @@ def find_device(wanted: str) -> Ready:
         raise ConfigError(f"It was given {wanted}, but PyTorch sees {gpus} GPUs. Try --device cpu.")
     memory = torch.cuda.get_device_properties(index).total_memory
     return Ready(device=f"cuda:{index}", gpu_memory_bytes=memory)
+
+
+def free_memory() -> int:
+    """Let go of what an ended run held, and return the bytes that the process still takes."""
+    gc.collect()
+    torch.cuda.empty_cache()
+    return psutil.Process().memory_info().rss
 
 
 def is_outage(error: Exception) -> bool:
