@@ -58,7 +58,8 @@ def next_trials(sweep: Sweep, search: Search, outcomes: Sequence[Outcome]) -> li
     is_recipe = search.plan.uses_built_in_space and point == search.centre(point.model)
     prunable = search.plan.prune and search.plan.repeats == 1 and not is_recipe
     made = []
-    for seed in search.plan.seed_list or [None]:
+    seeds: list[int | None] = [*search.plan.seed_list] or [None]
+    for seed in seeds:
         config = search.config(point, seed)
         run = Run(
             dataset_id=sweep.dataset_id,

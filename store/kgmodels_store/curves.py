@@ -23,6 +23,11 @@ def copy(session: Session, source_id: int, target_id: int) -> None:
     session.execute(insert(Epoch).from_select(["run_id", *(c.name for c in columns)], rows))
 
 
+def validated_triples(run: Run) -> int:
+    """How many triples the curve's validation figures rank. Final metrics rank them all."""
+    return int(min(run.dataset.valid, run.config.get("validation_sample", run.dataset.valid)))
+
+
 def read(session: Session, run: Run, points: int) -> tuple[Sequence[Epoch], int]:
     """The curve and its full length. A long one is thinned to about `points` epochs.
 

@@ -9,7 +9,7 @@ from sqlalchemy import and_, func, select
 from sqlalchemy.orm import Session
 
 from kgmodels.sweeps.pruning import missed_bar
-from kgmodels_store import artifacts, leases, logs
+from kgmodels_store import artifacts, curves, leases, logs
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.leases import Lease
 from kgmodels_store.tables import Epoch, Run, Status, Sweep
@@ -87,6 +87,9 @@ def prune_if_lagging(lease: Lease, epoch: int) -> bool:
         if bar is None:
             return False
         reason = f"Its best validation MRR by epoch {epoch} is {mrr:.4f}, and {bar:.4f} was needed."
+        sample, whole = curves.validated_triples(run), run.dataset.valid
+        if sample < whole:
+            reason += f" Both are on a fixed sample of {sample:,} of {whole:,} validation triples."
         logs.append(session, run.id, reason)
         run.pruned = True
         artifacts.discard(session, Slot("state", run_id=run.id))

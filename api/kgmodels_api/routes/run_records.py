@@ -23,6 +23,11 @@ class Epoch(BaseModel, from_attributes=True):
     improved: bool
 
 
+class Curve(Page[Epoch]):
+    valid_triples: int
+    validated_triples: int = Field(description="If fewer, the curve ranks a fixed sample of them.")
+
+
 class LogLine(BaseModel, from_attributes=True):
     number: int
     at: datetime
@@ -51,11 +56,17 @@ def get_curve(
     services: Shared,
     id: RunId,
     points: Annotated[int, Query(ge=2, le=100_000, description="About how many to keep.")] = 1000,
-) -> Page[Epoch]:
+) -> Curve:
     """Loss and validation per epoch. A long curve is thinned; `total` is its full length."""
     with services.database.read() as session:
-        epochs, total = curves.read(session, runs.get(session, id), points)
-        return Page(items=[Epoch.model_validate(epoch) for epoch in epochs], total=total)
+        run = runs.get(session, id)
+        epochs, total = curves.read(session, run, points)
+        return Curve(
+            items=[Epoch.model_validate(epoch) for epoch in epochs],
+            total=total,
+            valid_triples=run.dataset.valid,
+            validated_triples=curves.validated_triples(run),
+        )
 
 
 @router.get("/log")

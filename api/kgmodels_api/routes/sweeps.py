@@ -25,7 +25,7 @@ class SweepSubmission(SweepPlan, Placement):
     name: str = Field("", max_length=200, pattern=NO_NUL)
 
 
-class Preview(BaseModel):
+class SweepPreview(BaseModel):
     spaces: dict[str, Space]
     trials: int
 
@@ -59,10 +59,10 @@ def submit_sweep(
 
 
 @router.post("/preview")
-def preview_sweep(services: Shared, asked: SweepSubmission) -> Preview:
+def preview_sweep(services: Shared, asked: SweepSubmission) -> SweepPreview:
     """What this request would search, or why it would be refused. Nothing is started."""
     _, search = _prepare(services, asked)
-    return Preview(spaces=dict(search.spaces), trials=search.trial_count())
+    return SweepPreview(spaces=dict(search.spaces), trials=search.trial_count())
 
 
 @router.get("")

@@ -4,7 +4,7 @@ import { GitCompare } from "lucide-react";
 import { api, LIVE } from "../api/client";
 import { isLive } from "../runs/status";
 import { Page } from "../ui/Page";
-import { Choice, DEFAULT_VIEW, type HeldOut, SPLIT_NAMES, ViewSwitches } from "../ui/Switches";
+import { DEFAULT_VIEW, type HeldOut, SplitSwitch, ViewSwitches } from "../ui/Switches";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../ui/useUrlState";
 import { Compared, useRunName } from "./Compared";
@@ -16,8 +16,8 @@ export function ComparePage() {
     runs: "",
     split: "test" as HeldOut,
   });
-  const ids = [...new Set(listed.split(",").filter(Boolean).map(Number))];
-  const setRuns = (next: number[]) => change({ runs: next.join(",") });
+  const ids = [...new Set(listed.split(",").filter(Boolean))];
+  const setRuns = (next: (number | string)[]) => change({ runs: next.join(",") });
   const comparison = api.useQuery(
     "get",
     "/api/compare",
@@ -28,22 +28,18 @@ export function ComparePage() {
       refetchInterval: ({ state }) => (state.data?.runs.some(isLive) ? 2 * LIVE : false),
     },
   );
+  const shown = ids.length ? (comparison.data?.runs ?? []) : [];
   return (
     <Page
       title="Compare"
       about="What differs between runs, and whether the result is more than noise"
       actions={
         <>
-          <Choice
-            label="Split"
-            options={SPLIT_NAMES}
-            value={view.split}
-            onChange={(split) => change({ split })}
-          />
+          <SplitSwitch view={view} onChange={change} />
           <ViewSwitches view={view} onChange={change} />
           <AddRun
-            chosen={ids}
-            dataset={ids.length ? comparison.data?.runs[0]?.dataset_id : undefined}
+            chosen={shown.map(({ id }) => id)}
+            dataset={shown[0]?.dataset_id}
             onAdd={(id) => setRuns([...ids, id])}
           />
         </>

@@ -40,7 +40,7 @@ function Searches({ dataset, runs }: { dataset: Dataset; runs: Schemas["Entry"][
   const change = (changes: Partial<typeof state>) =>
     changeUrl({ dataset: String(dataset.id), run, ...changes });
 
-  const params = { path: { id: Number(run) } };
+  const params = { path: { id: /^\d+$|:/.test(run) ? run : `${dataset.id}:${run}` } };
   const searches = api.useQuery(
     "get",
     "/api/runs/{id}/discoveries",

@@ -12,7 +12,7 @@ export function NewRunPage() {
   const source = api.useQuery(
     "get",
     "/api/runs/{id}",
-    { params: { path: { id: Number(clone) } } },
+    { params: { path: { id: clone } } },
     { enabled: clone !== "" },
   );
   const form = (wanted: string) => (

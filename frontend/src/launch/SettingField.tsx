@@ -1,4 +1,5 @@
 import { type InputWrapperProps, Select, TextInput } from "@mantine/core";
+import type { Schemas } from "../api/client";
 import { setting } from "../format";
 
 /** Descriptions differ in length; under their inputs they leave a row of inputs level. */
@@ -16,6 +17,17 @@ export interface FieldSchema {
   items?: FieldSchema;
 }
 
+export function schemaOf(model?: Schemas["Model"]) {
+  const { properties = {}, required = [] } = (model?.config_schema ?? {}) as {
+    properties?: Record<string, FieldSchema>;
+    required?: string[];
+  };
+  return { properties, required };
+}
+
+export const describe = (schema: FieldSchema) => schema.description?.replaceAll("`", "");
+export const isList = (schema: FieldSchema) => ownType(schema).type === "array";
+
 /** An optional setting is `anyOf` its type and null. */
 const ownType = (schema: FieldSchema) =>
   schema.anyOf?.find(({ type }) => type !== "null") ?? schema;
@@ -30,7 +42,7 @@ export function parseSetting(schema: FieldSchema, text: string): unknown {
       .filter(Boolean)
       .map((item) => parseSetting(items ?? {}, item));
   }
-  if (type === "boolean") return text === "true";
+  if (type === "boolean" && /^(true|false)$/.test(text)) return text === "true";
   if ((type === "integer" || type === "number") && Number.isFinite(Number(text)))
     return Number(text);
   return text;
@@ -50,7 +62,7 @@ export function SettingField({ name, schema, fallback, text, error, onChange }: 
   const { type, enum: choices = type === "boolean" ? [true, false] : undefined } = ownType(schema);
   const shared = {
     label: name,
-    description: schema.description?.replaceAll("`", ""),
+    description: describe(schema),
     placeholder:
       fallback == null ? (type === "array" ? "Separate with commas" : "") : setting(fallback),
     error,

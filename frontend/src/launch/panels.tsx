@@ -1,18 +1,16 @@
-import { Button, Select, SimpleGrid } from "@mantine/core";
-import { ChevronDown, ChevronUp } from "lucide-react";
-import { useState } from "react";
+import { Select, SimpleGrid } from "@mantine/core";
 import { api } from "../api/client";
 import { DatasetSelect, useDatasets } from "../datasets/DatasetChoice";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { Panel } from "../ui/Page";
+import type { Faults } from "./LaunchForm";
 import { BELOW_INPUT, SettingField } from "./SettingField";
+import { SettingsPanel } from "./SettingsPanel";
 import type { Draft } from "./useDraft";
-
-const ALWAYS_SHOWN = ["dim", "epochs", "seed"];
 
 interface Props {
   draft: Draft;
-  faults: Record<string, string>;
+  faults: Faults;
 }
 
 export function WhatToTrain({ draft, faults }: Props) {
@@ -95,47 +93,28 @@ export function Settings({
   draft: { values, set, properties, required, resolved },
   faults,
 }: Props) {
-  const [showAll, setShowAll] = useState(false);
   const { texts, startFrom } = values;
-  const names = Object.keys(properties);
-  const matters = (name: string) => required.includes(name) || name in texts || name in faults;
-  const shown = [
-    ...ALWAYS_SHOWN.filter((name) => name in properties),
-    ...names.filter((name) => !ALWAYS_SHOWN.includes(name) && (showAll || matters(name))),
-  ];
   return (
-    <Panel
-      title="Settings"
+    <SettingsPanel
       about={
         startFrom
           ? `Empty fields follow from run ${startFrom}.`
           : "An empty field takes the grey value, which the recipe chose for this dataset."
       }
-      actions={
-        <Button
-          size="compact-sm"
-          variant="subtle"
-          aria-expanded={showAll}
-          rightSection={showAll ? <ChevronUp size={14} /> : <ChevronDown size={14} />}
-          onClick={() => setShowAll(!showAll)}
-        >
-          {showAll ? "Fewer settings" : `All ${names.length} settings`}
-        </Button>
-      }
-    >
-      <SimpleGrid cols={{ base: 1, xs: 2, sm: 3 }}>
-        {shown.map((name) => (
-          <SettingField
-            key={name}
-            name={name}
-            schema={properties[name] ?? {}}
-            fallback={resolved.values?.[name]}
-            text={texts[name] ?? ""}
-            error={faults[name]}
-            onChange={(text) => set({ texts: { ...texts, [name]: text } })}
-          />
-        ))}
-      </SimpleGrid>
-    </Panel>
+      names={Object.keys(properties)}
+      first={["dim", "epochs", "seed"]}
+      matters={(name) => required.includes(name) || name in texts || name in faults}
+      field={(name) => (
+        <SettingField
+          key={name}
+          name={name}
+          schema={properties[name] ?? {}}
+          fallback={resolved.values?.[name]}
+          text={texts[name] ?? ""}
+          error={faults[name]}
+          onChange={(text) => set({ texts: { ...texts, [name]: text } })}
+        />
+      )}
+    />
   );
 }

@@ -3,7 +3,8 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { api, type Schemas } from "../api/client";
 import type { Dataset } from "../datasets/DatasetChoice";
 import { setting } from "../format";
-import { type FieldSchema, parseSetting } from "./SettingField";
+import { placed } from "./LaunchForm";
+import { parseSetting, schemaOf } from "./SettingField";
 
 export interface DraftStart {
   firstDataset: Dataset;
@@ -26,12 +27,9 @@ export function useDraft({ firstDataset, models, source }: DraftStart) {
     tags: [] as string[],
     texts: Object.fromEntries(overrides.map(([name, value]) => [name, setting(value)])),
   });
-  const { dataset, recipe, startFrom, device, tags, texts } = values;
+  const { dataset, recipe, startFrom, texts } = values;
   const model = models.find(({ name }) => name === values.model);
-  const { properties = {}, required = [] } = (model?.config_schema ?? {}) as {
-    properties?: Record<string, FieldSchema>;
-    required?: string[];
-  };
+  const { properties, required } = schemaOf(model);
   const config = Object.fromEntries(
     Object.entries(properties).flatMap(([name, schema]) => {
       const text = texts[name]?.trim();
@@ -43,8 +41,7 @@ export function useDraft({ firstDataset, models, source }: DraftStart) {
     ...(startFrom ? { start_from: startFrom } : { model: values.model }),
     ...(!startFrom && recipe !== "default" && { recipe }),
     ...(Object.keys(config).length > 0 && { config }),
-    ...(device !== "auto" && { device }),
-    ...(tags.length > 0 && { tags }),
+    ...placed(values),
   };
 
   // The service says what each empty field would become, or what it would object to.

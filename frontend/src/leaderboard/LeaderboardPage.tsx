@@ -12,6 +12,7 @@ import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
 import { type UrlChange, useUrlState } from "../ui/useUrlState";
 import { BoardTable } from "./BoardTable";
+import { PrunedNote } from "./PrunedNote";
 import { QualityPlot } from "./QualityPlot";
 import { type BoardState, boardQuery, DEFAULTS } from "./state";
 import { Toolbar } from "./Toolbar";
@@ -129,6 +130,7 @@ function Leaderboard({ dataset, state, change }: Props) {
                   <Text size="xs" c="dimmed">
                     Validation MRR is filtered, over both sides. The interval is test MRR's, over
                     test triples; ± is the deviation over seeds. Size counts parameters.
+                    <PrunedNote dataset={dataset.id} />
                   </Text>
                 </Stack>
               </Paper>

@@ -10,5 +10,5 @@ export function useRunChoices(entries: Schemas["Entry"][], chosen: string) {
     label: `Run ${id} · ${title(model)} · ${share(valid_mrr)}`,
   }));
   if (!chosen || choices.some(({ value }) => value === chosen)) return choices;
-  return [...choices, { value: chosen, label: `Run ${chosen}` }];
+  return [...choices, { value: chosen, label: Number(chosen) ? `Run ${chosen}` : chosen }];
 }

@@ -6,7 +6,7 @@ import { count, METRICS, plural } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Panel } from "../ui/Page";
 import { type NumberColumn, RelationTable } from "../ui/RelationTable";
-import { Choice, DEFAULT_VIEW, type HeldOut, SPLIT_NAMES, ViewSwitches } from "../ui/Switches";
+import { DEFAULT_VIEW, type HeldOut, SplitSwitch, ViewSwitches } from "../ui/Switches";
 import { Loaded } from "../ui/states";
 import { useUrlState } from "../ui/useUrlState";
 
@@ -84,14 +84,7 @@ export function Breakdown({ run }: { run: Schemas["Run"] }) {
       }
       actions={
         <>
-          {valid && test && (
-            <Choice
-              label="Split"
-              options={SPLIT_NAMES}
-              value={view.split}
-              onChange={(split) => change({ split })}
-            />
-          )}
+          {valid && test && <SplitSwitch view={view} onChange={change} />}
           <ViewSwitches view={view} onChange={change} />
         </>
       }

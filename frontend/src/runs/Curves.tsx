@@ -48,6 +48,14 @@ export function Curves({ runs, live }: { runs: CurveOf[]; live: boolean }) {
     }));
   const error = curves.find((curve) => curve.error)?.error;
   const thinned = curves.find(({ data }) => data && data.total > data.items.length)?.data;
+  const samples = curves.flatMap(({ data }) =>
+    data && data.validated_triples < data.valid_triples
+      ? [`${count(data.validated_triples)} of ${count(data.valid_triples)}`]
+      : [],
+  );
+  const sampleNote = samples.length
+    ? `; on a fixed sample of ${[...new Set(samples)].join(" or ")} validation triples`
+    : "";
   if (error instanceof Error && curves.every((curve) => !curve.data))
     return <Failure error={error} />;
   return (
@@ -78,7 +86,7 @@ export function Curves({ runs, live }: { runs: CurveOf[]; live: boolean }) {
       </Panel>
       <Panel
         title="Validation"
-        about="Before test facts are filtered out, and before any re-ranking"
+        about={`Before test facts are filtered out, and before any re-ranking${sampleNote}`}
         actions={<Choice label="Metric" options={VALIDATION} value={metric} onChange={setMetric} />}
       >
         <Lines

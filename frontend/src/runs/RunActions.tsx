@@ -3,18 +3,15 @@ import { api, http } from "../api/client";
 import { Action } from "../ui/Action";
 import { DeleteButton } from "../ui/DeleteButton";
 import { ExportMenu } from "../ui/ExportMenu";
+import { useAliasing } from "./Aliases";
 import { Extend } from "./Extend";
 import { isLive, type Run } from "./status";
-
-const ALIAS = "/api/datasets/{dataset}/aliases/{alias}";
 
 export function RunActions({ run }: { run: Run }) {
   const cancel = api.useMutation("post", "/api/runs/{id}/cancel");
   const resume = api.useMutation("post", "/api/runs/{id}/resume");
-  const crown = api.useMutation("put", ALIAS);
-  const uncrown = api.useMutation("delete", ALIAS);
+  const aliasing = useAliasing(run);
   const thisRun = { params: { path: { id: run.id } } };
-  const champion = { params: { path: { dataset: String(run.dataset_id), alias: "champion" } } };
   const vectors = (of: "entities" | "relations", format: "parquet" | "tsv") => () =>
     http.GET("/api/runs/{id}/embeddings", {
       params: { ...thisRun.params, query: { of, format } },
@@ -42,14 +39,11 @@ export function RunActions({ run }: { run: Run }) {
             Predict
           </Action>
           {run.aliases.includes("champion") ? (
-            <Action icon={Crown} onClick={() => uncrown.mutate(champion)}>
+            <Action icon={Crown} onClick={() => aliasing.remove("champion")}>
               Remove as champion
             </Action>
           ) : (
-            <Action
-              icon={Crown}
-              onClick={() => crown.mutate({ ...champion, body: { run: run.id } })}
-            >
+            <Action icon={Crown} onClick={() => aliasing.give("champion")}>
               Make champion
             </Action>
           )}

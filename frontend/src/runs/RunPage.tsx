@@ -1,14 +1,15 @@
 import { Alert, Anchor, Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
-import { Link, useParams } from "react-router";
+import { Link, Navigate, useParams } from "react-router";
 import { api, LIVE } from "../api/client";
 import { datasetName } from "../datasets/DatasetChoice";
 import { ModelDetails } from "../evidence/ModelDetails";
-import { count, duration, moment, setting, share, size } from "../format";
+import { count, duration, moment, plural, setting, share, size } from "../format";
 import { Facts, Figures } from "../ui/Facts";
 import { ModelName } from "../ui/ModelName";
 import { Page, Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
-import { ChampionBadge } from "../ui/Tags";
+import { AliasBadges } from "../ui/Tags";
+import { Aliases } from "./Aliases";
 import { Annotations } from "./Annotations";
 import { Breakdown } from "./Breakdown";
 import { Curves } from "./Curves";
@@ -17,16 +18,27 @@ import { RunActions } from "./RunActions";
 import { isLive, type Run, RunProgress, StatusBadge } from "./status";
 
 export function RunPage() {
-  const id = Number(useParams().id);
+  const { id = "" } = useParams();
   const query = api.useQuery(
     "get",
     "/api/runs/{id}",
     { params: { path: { id } } },
-    { refetchInterval: ({ state }) => (state.data && isLive(state.data) ? LIVE : false) },
+    {
+      refetchInterval: ({ state }) => (state.data && isLive(state.data) ? LIVE : false),
+      // Where an alias led last time says nothing of where it leads now.
+      ...(!Number(id) && { gcTime: 0 }),
+    },
   );
   return (
     <Loaded query={query} height={420}>
-      {(run) => <RunDetails key={run.id} run={run} />}
+      {(run) =>
+        String(run.id) === id ? (
+          <RunDetails key={run.id} run={run} />
+        ) : (
+          // An alias may move, and the page must not change runs under the reader's hands.
+          <Navigate to={`/runs/${run.id}${location.search}`} replace />
+        )
+      }
     </Loaded>
   );
 }
@@ -39,13 +51,21 @@ function RunDetails({ run }: { run: Run }) {
       about={
         <Group gap="xs">
           <StatusBadge run={run} />
-          {run.aliases.includes("champion") && <ChampionBadge />}
+          <AliasBadges aliases={run.aliases} />
           <span>
             <ModelName model={run.model} /> on{" "}
             <Anchor component={Link} to={`/?dataset=${run.dataset_id}`}>
               {datasetName({ name: run.dataset, version: run.dataset_version })}
             </Anchor>
             , {run.recipe} recipe
+            {run.sweep_id && (
+              <>
+                , trial {run.trial} of{" "}
+                <Anchor component={Link} to={`/sweeps/${run.sweep_id}`}>
+                  sweep {run.sweep_id}
+                </Anchor>
+              </>
+            )}
             {run.start_from && !run.extends && (
               <>
                 , starting from{" "}
@@ -75,6 +95,12 @@ function RunDetails({ run }: { run: Run }) {
       {run.status === "failed" && (
         <Alert color="red" title="This run failed" className="name">
           {run.error} Clone it to change its settings, or resume it if the cause has passed.
+        </Alert>
+      )}
+      {run.pruned && (
+        <Alert color="gray" title="This trial was pruned">
+          After {plural(run.epoch, "epoch")} it lagged behind the sweep's other trials on
+          validation. Resume it to train it to the end.
         </Alert>
       )}
       {run.metrics && (
@@ -111,7 +137,7 @@ function RunDetails({ run }: { run: Run }) {
         </Panel>
         <Stack>
           <Annotations run={run} />
-
+          {run.status === "succeeded" && <Aliases run={run} />}
           <Panel title="Environment">
             <Facts
               entries={[

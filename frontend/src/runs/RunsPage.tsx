@@ -5,14 +5,15 @@ import { Link } from "react-router";
 import { api, LIVE, NOW_AND_THEN } from "../api/client";
 import { useComparisonPicker } from "../compare/selection";
 import { datasetName, useDatasets } from "../datasets/DatasetChoice";
-import { ago, duration, moment, plural, share } from "../format";
+import { duration, plural, share } from "../format";
 import { type Column, DataTable, Pager, paging } from "../ui/DataTable";
 import { Filter } from "../ui/Filter";
 import { ModelName, useModels } from "../ui/ModelName";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
-import { ChampionBadge, Tags } from "../ui/Tags";
+import { AliasBadges, Tags } from "../ui/Tags";
 import { useUrlState } from "../ui/useUrlState";
+import { DATASET_COLUMN, SUBMITTED_COLUMN } from "./columns";
 import { isLive, type Run, RunProgress, STATUSES, StatusBadge } from "./status";
 import { Workers } from "./Workers";
 
@@ -20,27 +21,24 @@ const COLUMNS: Column<Run>[] = [
   {
     key: "run",
     label: "Run",
-    cell: ({ id, aliases, tags }) => (
+    cell: ({ id, aliases, tags, sweep_id }) => (
       <Group gap={6}>
         <Anchor component={Link} to={`/runs/${id}`} className="nowrap">
           Run {id}
         </Anchor>
-        {aliases.includes("champion") && <ChampionBadge />}
+        <AliasBadges aliases={aliases} />
+        {sweep_id && (
+          <Anchor component={Link} to={`/sweeps/${sweep_id}`} size="xs" c="dimmed">
+            sweep {sweep_id}
+          </Anchor>
+        )}
         <Tags tags={tags} />
       </Group>
     ),
   },
   { key: "status", label: "Status", cell: (run) => <StatusBadge run={run} /> },
   { key: "model", label: "Model", cell: (run) => <ModelName model={run.model} /> },
-  {
-    key: "dataset",
-    label: "Dataset",
-    cell: (run) => (
-      <span className="name">
-        {datasetName({ name: run.dataset, version: run.dataset_version })}
-      </span>
-    ),
-  },
+  DATASET_COLUMN,
   {
     key: "progress",
     label: "Progress",
@@ -66,16 +64,7 @@ const COLUMNS: Column<Run>[] = [
     numeric: true,
     cell: (run) => duration(run.training_seconds || null),
   },
-  {
-    key: "created",
-    label: "Submitted",
-    numeric: true,
-    cell: (run) => (
-      <Text size="xs" c="dimmed" title={moment(run.created_at)}>
-        {ago(run.created_at)}
-      </Text>
-    ),
-  },
+  SUBMITTED_COLUMN,
 ];
 
 export function RunsPage() {
@@ -86,7 +75,9 @@ export function RunsPage() {
   const datasets = useDatasets().data?.items ?? [];
   const query = {
     ...window,
-    status: state.status ? [state.status as Run["status"]] : undefined,
+    ...(state.status === "pruned"
+      ? { pruned: true }
+      : state.status && { status: [state.status as Run["status"]], pruned: false }),
     dataset: state.dataset || undefined,
     model: state.model || undefined,
   };

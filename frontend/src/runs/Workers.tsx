@@ -21,13 +21,14 @@ const COLUMNS: Column<Schemas["Worker"]>[] = [
     key: "doing",
     label: "Doing",
     width: "30%",
-    cell: ({ alive, run_id, seen_at }) => {
+    cell: ({ alive, run_id, discovery_id, seen_at }) => {
       if (!alive)
         return (
           <Badge color="red" miw="max-content">
             Last seen {ago(seen_at)}
           </Badge>
         );
+      if (discovery_id !== null) return `Discovery ${discovery_id}`;
       if (run_id === null)
         return (
           <Text inherit c="dimmed">

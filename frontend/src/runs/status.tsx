@@ -11,7 +11,8 @@ export const STATUSES = {
   succeeded: { label: "Succeeded", color: "teal" },
   failed: { label: "Failed", color: "red" },
   cancelled: { label: "Cancelled", color: "orange" },
-} satisfies Record<Run["status"], unknown>;
+  pruned: { label: "Pruned", color: "gray" },
+} satisfies Record<Run["status"] | "pruned", unknown>;
 
 const PHASES = {
   preparing: "Preparing",
@@ -33,8 +34,12 @@ export function useRefetchWhenEnded(live: boolean, refetch: () => unknown) {
   }, [live]);
 }
 
-export function StatusBadge({ run }: { run: Run }) {
-  const { label, color } = STATUSES[run.status];
+export function StatusBadge({
+  run,
+}: {
+  run: Pick<Run, "status"> & Partial<Pick<Run, "pruned" | "cancel_requested">>;
+}) {
+  const { label, color } = STATUSES[run.pruned ? "pruned" : run.status];
   return (
     <Badge color={color} miw="max-content">
       {isLive(run) && run.cancel_requested ? "Cancelling" : label}

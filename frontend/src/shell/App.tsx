@@ -12,6 +12,9 @@ import { NewRunPage } from "../launch/NewRunPage";
 import { LeaderboardPage } from "../leaderboard/LeaderboardPage";
 import { RunPage } from "../runs/RunPage";
 import { RunsPage } from "../runs/RunsPage";
+import { NewSweepPage } from "../sweeps/NewSweepPage";
+import { SweepPage } from "../sweeps/SweepPage";
+import { SweepsPage } from "../sweeps/SweepsPage";
 import { Empty } from "../ui/states";
 import { Crash } from "./Crash";
 import { Shell } from "./Shell";
@@ -39,6 +42,9 @@ export function App() {
           <Route index element={<LeaderboardPage />} />
           <Route path="runs" element={<RunsPage />} />
           <Route path="runs/:id" element={<RunPage />} />
+          <Route path="sweeps" element={<SweepsPage />} />
+          <Route path="sweeps/new" element={<NewSweepPage />} />
+          <Route path="sweeps/:id" element={<SweepPage />} />
           <Route path="compare" element={<ComparePage />} />
           <Route path="new" element={<NewRunPage />} />
           <Route path="datasets" element={<DatasetsPage />} />

@@ -13,12 +13,14 @@ import {
 import { useDisclosure } from "@mantine/hooks";
 import {
   Activity,
+  BookOpen,
   Database,
   GitCompare,
   LogOut,
   Moon,
   Plus,
   Search,
+  SlidersHorizontal,
   Sun,
   Telescope,
   Trophy,
@@ -30,6 +32,7 @@ import { switchToken, token } from "../api/session";
 const PAGES = [
   { to: "/", label: "Leaderboard", Icon: Trophy },
   { to: "/runs", label: "Runs", Icon: Activity },
+  { to: "/sweeps", label: "Sweeps", Icon: SlidersHorizontal },
   { to: "/compare", label: "Compare", Icon: GitCompare },
   { to: "/datasets", label: "Datasets", Icon: Database },
   { to: "/ask", label: "Predict", Icon: Search },
@@ -82,6 +85,17 @@ export function Shell({ children }: { children: ReactNode }) {
             <Button component={Link} to="/new" size="xs" leftSection={<Plus size={15} />}>
               New run
             </Button>
+            <ActionIcon
+              component="a"
+              href="/docs/"
+              variant="default"
+              size={30}
+              visibleFrom="lg"
+              aria-label="API reference"
+              title="API reference"
+            >
+              <BookOpen size={15} />
+            </ActionIcon>
             <SchemeSwitch />
             {token() && (
               <ActionIcon

@@ -27,14 +27,13 @@ export function Choice<Value extends string>({
   );
 }
 
+interface SwitchProps<State> {
+  view: State;
+  onChange: (change: Partial<State>) => void;
+}
+
 /** Which ranks the metrics are taken from. */
-export function ViewSwitches({
-  view,
-  onChange,
-}: {
-  view: View;
-  onChange: (change: Partial<View>) => void;
-}) {
+export function ViewSwitches({ view, onChange }: SwitchProps<View>) {
   return (
     <>
       <Choice
@@ -55,3 +54,14 @@ export function ViewSwitches({
 
 export type HeldOut = "valid" | "test";
 export const SPLIT_NAMES = { valid: "Validation", test: "Test" };
+
+export function SplitSwitch({ view, onChange }: SwitchProps<{ split: HeldOut }>) {
+  return (
+    <Choice
+      label="Split"
+      options={SPLIT_NAMES}
+      value={view.split}
+      onChange={(split) => onChange({ split })}
+    />
+  );
+}

@@ -9,6 +9,18 @@ export function ChampionBadge() {
   );
 }
 
+export function AliasBadges({ aliases }: { aliases: string[] }) {
+  return aliases.map((alias) =>
+    alias === "champion" ? (
+      <ChampionBadge key={alias} />
+    ) : (
+      <Badge key={alias} color="yellow" maw={160} title={`Alias: ${alias}`}>
+        {alias}
+      </Badge>
+    ),
+  );
+}
+
 export function Tags({ tags, onPick }: { tags: string[]; onPick?: (tag: string) => void }) {
   return (
     <Group gap={4} display="inline-flex">

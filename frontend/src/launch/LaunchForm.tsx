@@ -1,0 +1,94 @@
+import { Button, Grid, Group, Select, Stack, TagsInput, Text } from "@mantine/core";
+import { Play } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Schemas } from "../api/client";
+import { ApiError } from "../api/errors";
+import { Panel } from "../ui/Page";
+import { curl, Snippet } from "../ui/Snippet";
+import { Failure } from "../ui/states";
+
+const DEVICES = [
+  { value: "auto", label: "Any worker" },
+  { value: "cuda", label: "GPU only" },
+  { value: "cpu", label: "CPU only" },
+];
+
+export type Faults = Record<string, string>;
+export type Placement = { device: Schemas["Run"]["device"]; tags: string[] };
+
+interface Props<Body> {
+  path: string;
+  body: Body;
+  submit: {
+    mutate: (request: { body: Body }) => void;
+    variables?: { body?: unknown };
+    error: unknown;
+    isPending: boolean;
+  };
+  /** What the service has said against the form as it was being filled in. */
+  objection: unknown;
+  action: string;
+  summary?: ReactNode;
+  values: Placement;
+  set: (changes: Partial<Placement>) => void;
+  children: (faults: Faults) => ReactNode;
+}
+
+/** A form's panels, beside the one that says where to run and starts it. */
+export function LaunchForm<Body>(props: Props<Body>) {
+  const { path, body, submit, objection, action, summary, values, set, children } = props;
+  // A refusal stands only until the form changes.
+  const refused = JSON.stringify(submit.variables?.body) === JSON.stringify(body) && submit.error;
+  const error = refused || objection;
+  const faults = error instanceof ApiError ? error.fields : {};
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        submit.mutate({ body });
+      }}
+    >
+      <Grid>
+        <Grid.Col span={{ base: 12, md: 8 }}>
+          <Stack>{children(faults)}</Stack>
+        </Grid.Col>
+        <Grid.Col span={{ base: 12, md: 4 }}>
+          <Stack pos="sticky" top={74}>
+            <Panel title="Start" about={summary}>
+              <Group grow align="start">
+                <Select
+                  label="Device"
+                  allowDeselect={false}
+                  data={DEVICES}
+                  value={values.device}
+                  onChange={(device) => set({ device: device as Placement["device"] })}
+                />
+                <TagsInput
+                  label="Tags"
+                  maxLength={64}
+                  value={values.tags}
+                  error={faults.tags}
+                  onChange={(tags) => set({ tags })}
+                />
+              </Group>
+              {refused instanceof Error && <Failure error={refused} />}
+              <Button type="submit" loading={submit.isPending} leftSection={<Play size={15} />}>
+                {action}
+              </Button>
+              <Text size="xs" c="dimmed">
+                The same from a terminal:
+              </Text>
+              <Snippet text={curl(path, body)} />
+            </Panel>
+          </Stack>
+        </Grid.Col>
+      </Grid>
+    </form>
+  );
+}
+
+/** The part of a request that says where it runs. Defaults are left out. */
+export const placed = ({ device, tags }: Placement) => ({
+  ...(device !== "auto" && { device }),
+  ...(tags.length > 0 && { tags }),
+});

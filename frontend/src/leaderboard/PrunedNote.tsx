@@ -1,0 +1,29 @@
+import { Anchor } from "@mantine/core";
+import { Link } from "react-router";
+import { api, NOW_AND_THEN } from "../api/client";
+import { plural } from "../format";
+
+/** A pruned trial has no final figures to rank, but must not seem to have vanished. */
+export function PrunedNote({ dataset }: { dataset: number }) {
+  const pruned = api.useQuery(
+    "get",
+    "/api/runs",
+    {
+      params: {
+        query: { dataset: String(dataset), status: ["cancelled"], pruned: true, limit: 1 },
+      },
+    },
+    { refetchInterval: NOW_AND_THEN },
+  ).data?.total;
+  if (!pruned) return null;
+  return (
+    <>
+      {" "}
+      Not ranked:{" "}
+      <Anchor inherit component={Link} to={`/runs?status=pruned&dataset=${dataset}`}>
+        {plural(pruned, "pruned trial")}
+      </Anchor>
+      .
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import { useNavigate } from "react-router";
+import { api, type Schemas } from "../api/client";
+import { type Dataset, WithDataset } from "../datasets/DatasetChoice";
+import { plural } from "../format";
+import { LaunchForm } from "../launch/LaunchForm";
+import { useModels } from "../ui/ModelName";
+import { Page } from "../ui/Page";
+import { Loaded } from "../ui/states";
+import { useUrlState } from "../ui/useUrlState";
+import { Budget, Searched, WhatToSearch } from "./panels";
+import { useSweepDraft } from "./useSweepDraft";
+
+export function NewSweepPage() {
+  const [{ dataset }] = useUrlState({ dataset: "" });
+  const { query } = useModels();
+  return (
+    <Page title="New sweep" about="Search for better settings, or repeat one choice over seeds">
+      <WithDataset wanted={dataset}>
+        {(first) => (
+          <Loaded query={query} height={320}>
+            {({ items }) => <SweepForm key={first.id} dataset={first} models={items} />}
+          </Loaded>
+        )}
+      </WithDataset>
+    </Page>
+  );
+}
+
+function SweepForm({ dataset, models }: { dataset: Dataset; models: Schemas["Model"][] }) {
+  const navigate = useNavigate();
+  const draft = useSweepDraft(dataset, models);
+  const submit = api.useMutation("post", "/api/sweeps", {
+    meta: { showsErrors: true },
+    onSuccess: (sweep) => navigate(`/sweeps/${sweep.id}`),
+  });
+  const { data, error } = draft.preview;
+  return (
+    <LaunchForm
+      path="/api/sweeps"
+      action="Start sweep"
+      summary={data && `${draft.body.seconds ? "At most " : ""}${plural(data.trials, "trial")}`}
+      submit={submit}
+      objection={error}
+      {...draft}
+    >
+      {(faults) => (
+        <>
+          <WhatToSearch draft={draft} faults={faults} />
+          <Budget draft={draft} faults={faults} />
+          <Searched draft={draft} faults={faults} />
+        </>
+      )}
+    </LaunchForm>
+  );
+}

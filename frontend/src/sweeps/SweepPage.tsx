@@ -1,0 +1,161 @@
+import { Alert, Anchor, Grid, Group, Paper } from "@mantine/core";
+import { Play, Square, Trophy } from "lucide-react";
+import { Link, useParams } from "react-router";
+import { api, http, LIVE } from "../api/client";
+import { datasetName } from "../datasets/DatasetChoice";
+import { count, duration, setting } from "../format";
+import { StatusBadge } from "../runs/status";
+import { Action } from "../ui/Action";
+import { DeleteButton } from "../ui/DeleteButton";
+import { Facts, Figures } from "../ui/Facts";
+import { ModelName } from "../ui/ModelName";
+import { Page, Panel } from "../ui/Page";
+import { Loaded } from "../ui/states";
+import { BestSoFar } from "./BestSoFar";
+import { Importance } from "./Importance";
+import { Parallel } from "./Parallel";
+import { bySetting, spacesText } from "./spaceText";
+import {
+  isChanging,
+  SAMPLERS,
+  type Sweep,
+  SweepProgress,
+  sweepName,
+  withDeviation,
+} from "./status";
+import { Configurations, Trials } from "./tables";
+import { useSweepList } from "./useSweepList";
+
+export function SweepPage() {
+  const query = api.useQuery(
+    "get",
+    "/api/sweeps/{id}",
+    { params: { path: { id: Number(useParams().id) } } },
+    { refetchInterval: ({ state }) => (state.data && isChanging(state.data) ? LIVE : false) },
+  );
+  return (
+    <Loaded query={query} height={420}>
+      {(sweep) => <SweepDetails key={sweep.id} sweep={sweep} />}
+    </Loaded>
+  );
+}
+
+function SweepDetails({ sweep }: { sweep: Sweep }) {
+  const { best, plan, spaces, started_at, finished_at } = sweep;
+  const trials = useSweepList(sweep, "trials");
+  const searches = bySetting(spaces).size > 0 || Object.keys(spaces).length > 1;
+  const ended = finished_at ? Date.parse(finished_at) : Date.now();
+  return (
+    <Page
+      title={sweepName(sweep)}
+      about={
+        <Group gap="xs">
+          <StatusBadge run={sweep} />
+          {Object.keys(spaces).map((model) => (
+            <ModelName key={model} model={model} />
+          ))}
+          <span>
+            on{" "}
+            <Anchor component={Link} to={`/?dataset=${sweep.dataset_id}`}>
+              {datasetName({ name: sweep.dataset, version: sweep.dataset_version })}
+            </Anchor>
+            , {plan.recipe} recipe{searches && `, ${SAMPLERS[plan.sampler ?? "tpe"]} search`}
+          </span>
+        </Group>
+      }
+      actions={<SweepActions sweep={sweep} />}
+    >
+      <Paper withBorder p="md">
+        <SweepProgress sweep={sweep} size="sm" />
+      </Paper>
+      {sweep.error && (
+        <Alert color="red" title="This sweep failed" className="name">
+          {sweep.error}
+        </Alert>
+      )}
+      <Figures
+        entries={[
+          ["Best validation MRR", withDeviation(best?.valid_mrr, best?.valid_mrr_deviation)],
+          ["Its test MRR", withDeviation(best?.test?.mrr, best?.test_deviation?.mrr)],
+          ["Epochs trained", count(sweep.epochs)],
+          [
+            "Time",
+            duration(started_at ? Math.max(0, ended - Date.parse(started_at)) / 1000 : null),
+          ],
+        ]}
+      />
+      <Loaded query={trials} height={300}>
+        {({ items }) => (
+          <>
+            {searches && (
+              <>
+                <Grid>
+                  <Grid.Col span={{ base: 12, md: 8 }}>
+                    <BestSoFar trials={items} />
+                  </Grid.Col>
+                  <Grid.Col span={{ base: 12, md: 4 }}>
+                    <Importance sweep={sweep} />
+                  </Grid.Col>
+                </Grid>
+                <Parallel sweep={sweep} trials={items} />
+              </>
+            )}
+            {best && best.runs.length > 1 && <Configurations sweep={sweep} />}
+            <Trials sweep={sweep} trials={items} />
+          </>
+        )}
+      </Loaded>
+      <Panel title="Plan" about="Every other setting comes from the recipe.">
+        <Facts
+          entries={[
+            ...[...bySetting(spaces)].map(([name, each]): [string, string] => [
+              name,
+              spacesText(each),
+            ]),
+            ...Object.entries(plan.config ?? {}).map(([name, value]): [string, string] => [
+              name,
+              setting(value),
+            ]),
+            ["Time budget", plan.seconds ? duration(plan.seconds) : "None"],
+            ["Device", sweep.device],
+          ]}
+        />
+      </Panel>
+    </Page>
+  );
+}
+
+function SweepActions({ sweep }: { sweep: Sweep }) {
+  const cancel = api.useMutation("post", "/api/sweeps/{id}/cancel");
+  const resume = api.useMutation("post", "/api/sweeps/{id}/resume");
+  const params = { path: { id: sweep.id } };
+  return (
+    <>
+      {sweep.status === "running" && (
+        <Action icon={Square} loading={cancel.isPending} onClick={() => cancel.mutate({ params })}>
+          Cancel
+        </Action>
+      )}
+      {(sweep.status === "cancelled" || sweep.status === "failed") && (
+        <Action icon={Play} loading={resume.isPending} onClick={() => resume.mutate({ params })}>
+          Resume
+        </Action>
+      )}
+      {sweep.best && (
+        <Action icon={Trophy} to={`/runs/${sweep.best.runs[0]}`}>
+          Best run
+        </Action>
+      )}
+      {!isChanging(sweep) && (
+        <DeleteButton
+          title={`Delete sweep ${sweep.id}?`}
+          loses="Its trials will be removed too, with their models and results."
+          remove={() =>
+            http.DELETE("/api/sweeps/{id}", { params: { ...params, query: { with_runs: true } } })
+          }
+          leaveTo="/sweeps"
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,105 @@
+import { Anchor, Group, Paper, Stack } from "@mantine/core";
+import { keepPreviousData } from "@tanstack/react-query";
+import { Plus, SlidersHorizontal } from "lucide-react";
+import { Link } from "react-router";
+import { api, LIVE, NOW_AND_THEN } from "../api/client";
+import { DATASET_COLUMN, SUBMITTED_COLUMN } from "../runs/columns";
+import { StatusBadge } from "../runs/status";
+import { Action } from "../ui/Action";
+import { type Column, DataTable, Pager, paging } from "../ui/DataTable";
+import { ModelName } from "../ui/ModelName";
+import { Page } from "../ui/Page";
+import { Empty, Loaded } from "../ui/states";
+import { useUrlState } from "../ui/useUrlState";
+import { isChanging, type Sweep, SweepProgress, sweepName, withDeviation } from "./status";
+
+const COLUMNS: Column<Sweep>[] = [
+  {
+    key: "sweep",
+    label: "Sweep",
+    cell: (sweep) => (
+      <Anchor component={Link} to={`/sweeps/${sweep.id}`} className="name">
+        {sweepName(sweep)}
+      </Anchor>
+    ),
+  },
+  { key: "status", label: "Status", cell: (sweep) => <StatusBadge run={sweep} /> },
+  {
+    key: "models",
+    label: "Models",
+    cell: ({ spaces }) => (
+      <Group gap="xs">
+        {Object.keys(spaces).map((model) => (
+          <ModelName key={model} model={model} />
+        ))}
+      </Group>
+    ),
+  },
+  DATASET_COLUMN,
+  {
+    key: "progress",
+    label: "Progress",
+    width: 300,
+    cell: (sweep) => <SweepProgress sweep={sweep} size="xs" />,
+  },
+  {
+    key: "best",
+    label: "Best valid MRR",
+    numeric: true,
+    cell: ({ best }) => withDeviation(best?.valid_mrr, best?.valid_mrr_deviation),
+  },
+  SUBMITTED_COLUMN,
+];
+
+export function SweepsPage() {
+  const [state, change] = useUrlState({ page: "1" });
+  const { pager, window } = paging(state.page, change);
+  const sweeps = api.useQuery(
+    "get",
+    "/api/sweeps",
+    { params: { query: window } },
+    {
+      placeholderData: keepPreviousData,
+      refetchInterval: ({ state }) =>
+        state.data?.items.some(isChanging) ? 2 * LIVE : NOW_AND_THEN,
+    },
+  );
+  return (
+    <Page
+      title="Sweeps"
+      about="Searches over models, settings and seeds, newest first"
+      actions={
+        <Action icon={Plus} to="/sweeps/new">
+          New sweep
+        </Action>
+      }
+    >
+      <Paper withBorder p="md">
+        <Loaded query={sweeps}>
+          {({ items, total }) =>
+            total === 0 ? (
+              <Empty
+                icon={SlidersHorizontal}
+                title="No sweeps yet"
+                next={{ to: "/sweeps/new", label: "Start a sweep" }}
+              >
+                A sweep trains many runs, stops the weak ones early, and finds the best settings.
+              </Empty>
+            ) : (
+              <Stack gap="sm">
+                <DataTable
+                  label="Sweeps"
+                  columns={COLUMNS}
+                  rows={items}
+                  rowKey={(sweep) => sweep.id}
+                  minWidth={960}
+                />
+                <Pager {...pager} total={total} />
+              </Stack>
+            )
+          }
+        </Loaded>
+      </Paper>
+    </Page>
+  );
+}
