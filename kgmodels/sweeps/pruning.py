@@ -1,16 +1,20 @@
-"""When to give a trial up: asynchronous successive halving (Li et al. 2020), on validation MRR."""
+"""When to give a trial up: asynchronous successive halving (Li et al. 2020), on validation MRR.
+
+The constants were chosen by replaying unpruned sweeps of ComplEx and TransE on CoDEx-S. A late first
+rung with a strict cut saved as much as an early one with a mild cut, and lost fewer slow starters.
+"""
 
 import math
 from collections.abc import Sequence
 
 from kgmodels.config import EmbeddingConfig, RunConfig
 
-RUNGS = (1 / 8, 1 / 4, 1 / 2)
+RUNGS = (0.2, 0.3, 0.5)
 """The shares of a trial's epochs after which it is judged."""
-KEPT = 1 / 2
+KEPT = 1 / 4
 """The share of the trials at a rung that go on."""
-FEWEST_RIVALS = 3
-TOLERANCE = 0.001
+FEWEST_RIVALS = 2
+TOLERANCE = 0.0002
 """A trial this close to the bar is level with it."""
 
 

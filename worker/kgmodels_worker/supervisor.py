@@ -65,7 +65,8 @@ def _watch(
         stop = shutdown.is_set()
         with suppress(DBAPIError):  # The failing renewals log an outage.
             stop = stop or lease.should_stop()
-            if stop and asked_at is None:
+            # A job that is saving may have just ended its attempt itself, and be about to say so.
+            if stop and asked_at is None and not job.saving:
                 job.ask_to_stop()
                 asked_at = time.monotonic()
             _store_output(lease, job)

@@ -137,6 +137,7 @@ class Attempt:
 
     def _face_rivals(self, epoch: int) -> None:
         self._recorder.flush(training_seconds=self._seconds)
+        self._channel.pulse(saving=True)
         if self._recorder.patiently(lambda: trials.prune_if_lagging(self._lease, epoch)):
             raise Pruned
 
