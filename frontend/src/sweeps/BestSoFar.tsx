@@ -55,7 +55,10 @@ export function BestSoFar({ trials }: { trials: Trial[] }) {
     ],
   };
   return (
-    <Panel title="Best so far" about="Pruned and running trials stand at their curve's best, which lies below a final figure: it does not filter out test facts.">
+    <Panel
+      title="Best so far"
+      about="Pruned and running trials stand at their curve's best, which lies below a final figure: it does not filter out test facts."
+    >
       <Chart
         label="Validation MRR by trial"
         option={option}

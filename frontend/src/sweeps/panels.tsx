@@ -38,6 +38,7 @@ export function WhatToSearch({ draft: { values, set, models, chosen }, faults }:
         />
         <MultiSelect
           label="Models"
+          searchable
           maxDropdownHeight={420}
           data={models.map(({ name, title }) => ({ value: name, label: title }))}
           value={values.models}

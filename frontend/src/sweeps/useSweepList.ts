@@ -16,7 +16,8 @@ export function useSweepList<List extends keyof Lists>(sweep: Sweep, list: List)
   const params = { path: { id: sweep.id }, query: { limit: sweep.trials } };
   const query = useQuery({
     queryKey: [path, sweep.id],
-    queryFn: async () => (await http.GET(path, { params })).data as unknown as { items: Lists[List][] },
+    queryFn: async () =>
+      (await http.GET(path, { params })).data as unknown as { items: Lists[List][] },
     refetchInterval: live && 2 * LIVE,
   });
   useRefetchWhenEnded(live, query.refetch);
