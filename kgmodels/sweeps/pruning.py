@@ -1,7 +1,7 @@
 """When to give a trial up: asynchronous successive halving (Li et al. 2020), on validation MRR.
 
-The constants were chosen by replaying unpruned sweeps of ComplEx and TransE on CoDEx-S. A late first
-rung with a strict cut saved as much as an early one with a mild cut, and lost fewer slow starters.
+The rungs were chosen by simulating sweeps on curves recorded on CoDEx-S. The first is early and mild:
+it clears out the hopeless. A strict early cut would favour fast starters, and TPE would follow them.
 """
 
 import math
@@ -9,25 +9,25 @@ from collections.abc import Sequence
 
 from kgmodels.config import EmbeddingConfig, RunConfig
 
-RUNGS = (0.2, 0.3, 0.5)
-"""The shares of a trial's epochs after which it is judged."""
-KEPT = 1 / 4
-"""The share of the trials at a rung that go on."""
+RUNGS = {0.08: 0.6, 0.33: 0.25, 0.5: 0.25}
+"""After each share of its epochs, the share of the trials that a trial must be among to go on."""
 FEWEST_RIVALS = 2
 TOLERANCE = 0.0002
 """A trial this close to the bar is level with it."""
 
 
-def is_rung(epoch: int, config: RunConfig) -> bool:
-    """Whether this epoch, which has validated, is the first to do so at or after a rung."""
+def share_kept(epoch: int, config: RunConfig) -> float | None:
+    """None, unless this epoch, which has validated, is the first to do so at or after a rung."""
     if not isinstance(config, EmbeddingConfig) or config.needed_runs() or epoch >= config.epochs:
-        return False
-    return any(epoch - config.validate_every < share * config.epochs <= epoch for share in RUNGS)
+        return None
+    before = epoch - config.validate_every
+    passed = (kept for share, kept in RUNGS.items() if before < share * config.epochs <= epoch)
+    return min(passed, default=None)
 
 
-def missed_bar(mrr: float, rivals: Sequence[float]) -> float | None:
+def missed_bar(mrr: float, rivals: Sequence[float], kept: float) -> float | None:
     """The MRR that a trial needed, if it fell short. `rivals` are others' bests by its epoch."""
     if len(rivals) < FEWEST_RIVALS:
         return None
-    bar = sorted(rivals, reverse=True)[math.ceil(KEPT * len(rivals)) - 1]
+    bar = sorted(rivals, reverse=True)[math.ceil(kept * len(rivals)) - 1]
     return bar if mrr < bar - TOLERANCE else None

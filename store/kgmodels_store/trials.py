@@ -67,7 +67,7 @@ def statuses(session: Session, sweep_id: int) -> Counter[Status]:
     return Counter(dict(session.execute(query).all()))
 
 
-def prune_if_lagging(lease: Lease, epoch: int) -> bool:
+def prune_if_lagging(lease: Lease, epoch: int, kept: float) -> bool:
     """End the run if it is behind its sweep's other trials of the same model, as of `epoch`.
 
     Models learn at different paces, so one's early lead over another says nothing.
@@ -83,7 +83,7 @@ def prune_if_lagging(lease: Lease, epoch: int) -> bool:
         )
         rivals = dict(session.execute(bests).all())
         mrr = rivals.pop(run.id)
-        bar = missed_bar(mrr, list(rivals.values()))
+        bar = missed_bar(mrr, list(rivals.values()), kept)
         if bar is None:
             return False
         reason = f"Its best validation MRR by epoch {epoch} is {mrr:.4f}, and {bar:.4f} was needed."

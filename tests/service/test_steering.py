@@ -145,9 +145,9 @@ def test_only_a_trial_behind_its_own_models_others_is_pruned_and_it_can_be_resum
     space = {"learning_rate": [0.1, 0.2, 0.3, 0.4, 0.5]}
     path = bench.start(model=["complex", "distmult"], sampler="grid", space=space)
     verdicts, held = [], [bench.claim() for _ in range(6)]
-    for lease, mrr in zip(held, (0.4, 0.5, 0.1, 0.2, 0.6, 0.01), strict=True):
+    for lease, mrr in zip(held, (0.4, 0.1, 0.5, 0.2, 0.6, 0.01), strict=True):
         bench.train(lease, mrr)
-        verdicts.append(trials.prune_if_lagging(lease, epoch=1))
+        verdicts.append(trials.prune_if_lagging(lease, epoch=1, kept=0.5))
     assert verdicts == [False, False, False, True, False, False]
     (run,) = bench.get("/api/runs", pruned=True)["items"]
     assert (run["id"], run["status"], run["trial"]) == (held[3].run_id, "cancelled", 4)

@@ -10,7 +10,7 @@ from kgmodels.catalogue import catalogue, find_model
 from kgmodels.config import RunConfig
 from kgmodels.environment import library_versions
 from kgmodels.errors import DivergedError
-from kgmodels.sweeps.pruning import is_rung
+from kgmodels.sweeps.pruning import share_kept
 from kgmodels.training import EpochReport, Training, start_training
 from kgmodels_store import artifacts, datasets, results, runs, trials
 from kgmodels_store.artifacts import Slot
@@ -109,8 +109,8 @@ class Attempt:
             self._seconds += now - since
             if isinstance(event, EpochReport):
                 self._note_epoch(event, epochs, training.best_epoch)
-                if self._prunable and event.valid and is_rung(event.epoch, config):
-                    self._face_rivals(event.epoch)
+                if self._prunable and event.valid and (kept := share_kept(event.epoch, config)):
+                    self._face_rivals(event.epoch, kept)
             else:
                 progress = min(1.0, (event.epoch - 1 + event.fraction) / epochs)
                 self._recorder.note(
@@ -135,10 +135,10 @@ class Attempt:
             self._recorder.say(f"Epoch {report.epoch}: {figures}.")
         self._recorder.note(report, epoch=report.epoch, progress=progress, best_epoch=best_epoch)
 
-    def _face_rivals(self, epoch: int) -> None:
+    def _face_rivals(self, epoch: int, kept: float) -> None:
         self._recorder.flush(training_seconds=self._seconds)
         self._channel.pulse(saving=True)
-        if self._recorder.patiently(lambda: trials.prune_if_lagging(self._lease, epoch)):
+        if self._recorder.patiently(lambda: trials.prune_if_lagging(self._lease, epoch, kept)):
             raise Pruned
 
     def _save(self, training: Training) -> float:
