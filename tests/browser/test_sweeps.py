@@ -50,8 +50,9 @@ def test_a_sweep_is_started_read_and_its_best_run_named(page, service):
     expect(rows(page, "Trials").first).to_contain_text(f"{sweep['best']['valid_mrr']:.3f}")
     expect(page.get_by_role("region", name="What mattered")).to_contain_text("learning_rate100%")
     expect(page.get_by_role("img", name="Validation MRR by trial")).to_contain_text("Best so far")
-    lines = page.get_by_role("img", name="Parallel coordinates").locator("polyline")
-    expect(lines).to_have_count(6)
+    lines = page.get_by_role("img", name="Parallel coordinates")
+    expect(lines.locator("[stroke-width='3']")).to_have_count(1)
+    expect(lines.locator("[stroke-width='1.3']")).to_have_count(5)
 
     link(page, "Best run").click()
     page.get_by_role("combobox", name="Aliases").fill("staging")

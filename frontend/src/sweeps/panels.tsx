@@ -39,6 +39,7 @@ export function WhatToSearch({ draft: { values, set, models, chosen }, faults }:
         <MultiSelect
           label="Models"
           searchable
+          styles={{ inputField: { minWidth: 24 } }}
           maxDropdownHeight={420}
           data={models.map(({ name, title }) => ({ value: name, label: title }))}
           value={values.models}

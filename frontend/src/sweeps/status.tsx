@@ -38,7 +38,7 @@ export function SweepProgress({ sweep, size }: { sweep: Sweep; size: "xs" | "sm"
           <Progress.Section
             key={outcome}
             aria-label={STATUSES[outcome].label}
-            color={STATUSES[outcome].color}
+            color={outcome === "pruned" ? PRUNED_COLOR : STATUSES[outcome].color}
             value={unit * (counts[outcome] ?? 0)}
           />
         ))}
