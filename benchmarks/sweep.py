@@ -3,8 +3,8 @@
     python -m benchmarks.sweep FOLDER
 
 FOLDER holds CoDEx-S's train, valid and test files. The sweep is over ComplEx's built-in space.
-With `--sampler random` both sweeps try the same configurations, so they differ by pruning alone.
-With TPE they part ways after ten results, and also differ by luck.
+Both sweeps try the same random configurations, so they differ by pruning alone. With
+`--sampler tpe` they part ways after ten results.
 
 The exit code is 1 unless both make exactly their trials, and pruning at least halves the epochs
 with a best validation MRR that is at most 0.005 lower.
@@ -79,7 +79,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     for name, default in (("trials", 30), ("dim", 128), ("epochs", 24), ("sampler-seed", 0)):
         parser.add_argument(f"--{name}", type=int, default=default)
-    parser.add_argument("--sampler", choices=["tpe", "random"], default="tpe")
+    parser.add_argument("--sampler", choices=["random", "tpe"], default="random")
     asked = parser.parse_args()
     plan = {
         "dataset": "graph",
