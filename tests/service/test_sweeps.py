@@ -8,6 +8,11 @@ GOOD, HOPELESS = [0.2, 0.25, 0.3, 0.35], [1e-7, 2e-7]
 SHARED = {"dim": 16, "epochs": 24, "patience": 0}
 
 
+def curve(service, run):
+    epochs = service.get(f"/api/runs/{run['id']}/curve")["items"]
+    return [(epoch["loss"], epoch["valid"]) for epoch in epochs]
+
+
 def test_a_sweep_prunes_and_outlasts_a_power_cut_with_the_results_of_plain_runs(service):
     service.upload("swept", **small_files("s"))
     space = {"learning_rate": GOOD + HOPELESS}
@@ -31,7 +36,7 @@ def test_a_sweep_prunes_and_outlasts_a_power_cut_with_the_results_of_plain_runs(
     assert board["total"] == sweep["counts"]["succeeded"] == 6 - sweep["counts"]["pruned"]
     assert board["items"][0]["valid_mrr"] == sweep["best"]["valid_mrr"]
 
-    # The third trial came after others in its process; a plain run has one to itself.
-    plain = service.wait(service.submit("swept", **SHARED, **trials[2]["params"]))
-    assert plain["metrics"] == service.run(trials[2]["id"])["metrics"]
+    # The fourth trial came after others in its process; a plain run has one to itself.
+    plain = service.wait(service.submit("swept", **SHARED, **trials[3]["params"]))
+    assert curve(service, trials[3]) == curve(service, plain)[: trials[3]["epoch"]] != []
     assert "Traceback" not in service.server.output
