@@ -1,11 +1,13 @@
 import json
 import socket
+import threading
 from pathlib import Path
 
 import polars as pl
 import pytest
 
 from kgmodels import load_model
+from kgmodels_cli.remote import following
 from tests.support.graphs import small_files
 
 HOSTILE = "[bold]x[/red] \x1b]0;owned\x07\x1b[2J\u202e\x9b"
@@ -33,6 +35,15 @@ def test_training_from_files_with_a_configuration(kgmodels, client):
     assert "--with-runs" in kgmodels("datasets", "delete", "loop", status=1).stderr
     kgmodels("datasets", "delete", "loop", "--with-runs")
     assert "loop" not in kgmodels("datasets").stdout
+
+
+@pytest.mark.parametrize(("brief", "told"), [(60, False), (0, True)])
+def test_only_a_lasting_wait_is_explained(kgmodels, client, ring, monkeypatch, brief, told):
+    monkeypatch.setattr(following, "BRIEF_WAIT_SECONDS", brief)
+    run = client.runs.submit(ring, "complex", device="cuda")
+    threading.Timer(1.5, client.runs.cancel, [run]).start()
+    assert ("none is alive" in kgmodels("wait", run.id, status=1).stderr) == told
+    client.runs.delete(run)
 
 
 def test_a_failed_run_fails_the_command(kgmodels, ring):

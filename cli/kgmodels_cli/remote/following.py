@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from kgmodels_client import Client, Run, Sweep
 
 INTERRUPTED = 130
+BRIEF_WAIT_SECONDS = 5
 
 Work = TypeVar("Work")
 
@@ -107,8 +109,9 @@ def run_to_end(client: "Client", run: "Run") -> Report:
     from kgmodels_client import RunError
 
     if not sys.stderr.isatty():
-        if run.waiting_for:
-            say(f"Waiting for: {run.waiting_for}")
+        # A later attempt's log is read from its end, so a pause here would skip lines.
+        if reason := run.waiting_for if run.attempt else lasting_wait(client, run):
+            say(f"Waiting for: {reason}")
         for line in client.runs.log(run, tail=0 if run.attempt else None, follow=True):
             say(line.text)
     try:
@@ -116,6 +119,18 @@ def run_to_end(client: "Client", run: "Run") -> Report:
     except RunError as error:
         return Report(error.run, [], f"{error} `kgmodels logs {run.id}` has its log.")
     return Report(run, describing.outcome(run))
+
+
+def lasting_wait(client: "Client", run: "Run") -> str | None:
+    """Why a run stays queued. A service that has just started has no worker for a few seconds."""
+    from kgmodels_client import WaitTimeoutError
+
+    with suppress(WaitTimeoutError):
+        for now in client.runs.watch(run, BRIEF_WAIT_SECONDS):
+            run = now
+            if not run.waiting_for:
+                break
+    return run.waiting_for
 
 
 def sweep_to_end(client: "Client", sweep: "Sweep") -> Report:
