@@ -4,12 +4,10 @@
     python -m benchmarks.graphs names
     python -m benchmarks.graphs updating [FOLDER] [--dim 64]
 
-FOLDER holds FB15k-237's splits; without it they are downloaded. `reading` is compared with PyKEEN
-if the `bench` extra is installed.
+FOLDER holds FB15k-237's splits; without it they are downloaded.
 """
 
 import argparse
-import importlib.util
 import random
 import string
 from collections.abc import Callable
@@ -50,16 +48,6 @@ def reading(graph: Graph) -> None:
         for name, write in writers.items():
             write(path := Path(folder, name))
             print(f"{name}: read and split in {best_of_five(kgmodels.load_graph, path):.3f} s")
-        if importlib.util.find_spec("pykeen"):
-            from pykeen.triples import TriplesFactory
-
-            # PyKEEN does not split. Nor do we, when given one triple each as valid and test.
-            path, others = Path(folder, "train.tsv"), (graph.named(s)[:1] for s in SPLITS[1:])
-            ours = best_of_five(kgmodels.load_graph, path, *others)
-            theirs = best_of_five(TriplesFactory.from_path, path)
-            print(
-                f"train.tsv, read only: {ours:.3f} s, PyKEEN {theirs:.3f} s: {theirs / ours:.1f}x"
-            )
 
 
 def names() -> None:

@@ -24,13 +24,12 @@ from benchmarks.common import print_table
 from tests.support.processes import until
 from tests.support.service import Service, ok
 
-WORKERS = 2
 HEADER = ["", "Trials", "Pruned", "Epochs", "Best validation MRR", "The recipe's", "Time"]
 
 
-def run_sweep(service: Service, plan: dict) -> dict:
+def run_sweep(service: Service, plan: dict, workers: int) -> dict:
     """The ended sweep, with its runs and its seconds. The restart's own time is left out."""
-    until(lambda: service.get("/api/workers")["total"] == WORKERS)
+    until(lambda: service.get("/api/workers")["total"] == workers)
     started = perf_counter()
     sweep_id = ok(service.http.post("/api/sweeps", json=plan))["id"]
     path = f"/api/sweeps/{sweep_id}"
@@ -39,7 +38,7 @@ def run_sweep(service: Service, plan: dict) -> dict:
     stopped = perf_counter()
     service.stop()
     service.start()
-    until(lambda: service.get("/api/workers")["total"] == WORKERS)
+    until(lambda: service.get("/api/workers")["total"] == workers)
     away = perf_counter() - stopped
     until(lambda: service.get(path)["status"] != "running", seconds=3600, pause=0.5)
     seconds = perf_counter() - started - away
@@ -79,6 +78,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     for name, default in (("trials", 30), ("dim", 128), ("epochs", 24), ("sampler-seed", 0)):
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--sampler", choices=["random", "tpe"], default="random")
     asked = parser.parse_args()
     plan = {
@@ -90,9 +90,11 @@ def main() -> int:
         "sampler_seed": asked.sampler_seed,
     }
     os.environ.pop("OMP_NUM_THREADS", None)  # `serve` shares the cores out by itself.
-    with TemporaryDirectory() as home, Service(Path(home), workers=WORKERS) as service:
+    with TemporaryDirectory() as home, Service(Path(home), workers=asked.workers) as service:
         service.upload("graph", asked.folder)
-        pruned, whole = (run_sweep(service, plan | {"prune": prune}) for prune in (True, False))
+        pruned, whole = (
+            run_sweep(service, plan | {"prune": prune}, asked.workers) for prune in (True, False)
+        )
 
     print_table(HEADER, [describe("Pruned", pruned), describe("Unpruned", whole)])
     runs = pruned["runs"] + whole["runs"]
@@ -107,7 +109,7 @@ def main() -> int:
             and sweep["counts"]["succeeded"] + sweep["counts"]["pruned"] == asked.trials
             for sweep in (pruned, whole)
         ),
-        "spread over both workers": len({run["worker"] for run in pruned["runs"]}) == WORKERS,
+        "spread over all workers": len({run["worker"] for run in pruned["runs"]}) == asked.workers,
         "at most half the epochs": pruned["epochs"] <= whole["epochs"] / 2,
         "best MRR within 0.005": pruned["best"]["valid_mrr"] >= whole["best"]["valid_mrr"] - 0.005,
     }
