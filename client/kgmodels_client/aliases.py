@@ -1,15 +1,12 @@
-from kgmodels_client.connection import Connection
+from kgmodels_client.connection import Resource
 from kgmodels_client.records.runs import Alias, AliasMove, Run
 from kgmodels_client.references import DatasetRef, RunRef, address
 
 PATH = "/api/datasets/{}/aliases/{}"
 
 
-class Aliases:
+class Aliases(Resource):
     """`client.aliases`: names for runs. `champion` answers predictions by default."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
 
     def set(self, alias: str, run: RunRef) -> Alias:
         """Point an alias of the run's dataset version at the run, which must have succeeded."""

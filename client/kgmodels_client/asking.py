@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from kgmodels.errors import QueryError
-from kgmodels_client.connection import Connection
+from kgmodels_client.connection import Resource
 from kgmodels_client.errors import ServiceError
 from kgmodels_client.records.answers import BatchPredictions, Predictions, Scores
 from kgmodels_client.references import Candidates, DatasetRef, RunRef, key, listed
@@ -25,10 +25,8 @@ Rows: TypeAlias = "Iterable[Query] | pl.DataFrame"
 Batch = TypeVar("Batch", BatchPredictions, Scores)
 
 
-class Asking:
+class Asking(Resource):
     """The client's questions. Without `run`, the champion answers, else the leader."""
-
-    _connection: Connection
 
     def predict(
         self,

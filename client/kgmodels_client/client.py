@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from kgmodels_client.aliases import Aliases
 from kgmodels_client.asking import Asking
-from kgmodels_client.connection import Connection, encoded
+from kgmodels_client.connection import Connection
 from kgmodels_client.datasets import Datasets
 from kgmodels_client.discoveries import Discoveries
+from kgmodels_client.encoding import encoded
 from kgmodels_client.exports import Exports
 from kgmodels_client.records.base import HeldOut
 from kgmodels_client.records.rankings import Comparison, Leaderboard
@@ -39,7 +40,8 @@ class Client(Asking):
     ) -> None:
         url = url or os.environ.get("KGMODELS_URL") or DEFAULT_URL
         token = token or os.environ.get("KGMODELS_TOKEN")
-        self._connection = connection = Connection(url, token, timeout, retry_seconds)
+        connection = Connection(url, token, timeout, retry_seconds)
+        super().__init__(connection)
         self.url = connection.url
         self.datasets = Datasets(connection)
         self.runs = Runs(connection)
@@ -61,7 +63,7 @@ class Client(Asking):
         page = self._connection.pages(
             "/api/leaderboard", limit, dataset=key(dataset), **checked(view)
         )
-        return Leaderboard.model_validate(page)
+        return self._connection.parse(Leaderboard, page)
 
     def compare(
         self,

@@ -1,78 +1,37 @@
-"""HTTP to one service: its refusals as exceptions, and retries where they are safe."""
+"""The service's answers as records, and its lists across their pages."""
 
-import json
-import time
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
-from contextvars import ContextVar
-from ipaddress import ip_address
-from typing import IO, Any, TypeVar
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
-import httpx
 from pydantic import ValidationError
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_client.errors import ServiceError, UnavailableError
+from kgmodels_client.errors import ServiceError
 from kgmodels_client.records.base import Record
+from kgmodels_client.transport import Transport
 
 R = TypeVar("R", bound=Record)
 
-NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
-OUTAGE_STATUSES = (502, 503, 504)
 PAGE_SIZE = 1000
-# Below uvicorn's 5 s, so that no request goes out on a connection that the server is closing.
-KEEP_ALIVE = httpx.Limits(max_connections=100, max_keepalive_connections=20, keepalive_expiry=2)
 
 
-_retrying = ContextVar("retrying", default=True)
-
-
-@contextmanager
-def single_tries() -> Iterator[None]:
-    """For a caller that will ask again in any case, and has its own clock to watch."""
-    earlier = _retrying.set(False)
-    try:
-        yield
-    finally:
-        _retrying.reset(earlier)
-
-
-class _Page(Record):
+class Page(Record):
     items: list[dict[str, Any]]
     total: int
 
 
-class Connection:
-    def __init__(self, url: str, token: str | None, timeout: float, retry_seconds: float) -> None:
-        base = _checked(url)
-        self.url = str(base.copy_with(userinfo=b"")).rstrip("/")
-        self._retry_seconds = retry_seconds
-        self.has_answered = False
-        headers = {"Accept": "application/json"}
-        if token := (token or "").strip():
-            if not (token.isascii() and token.isprintable()):
-                raise KgmodelsError("The token holds characters that no token has. Copy it again.")
-            headers["Authorization"] = f"Bearer {token}"
-        self._http = httpx.Client(
-            base_url=base,
-            headers=headers,
-            timeout=httpx.Timeout(timeout, connect=5),
-            limits=KEEP_ALIVE,
-            # Loading the certificates takes a tenth of a command's time. No redirect is followed.
-            verify=base.scheme == "https",
-            # A proxy from the environment would take this machine's address for its own.
-            trust_env=not _is_loopback(base.host),
-        )
-
-    def close(self) -> None:
-        self._http.close()
-
+class Connection(Transport):
     def get(self, kind: type[R], path: str, /, **query: object) -> R:
         return self.send(kind, "GET", path, params=query)
 
     def send(self, kind: type[R], method: str, path: str, **options: Any) -> R:
         return self.parse(kind, self.json(method, path, **options))
+
+    def submit(self, kind: type[R], path: str, body: Mapping[str, object]) -> R:
+        """Create something once, however often the request must be sent."""
+        key = {"Idempotency-Key": str(uuid.uuid4())}
+        return self.send(kind, "POST", path, body=body, headers=key, repeatable=True)
 
     def parse(self, kind: type[R], answer: object) -> R:
         try:
@@ -83,149 +42,35 @@ class Connection:
                 "the address, and that both ends have the same version of kgmodels."
             ) from error
 
-    def submit(self, kind: type[R], path: str, body: Mapping[str, object]) -> R:
-        """Create something once, however often the request must be sent."""
-        key = {"Idempotency-Key": str(uuid.uuid4())}
-        return self.send(kind, "POST", path, body=body, headers=key, repeatable=True)
-
-    def json(self, method: str, path: str, **options: Any) -> Any:
-        response = self._exchange(method, path, **options)
-        if response.status_code == httpx.codes.NO_CONTENT:
-            return None
-        try:
-            return response.json()
-        except ValueError:
-            raise self._refusal(response) from None
-
     def items(self, kind: type[R], path: str, most: int | None = None, **query: object) -> list[R]:
         return [self.parse(kind, item) for item in self.pages(path, most, **query)["items"]]
 
     def pages(self, path: str, most: int | None, **query: object) -> dict[str, Any]:
         """A list's last page, holding the first `most` items of all pages."""
+        # By id, since an item that is added meanwhile pushes another onto the next page as well.
         found: dict[object, Any] = {}
         offset = 0
         while True:
             page = self.page(path, most and most - len(found), offset=offset, **query)
-            for item in page["items"]:
-                # An item that is added meanwhile pushes another onto the next page as well.
-                found.setdefault(item.get("id", -1 - offset), item)
-                offset += 1
-            if not page["items"] or offset >= page["total"] or len(found) >= (most or offset + 1):
-                return page | {"items": list(found.values())[:most]}
+            for item in page.items:
+                found.setdefault(item.get("id", object()), item)
+            offset += len(page.items)
+            enough = most is not None and len(found) >= most
+            if enough or not page.items or offset >= page.total:
+                return dict(page) | {"items": list(found.values())[:most]}
 
-    def page(self, path: str, wanted: int | None = None, **query: object) -> dict[str, Any]:
-        limit = min(wanted or PAGE_SIZE, PAGE_SIZE)
+    def page(self, path: str, wanted: int | None = None, **query: object) -> Page:
         try:
-            answer = self.json("GET", path, params=query | {"limit": limit})
+            return self.get(Page, path, limit=min(wanted or PAGE_SIZE, PAGE_SIZE), **query)
         except ServiceError as error:
             if "KGMODELS_MAX_PAGE_SIZE" not in str(error):
                 raise
-            answer = self.json("GET", path, params=query)
-        return dict(self.parse(_Page, answer))
-
-    def download(self, path: str, file: IO[bytes], **query: object) -> None:
-        self._exchange("GET", path, params=query, into=file)
-
-    def _exchange(
-        self,
-        method: str,
-        path: str,
-        *,
-        params: Mapping[str, Any] | None = None,
-        body: Mapping[str, object] | None = None,
-        repeatable: bool = False,
-        into: IO[bytes] | None = None,
-        **options: Any,
-    ) -> httpx.Response:
-        repeatable |= method == "GET"
-        if body is not None:
-            options["content"] = encoded(given(body))
-            options["headers"] = {"Content-Type": "application/json", **options.get("headers", {})}
-        deadline, pause = None, 0.1
-        while True:
-            request = self._http.build_request(method, path, params=given(params or {}), **options)
-            try:
-                return self._once(request, into)
-            except (httpx.TransportError, UnavailableError) as fault:
-                deadline = deadline or time.monotonic() + self._retry_seconds
-                unsent = isinstance(fault, NEVER_SENT)
-                # Where nothing has ever answered, the address is wrong or nobody has started it.
-                safe = self.has_answered if unsent else repeatable
-                if not (safe and _retrying.get()) or time.monotonic() + pause > deadline:
-                    raise self._unavailable(fault, in_doubt=not (unsent or repeatable)) from None
-            time.sleep(pause)
-            pause = min(2 * pause, 2)
-
-    def _once(self, request: httpx.Request, into: IO[bytes] | None) -> httpx.Response:
-        with closing(self._http.send(request, stream=True)) as response:
-            self.has_answered = True
-            if into is not None and response.is_success:
-                into.seek(0)
-                into.truncate()
-                into.writelines(response.iter_bytes())
-            else:
-                response.read()
-        if not response.is_success:
-            raise self._refusal(response)
-        return response
-
-    def _refusal(self, response: httpx.Response) -> KgmodelsError:
-        problem: Mapping[str, Any] = {}
-        detail = (
-            f"{self.url} answered {response.status_code} {response.reason_phrase}, but not as "
-            "kgmodels does. Check the address, and any proxy in front of the service."
-        )
-        with suppress(ValueError, LookupError, TypeError):
-            detail, problem = str(response.json()["detail"]), response.json()
-        if response.status_code in OUTAGE_STATUSES:
-            return UnavailableError(detail)
-        return ServiceError(detail, response.status_code, problem)
-
-    def _unavailable(self, fault: Exception, in_doubt: bool) -> UnavailableError:
-        if isinstance(fault, UnavailableError):
-            message = str(fault)
-        elif isinstance(fault, NEVER_SENT):
-            message = (
-                f"No service answers at {self.url} ({fault}). Start one with `kgmodels serve`, "
-                "or set KGMODELS_URL to where yours is."
-            )
-        else:
-            message = f"The service at {self.url} broke off ({fault or type(fault).__name__})."
-        if in_doubt:
-            message += " The request may have been carried out: look before you send it again."
-        return UnavailableError(message)
+            # This service allows only smaller pages, and its default size is within that.
+            return self.get(Page, path, **query)
 
 
-def given(values: Mapping[str, Any]) -> dict[str, Any]:
-    """What is None is left to the service's default."""
-    return {name: value for name, value in values.items() if value is not None}
+class Resource:
+    """A group of the client's methods."""
 
-
-def encoded(values: Mapping[str, object]) -> str:
-    return json.dumps(values, default=_as_json)
-
-
-def _as_json(value: Any) -> object:
-    """Settings may name runs, as an ensemble's members do, or come from `np.logspace`."""
-    if isinstance(value, Record):
-        return getattr(value, "id", None) or value.model_dump(mode="json")
-    if isinstance(value, range):
-        return list(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise KgmodelsError(f"{value!r} cannot be sent. Give numbers, text or lists of them.")
-
-
-def _checked(url: str) -> httpx.URL:
-    with suppress(httpx.InvalidURL):
-        parsed = httpx.URL(url.strip() if "://" in url else f"http://{url.strip()}")
-        if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 2**16:
-            return parsed.copy_with(query=None, fragment=None)
-    raise KgmodelsError(f"{url!r} is no address of a service, as http://127.0.0.1:8000 is.")
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback or ip_address(host).is_unspecified
-    except ValueError:
-        return host == "localhost"
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection

@@ -1,8 +1,8 @@
 from collections.abc import Mapping
-from typing import Literal, TypeVar
+from typing import Literal
 
-from kgmodels_client.connection import Connection, given
-from kgmodels_client.records.base import Record
+from kgmodels_client.connection import R, Resource
+from kgmodels_client.encoding import given
 from kgmodels_client.records.datasets import (
     Audit,
     Dataset,
@@ -13,16 +13,11 @@ from kgmodels_client.records.datasets import (
     Statistics,
 )
 from kgmodels_client.references import DatasetRef, Names, address, several
-from kgmodels_client.sources import Source, parts
-
-R = TypeVar("R", bound=Record)
+from kgmodels_client.sources import Columns, Source, columns_field, parts
 
 
-class Datasets:
+class Datasets(Resource):
     """`client.datasets`: graphs and their versions."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
 
     def upload(
         self,
@@ -32,7 +27,7 @@ class Datasets:
         test: "Source | None" = None,
         *,
         entities: "Source | None" = None,
-        columns: Names | None = None,
+        columns: Columns | None = None,
         hold_out: Names = (),
         seed: int = 0,
     ) -> Dataset:
@@ -52,7 +47,7 @@ class Datasets:
         test: "Source | None" = None,
         *,
         entities: "Source | None" = None,
-        columns: Names | None = None,
+        columns: Columns | None = None,
         hold_out: Names = (),
         seed: int = 0,
     ) -> Preview:
@@ -70,7 +65,7 @@ class Datasets:
         entities: "Source | None" = None,
         remove_entities: Names = (),
         remove_relations: Names = (),
-        columns: Names | None = None,
+        columns: Columns | None = None,
         seed: int = 0,
     ) -> Dataset:
         """Make the next version. Triples that stay keep their split, so runs can start warm."""
@@ -126,16 +121,10 @@ class Datasets:
         kind: type[R],
         path: str,
         sources: Mapping[str, "Source | None"],
-        columns: Names | None,
+        columns: Columns | None,
         fields: Mapping[str, object],
     ) -> R:
-        form = given({**fields, "columns": _as_csv(columns)})
+        form = given({**fields, "columns": columns_field(columns)})
         with parts(sources) as files:
             # Reading a large graph may take any time.
             return self._connection.send(kind, "POST", path, data=form, files=files, timeout=None)
-
-
-def _as_csv(columns: Names | None) -> str | None:
-    if columns is None or isinstance(columns, str):
-        return columns
-    return ",".join('"' + str(name).replace('"', '""') + '"' for name in columns)

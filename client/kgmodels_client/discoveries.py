@@ -2,22 +2,17 @@ import io
 from typing import TYPE_CHECKING
 
 from kgmodels_client import waiting
-from kgmodels_client.connection import Connection
+from kgmodels_client.connection import Resource
 from kgmodels_client.errors import NotSucceededError
 from kgmodels_client.records.answers import Discovery
-from kgmodels_client.references import Candidates, RunRef, address, listed
+from kgmodels_client.references import Candidates, DiscoveryRef, RunRef, address, listed
 
 if TYPE_CHECKING:
     import polars as pl
 
-DiscoveryRef = Discovery | int
 
-
-class Discoveries:
+class Discoveries(Resource):
     """`client.discoveries`: searches for the most plausible facts that a graph lacks."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
 
     def submit(
         self,

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Literal, Unpack
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_client.connection import Connection
+from kgmodels_client.connection import Resource
 from kgmodels_client.references import DatasetRef, RunRef, address, key
 from kgmodels_client.views import View, checked
 
@@ -19,11 +19,8 @@ VECTOR_FORMATS = {".parquet": "parquet", ".tsv": "tsv"}
 LEADERBOARD_FORMATS = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
 
 
-class Exports:
+class Exports(Resource):
     """`client.export`: files for use without the service. Each appears whole or not at all."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
 
     def model(self, run: RunRef, folder: Target) -> Path:
         """Write a new folder that `kgmodels.load_model` opens."""

@@ -5,13 +5,17 @@ from typing import Literal
 from urllib.parse import quote
 
 from kgmodels.errors import KgmodelsError
+from kgmodels_client.records.answers import Discovery
 from kgmodels_client.records.datasets import Dataset
 from kgmodels_client.records.runs import Run
+from kgmodels_client.records.sweeps import Sweep
 
 RunRef = Run | int | str
 """A run, its id, or an alias."""
 DatasetRef = Dataset | int | str
 """A dataset, its id, `name@version`, or a name for its newest version."""
+SweepRef = Sweep | int
+DiscoveryRef = Discovery | int
 Names = str | Iterable[str]
 """One name or several."""
 Candidates = Literal["all", "seen"] | Iterable[str]

@@ -3,11 +3,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from kgmodels_client import waiting
-from kgmodels_client.connection import Connection, single_tries
+from kgmodels_client.connection import Page, Resource
 from kgmodels_client.errors import RunError, UnavailableError
 from kgmodels_client.records.base import HeldOut
 from kgmodels_client.records.runs import Device, Epoch, LogLine, Results, Run
-from kgmodels_client.references import DatasetRef, Names, RunRef, address, key, several
+from kgmodels_client.references import DatasetRef, Names, RunRef, SweepRef, address, key, several
+from kgmodels_client.transport import single_tries
 
 if TYPE_CHECKING:
     import polars as pl
@@ -15,11 +16,8 @@ if TYPE_CHECKING:
 LONGEST_CURVE = 100_000
 
 
-class Runs:
+class Runs(Resource):
     """`client.runs`: trainings, and what they record."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
 
     def submit(
         self,
@@ -88,16 +86,17 @@ class Runs:
         self, run: RunRef, *, tail: int | None = None, follow: bool = False
     ) -> Iterator[LogLine]:
         """The log, or its last `tail` lines. With `follow`, new lines come until the run ends."""
-        path = address("/api/runs/{}/log", run := self.get(run))
-        after = 0 if tail is None else max(0, self._connection.page(path, 1)["total"] - tail)
+        run = self.get(run)  # An alias may move to another run meanwhile.
+        path = address("/api/runs/{}/log", run)
+        after = 0 if tail is None else max(0, self._connection.page(path, 1).total - tail)
 
         def look() -> tuple[bool, list[LogLine]]:
             # The status first: a run that has ended has written its last line.
             ended, lines = not follow or self.get(run).ended, list[LogLine]()
             while True:
                 page = self._connection.page(path, after=after + len(lines))
-                lines += map(LogLine.model_validate, page["items"])
-                if after + len(lines) >= page["total"]:
+                lines += (self._connection.parse(LogLine, item) for item in page.items)
+                if after + len(lines) >= page.total:
                     return ended, lines
 
         for ended, lines in waiting.polling(self._connection, look):
@@ -108,10 +107,8 @@ class Runs:
 
     def epochs(self, run: RunRef, points: int = LONGEST_CURVE) -> list[Epoch]:
         """Loss and validation figures per epoch, thinned to about `points` if there are more."""
-        page = self._connection.json(
-            "GET", address("/api/runs/{}/curve", run), params={"points": points}
-        )
-        return [Epoch.model_validate(item) for item in page["items"]]
+        page = self._connection.get(Page, address("/api/runs/{}/curve", run), points=points)
+        return [self._connection.parse(Epoch, item) for item in page.items]
 
     def curve(self, run: RunRef) -> "pl.DataFrame":
         """`epochs` as a frame."""
@@ -144,7 +141,7 @@ class Runs:
         status: Names = (),
         model: str | None = None,
         tag: str | None = None,
-        sweep: int | None = None,
+        sweep: SweepRef | None = None,
         pruned: bool | None = None,
         limit: int | None = None,
     ) -> list[Run]:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Iterable[Any]"
 """A file, folder or archive; a Polars or pandas data frame; or rows such as a list of triples."""
+Columns = str | Iterable[str | int] | Mapping[str, str | int]
+"""The head, relation and tail columns, by name or position: in that order, or by role."""
 
 Part = tuple[str, IO[bytes] | bytes]
 
@@ -30,6 +32,16 @@ def parts(sources: Mapping[str, "Source | None"]) -> Iterator[dict[str, Part]]:
             for role, source in sources.items()
             if source is not None
         }
+
+
+def columns_field(columns: Columns | None) -> str | None:
+    """The form takes the columns as one line of CSV."""
+    if columns is None or isinstance(columns, str):
+        return columns
+    from kgmodels.graph.reading.headers import parse_columns
+
+    names = parse_columns(columns if isinstance(columns, Mapping) else list(columns))
+    return _as_csv([names or ()]).strip()
 
 
 def _on_disk(path: Path, files: ExitStack) -> Part:
@@ -60,10 +72,14 @@ def _in_memory(role: str, data: Any) -> Part:
     if not isinstance(data, pl.DataFrame | pl.LazyFrame):
         table = python_table(role, data)
         if table.names is None:
-            text = io.StringIO()
-            csv.writer(text, quoting=csv.QUOTE_ALL).writerows(table.rows["cells"].to_list())
-            return f"{role}.csv", text.getvalue().encode()
+            return f"{role}.csv", _as_csv(table.rows["cells"].to_list()).encode()
         data = table.rows.select(cell(at).alias(name) for at, name in enumerate(table.names))
     packed = io.BytesIO()
     data.lazy().collect().write_parquet(packed)
     return f"{role}.parquet", packed.getvalue()
+
+
+def _as_csv(rows: Iterable[Iterable[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+    return text.getvalue()

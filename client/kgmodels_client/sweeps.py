@@ -2,23 +2,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from kgmodels_client import waiting
-from kgmodels_client.connection import Connection
+from kgmodels_client.connection import Resource
 from kgmodels_client.errors import NotSucceededError
 from kgmodels_client.records.runs import Device
 from kgmodels_client.records.sweeps import Configuration, Importance, Sampler, Sweep, Trial
-from kgmodels_client.references import DatasetRef, Names, address, key, several
+from kgmodels_client.references import DatasetRef, Names, SweepRef, address, key, several
 
 if TYPE_CHECKING:
     import polars as pl
 
-SweepRef = Sweep | int
 
-
-class Sweeps:
+class Sweeps(Resource):
     """`client.sweeps`: searches over models, settings and seeds."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
 
     def submit(
         self,

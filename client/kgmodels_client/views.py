@@ -21,6 +21,6 @@ class View(TypedDict, total=False):
 
 def checked(view: View) -> View:
     """The service passes over a parameter that it does not know, such as a misspelt filter."""
-    for name in view.keys() - View.__annotations__.keys():
-        raise TypeError(f"{name!r} is none of: {', '.join(View.__annotations__)}.")
+    if unknown := view.keys() - View.__annotations__.keys():
+        raise TypeError(f"{min(unknown)!r} is none of: {', '.join(View.__annotations__)}.")
     return view

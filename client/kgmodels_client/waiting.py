@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Protocol, TypeVar
 
-from kgmodels_client.connection import Connection, single_tries
+from kgmodels_client.connection import Connection
 from kgmodels_client.errors import UnavailableError, WaitTimeoutError
+from kgmodels_client.transport import single_tries
 
 OUTAGE_SECONDS = 600
 BAR = "{desc}: {percentage:3.0f}%|{bar:20}| {elapsed}<{remaining}{postfix}"

@@ -33,6 +33,22 @@ def test_every_kind_of_source_gives_the_librarys_graph(client, tmp_path):
     assert client.datasets.get(name) == first
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"tail": "to", "head": "from", "relation": "by"},
+        {"head": 3, "relation": 2, "tail": 1},
+        ("from", "by", "to"),
+        [3, 2, 1],
+        "from,by,to",
+    ],
+)
+def test_columns_mean_what_they_do_in_the_library(client, columns):
+    triples = small_triples()["train"]
+    frame = pl.DataFrame([triple[::-1] for triple in triples], ["to", "by", "from"], orient="row")
+    assert client.datasets.preview(frame, columns=columns).files[0].first_rows == triples[:10]
+
+
 def test_a_folder_sends_only_its_graph(client, ring, tmp_path, monkeypatch):
     for split, text in small_files().items():
         (tmp_path / f"{split}.tsv").write_text(text)

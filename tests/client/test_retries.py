@@ -79,6 +79,18 @@ def test_another_program_on_the_port_is_named_as_such(unlucky, faults, answer):
         unlucky.runs.list()
 
 
+def test_a_list_of_another_version_is_named_as_such(unlucky, faults, run):
+    strange = 200, b'{"items": [{}], "total": 1}'
+    for answers, ask in [
+        ([strange], lambda: unlucky.standings("ring")),
+        ([strange], lambda: unlucky.runs.epochs(run)),
+        ([None, strange], lambda: list(unlucky.runs.log(run))),
+    ]:
+        faults += answers
+        with pytest.raises(KgmodelsError, match="same version"):
+            ask()
+
+
 def test_where_nothing_has_ever_answered_there_is_no_wait(monkeypatch):
     monkeypatch.setattr("time.sleep", lambda _: pytest.fail("It waited."))
     with socket.socket() as reserved:
