@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_cli.setup import Home, opened
+from kgmodels_cli.opening import Home, opened
 
 app = typer.Typer()
 
@@ -63,11 +63,9 @@ def worker(
         raise typer.BadParameter("choose auto, cpu, cuda or cuda:N", param_hint="--device")
     if stop_with_stdin:
         threading.Thread(target=_stop_when_stdin_closes, daemon=True).start()
-    with opened(home) as (settings, database):
-        from kgmodels_migrations import schema
+    with opened(home, migrated=True) as (settings, database):
         from kgmodels_worker.worker import Worker
 
-        schema.require_current(database)
         database.close()
         Worker(settings, name or f"{socket.gethostname()}-{os.getpid()}", device).run()
 

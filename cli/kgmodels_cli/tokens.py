@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from kgmodels_cli import terminal
+from kgmodels_cli.opening import Home, opened
 from kgmodels_cli.remote.command import Json, print_json
 from kgmodels_cli.remote.options import flag
-from kgmodels_cli.setup import Home, opened
 
 app = typer.Typer(help="Create, list and revoke access tokens.", no_args_is_help=True)
 
@@ -20,24 +20,19 @@ def create(
     home: Home = None,
 ) -> None:
     """Print a new token. It cannot be shown again."""
-    with opened(home) as (_, database):
-        from kgmodels_migrations import schema
+    with opened(home, migrated=True) as (_, database), database.write() as session:
         from kgmodels_store import tokens
 
-        schema.require_current(database)
-        with database.write() as session:
-            secret = tokens.create(session, name, can_write=not read_only)
+        secret = tokens.create(session, name, can_write=not read_only)
     typer.echo(secret)
 
 
 @app.command("list")
 def list_all(home: Home = None, as_json: Json = False) -> None:
     """Print each token's id, rights, date and name."""
-    with opened(home) as (_, database), database.read() as session:
-        from kgmodels_migrations import schema
+    with opened(home, migrated=True) as (_, database), database.read() as session:
         from kgmodels_store import tokens
 
-        schema.require_current(database)
         rows = [
             {
                 "id": token.id,
@@ -57,11 +52,8 @@ def list_all(home: Home = None, as_json: Json = False) -> None:
 @app.command()
 def revoke(id: Annotated[int, typer.Argument(min=1, max=2**31 - 1)], home: Home = None) -> None:
     """Refuse this token from the next request on."""
-    with opened(home) as (_, database):
-        from kgmodels_migrations import schema
+    with opened(home, migrated=True) as (_, database), database.write() as session:
         from kgmodels_store import tokens
 
-        schema.require_current(database)
-        with database.write() as session:
-            tokens.revoke(session, id)
+        tokens.revoke(session, id)
     typer.echo(f"Token {id} is revoked.")

@@ -50,3 +50,12 @@ def kgmodels(service, tmp_path, monkeypatch):
         return result
 
     return command
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, text, encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return save

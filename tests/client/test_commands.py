@@ -1,14 +1,16 @@
 import json
 import socket
-import threading
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
 
 from kgmodels import load_model
 from kgmodels_cli.remote import following
-from tests.support.graphs import small_files
+from kgmodels_client import waiting
+from tests.support.graphs import small_files, small_triples
 
 HOSTILE = "[bold]x[/red] \x1b]0;owned\x07\x1b[2J\u202e\x9b"
 ESCAPED = r"[bold]x[/red] \x1b]0;owned\x07\x1b[2J\u202e\x9b"
@@ -41,9 +43,27 @@ def test_training_from_files_with_a_configuration(kgmodels, client):
 def test_only_a_lasting_wait_is_explained(kgmodels, client, ring, monkeypatch, brief, told):
     monkeypatch.setattr(following, "BRIEF_WAIT_SECONDS", brief)
     run = client.runs.submit(ring, "complex", device="cuda")
-    threading.Timer(1.5, client.runs.cancel, [run]).start()
+    # The run stays queued until the command first pauses between two looks.
+    clock = SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: client.runs.cancel(run))
+    monkeypatch.setattr(waiting, "time", clock)
     assert ("none is alive" in kgmodels("wait", run.id, status=1).stderr) == told
     client.runs.delete(run)
+
+
+def test_the_options_for_files_reach_the_service(kgmodels, client):
+    for split, text in small_files("o").items():
+        Path(f"{split}.tsv").write_text(text)
+    words = ["train.tsv", "--name", "turned", "--valid", "valid.tsv", "--test", "test.tsv"]
+    words += ["--columns", "tail,relation,head", "--json"]
+    preview = data(kgmodels("datasets", "upload", *words, "--preview"))
+    assert [file["split"] for file in preview["files"]] == ["train", "valid", "test"]
+    assert preview["files"][0]["first_rows"][0][::-1] == list(small_triples("o")["train"][0])
+    stored = data(kgmodels("datasets", "upload", *words))
+    assert (stored["name"], stored["triples"]) == ("turned", preview["triples"])
+    run = data(kgmodels("train", *words, "--device", "cuda", "--detach"))
+    assert run["dataset_id"] == stored["id"]
+    client.runs.cancel(run["id"])
+    client.datasets.delete("turned", with_runs=True)
 
 
 def test_a_failed_run_fails_the_command(kgmodels, ring):
@@ -67,6 +87,8 @@ def test_a_failed_run_fails_the_command(kgmodels, ring):
         ("sweep ring dropout=0.5..0.1", "low must be below"),
         ("runs show 999", "`kgmodels runs` lists"),
         ("predict --head e0", "exactly two"),
+        ("predict --head e0 --relation kin -o answers.txt", ".csv, .tsv or .parquet"),
+        ("discover 1 --all --candidate e0", "not both"),
         ("runs --token wrong", "Set KGMODELS_TOKEN"),
         ("runs --url ftp://", "no address of a service"),
     ],
@@ -122,14 +144,14 @@ def test_what_prints_data_does_so_for_people_and_for_programs(kgmodels, run, wor
 
 
 def test_users_text_stays_text(kgmodels, client, run):
-    waiting = client.runs.submit("ring", device="cuda", tags=HOSTILE, notes=f"{HOSTILE}\nsecond")
-    client.runs.cancel(waiting)
-    for words in (["runs"], ["runs", "show", waiting.id]):
+    odd = client.runs.submit("ring", device="cuda", tags=HOSTILE, notes=f"{HOSTILE}\nsecond")
+    client.runs.cancel(odd)
+    for words in (["runs"], ["runs", "show", odd.id]):
         assert ESCAPED in kgmodels(*words).stdout
-    result = kgmodels("runs", "show", waiting.id, "--json")
+    result = kgmodels("runs", "show", odd.id, "--json")
     assert result.stdout.isascii()
     assert data(result)["tags"] == [HOSTILE]
-    assert data(kgmodels("runs", "annotate", waiting.id, "--tag", "", "--json"))["tags"] == []
+    assert data(kgmodels("runs", "annotate", odd.id, "--tag", "", "--json"))["tags"] == []
 
 
 def test_an_alias_stands_for_its_run(kgmodels, run):
@@ -158,6 +180,11 @@ def test_files_of_questions_and_of_answers(kgmodels, client, run):
     assert [score["known"] for score in scores] == ["test"] * 20
     kgmodels("leaderboard", "ring", "-o", "table.tex")
     assert "tabular" in Path("table.tex").read_text()
+
+
+def test_discovered_facts_go_to_a_file(kgmodels, run):
+    kgmodels("discover", run.id, "-n", 2, "--candidate", "e3", "-o", "found/facts.parquet")
+    assert pl.read_parquet("found/facts.parquet")["tail"].to_list() == ["e3", "e3"]
 
 
 def test_seeds_are_one_command(kgmodels, client, run):

@@ -1,11 +1,10 @@
-"""`kgmodels train` as a process of its own, in a terminal."""
+"""Commands as processes of their own, in a terminal."""
 
 import os
 import pty
 import re
 import signal
 import subprocess
-import sys
 import termios
 import threading
 from contextlib import suppress
@@ -72,16 +71,10 @@ def test_train_outlasts_a_restart_and_ctrl_c_cancels_only_its_own_run(service, c
     assert (stopped.status, stopped.epoch) == ("cancelled", epoch)
 
 
-@pytest.mark.parametrize(
-    ("code", "absent"),
-    [
-        ("import kgmodels_cli.main", {"httpx", "pydantic", "yaml"}),
-        ("import kgmodels_client", {"torch", "numpy", "polars", "fastapi", "sqlalchemy"}),
-        ("import kgmodels_cli.remote.query_files, kgmodels.prediction.table_files", {"torch"}),
-    ],
-)
-def test_what_a_command_does_not_need_is_not_imported(code, absent):
-    script = f"{code}; import sys; print(*sys.modules)"
-    assert not absent & set(
-        subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    )
+def test_ctrl_c_cancels_a_sweep(service, client, ring):
+    with Terminal(service, "sweep", "ring", "-m", "complex", "--device", "cuda") as command:
+        sweep = int(command.shows(r"Sweep (\d+) on ring@1\. Ctrl-C cancels it")[1])
+        command.interrupt()
+        command.shows(f"is cancelled. `kgmodels sweeps resume {sweep}`")
+    assert client.sweeps.get(sweep).status == "cancelled"
+    client.sweeps.delete(sweep, with_runs=True)

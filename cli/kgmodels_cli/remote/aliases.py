@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_cli.remote import options
+from kgmodels_cli.remote import graphs, options
 from kgmodels_cli.remote.command import Report, listing, remote
 from kgmodels_cli.terminal import table
 
@@ -56,8 +56,7 @@ def history(client: "Client", alias: Name, dataset: options.OnlyDataset = None) 
 
 def _holder(client: "Client", alias: str) -> str:
     """The one dataset that has, or once had, this alias."""
-    names = sorted({version.name for version in client.datasets.list()})
-    holders = [name for name in names if client.aliases.history(alias, name)]
+    holders = [name for name in graphs.dataset_names(client) if client.aliases.history(alias, name)]
     if len(holders) > 1:
         raise KgmodelsError(f"{', '.join(holders)} all know {alias}. Choose one with --dataset.")
     if not holders:

@@ -8,9 +8,10 @@ import typer
 from typer import Argument, Option
 
 from kgmodels.errors import QueryError
-from kgmodels_cli.remote import following, options
+from kgmodels_cli.remote import options
 from kgmodels_cli.remote.command import Report, remote
-from kgmodels_cli.remote.exports import refuse_existing, written
+from kgmodels_cli.remote.interrupting import interruptible
+from kgmodels_cli.remote.output_files import TableOutput, saved
 from kgmodels_cli.terminal import Figure, figure, say, table
 
 if TYPE_CHECKING:
@@ -43,20 +44,21 @@ def predict(
     candidates: options.Candidates = None,
     run: options.AnsweringRun = None,
     dataset: options.OnlyDataset = None,
-    output: options.Output = None,
-    force: options.Force = False,
+    *,
+    output: TableOutput,
 ) -> Report:
     """Give two of --head, --relation and --tail, and get the likeliest values of the third."""
-    _check_output(output, force)
     if seen and candidates:
         raise QueryError("Give either --seen or --candidate, not both.")
-    if explain and (queries or output):
+    if explain and (queries or output.path):
         raise QueryError("--explain prints one query's paths. Leave out --queries and --output.")
     how: dict[str, Any] = {"k": k, "novel": novel, "run": run, "dataset": dataset}
     how["candidates"] = candidates or ("seen" if seen else "all")
     if queries is None:
         answer = client.predict(head, relation, tail, explain=explain, **how)
-        return _saved(answer.to_frame(), output) if output else Report(answer, _listed(answer))
+        if output.path:
+            return saved(answer.to_frame(), output.path)
+        return Report(answer, _listed(answer))
     if head or relation or tail:
         raise QueryError("Give either --queries or a query's parts, not both.")
     from kgmodels_cli.remote.query_files import read_queries
@@ -64,7 +66,7 @@ def predict(
     asked = read_queries(queries)
     answers = client.predict_many(asked, **how)
     frame = answers.to_frame()
-    return _frame_report(answers, asked[frame["query"]].hstack(frame.drop("query")), output)
+    return _frame_report(answers, asked[frame["query"]].hstack(frame.drop("query")), output.path)
 
 
 @app.command()
@@ -75,15 +77,14 @@ def score(
     columns: options.Columns = None,
     run: options.AnsweringRun = None,
     dataset: options.OnlyDataset = None,
-    output: options.Output = None,
-    force: options.Force = False,
+    *,
+    output: TableOutput,
 ) -> Report:
     """Score given triples, and rank each one's tail among all entities."""
     from kgmodels_cli.remote.query_files import read_triples
 
-    _check_output(output, force)
     scores = client.score(read_triples(file, columns), run=run, dataset=dataset)
-    return _frame_report(scores, scores.to_frame(), output)
+    return _frame_report(scores, scores.to_frame(), output.path)
 
 
 @app.command()
@@ -111,11 +112,12 @@ def discover(
         bool, options.flag("--all", "Also tails that train never has in that role.")
     ] = False,
     candidates: options.Candidates = None,
-    output: options.Output = None,
-    force: options.Force = False,
+    *,
+    output: TableOutput,
 ) -> Report:
     """Find the most plausible facts that the graph lacks."""
-    _check_output(output, force)
+    if unseen and candidates:
+        raise QueryError("Give either --all or --candidate, not both.")
 
     def submit() -> "Discovery":
         tails = candidates or ("all" if unseen else "seen")
@@ -123,8 +125,8 @@ def discover(
 
     def follow(discovery: "Discovery") -> Report:
         facts = client.discoveries.facts(discovery)
-        if output:
-            return _saved(facts, output)
+        if output.path:
+            return saved(facts, output.path)
         roles = {role: facts[f"{role}_label"] for role in ("head", "relation", "tail")}
         return _frame_report(facts.to_dicts(), facts.select(**roles, score="score"), None)
 
@@ -132,27 +134,12 @@ def discover(
         client.discoveries.delete(discovery)
         return "The search is stopped."
 
-    return following.interruptible(submit, follow, stop, lambda _: "The browser's Discover page")
+    return interruptible(submit, follow, stop, lambda _: "The browser's Discover page")
 
 
-def _check_output(file: Path | None, force: bool) -> None:
-    """Before the work, which may take minutes."""
-    refuse_existing(file, force)
-    if file and file.suffix.lower() not in (".csv", ".tsv", ".parquet"):
-        raise QueryError("Name the file .csv, .tsv or .parquet.")
-
-
-def _saved(frame: "pl.DataFrame", file: Path) -> Report:
-    from kgmodels.prediction.table_files import write_table
-
-    file.parent.mkdir(parents=True, exist_ok=True)
-    write_table(frame, file)
-    return written(file)
-
-
-def _frame_report(data: object, frame: "pl.DataFrame", output: Path | None) -> Report:
-    if output:
-        return _saved(frame, output)
+def _frame_report(data: object, frame: "pl.DataFrame", file: Path | None) -> Report:
+    if file:
+        return saved(frame, file)
     if "label" in frame.columns and frame["label"].equals(frame["entity"]):
         frame = frame.drop("label")
     rows = (row | {"score": figure(row["score"], digits=3)} for row in frame.iter_rows(named=True))

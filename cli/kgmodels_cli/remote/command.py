@@ -1,10 +1,10 @@
 """What every command on the client shares: `--url`, `--token`, `--json`, and errors as one line."""
 
 import functools
-import inspect
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 import typer
@@ -62,7 +62,12 @@ def remember(context: typer.Context, **options: object) -> dict[str, Any]:
 
 
 def remote(command: Command) -> Callable[..., None]:
-    """Give `command` a client as its first argument, and print the report that it returns."""
+    """Give `command` a client as its first argument, and print the report that it returns.
+
+    A parameter whose type is a dataclass stands for its fields, each of which is an option.
+    """
+    _, *its_own = signature(command).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in its_own if is_dataclass(p.annotation)}
 
     def run(
         *,
@@ -74,12 +79,14 @@ def remote(command: Command) -> Callable[..., None]:
     ) -> None:
         shared = remember(context, url=url, token=token, as_json=as_json)
         if context.invoked_subcommand:
-            for name in own.keys() & _given(context):
-                raise typer.BadParameter(f"put --{name} after `{context.invoked_subcommand}`")
+            if early := own.keys() & _given(context):
+                raise typer.BadParameter(f"put --{min(early)} after `{context.invoked_subcommand}`")
             return
         from kgmodels_client import Client
 
         try:
+            for name, group in groups.items():
+                own[name] = group(**{field.name: own.pop(field.name) for field in fields(group)})
             with Client(shared.get("url"), shared.get("token")) as client:
                 _print(command(client, **own), shared.get("as_json", False))
         except BrokenPipeError:
@@ -87,12 +94,11 @@ def remote(command: Command) -> Callable[..., None]:
         except (KgmodelsError, OSError, UnicodeError) as error:
             terminal.fail(_reworded(str(error)))
 
-    _, *its_own = inspect.signature(command).parameters.values()
-    *added, _ = inspect.signature(run).parameters.values()
-    parameters = [*its_own, *added]
+    *added, _ = signature(run).parameters.values()
+    parameters = [*_spread(its_own, groups), *added]
     functools.update_wrapper(run, command, ["__name__", "__doc__"])
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     return run
 
 
@@ -111,6 +117,14 @@ def print_json(data: object, indent: int | None = 2) -> None:
     from pydantic_core import to_jsonable_python
 
     typer.echo(json.dumps(to_jsonable_python(data), indent=indent))
+
+
+def _spread(parameters: Iterable[Parameter], groups: dict[str, Any]) -> Iterator[Parameter]:
+    for parameter in parameters:
+        if group := groups.get(parameter.name):
+            yield from signature(group).parameters.values()
+        else:
+            yield parameter
 
 
 def _given(context: typer.Context) -> set[str]:

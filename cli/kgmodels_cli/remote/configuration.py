@@ -61,9 +61,17 @@ def _items(text: str) -> list[str]:
 def _field(name: str, value: Any) -> Any:
     if name == "tags":
         return value if isinstance(value, list) else _items(str(value))
-    if name == "space" and isinstance(value, Mapping):
-        return {setting: _dimension(values) for setting, values in value.items()}
+    if name == "space" and (space := _section(name, value)) is not None:
+        return {setting: _dimension(values) for setting, values in space.items()}
     return (str(value) or None) if name in TEXT_FIELDS else typed(value)
+
+
+def _section(name: str, value: Any) -> dict[str, Any] | None:
+    if isinstance(value, dict):
+        return value
+    if typed(value) is not None:
+        raise ConfigError(f"`{name}` must hold settings by name, not {value!r}.")
+    return None
 
 
 def _dimension(values: Any) -> Any:
@@ -85,9 +93,10 @@ def _take_word(request: dict[str, Any], name: str, text: str, may_search: bool) 
     value = _dimension(text)
     searched = may_search and isinstance(value, list | dict) and not text.startswith("[")
     request["config"].pop(name, None)
-    request.get("space", {}).pop(name, None)
+    space = request.get("space") or {}
+    space.pop(name, None)
     if searched:
-        request.setdefault("space", {})[name] = value
+        request["space"] = space | {name: value}
     else:
         request["config"][name] = typed(text)
 
@@ -96,19 +105,16 @@ def _take_file(request: dict[str, Any], file: Path, fields: Collection[str]) -> 
     from kgmodels_cli.remote.configuration_files import read_file
 
     content = read_file(file)
-    settings = content.pop("config", None) or {}
-    for section, value in (("config", settings), ("space", content.get("space") or {})):
-        if not isinstance(value, dict):
-            raise ConfigError(f"{file}: `{section}` must hold settings by name, not {value!r}.")
+    settings = _section("config", content.pop("config", "")) or {}
     for name, value in content.items():
         if name in settings:
             raise ConfigError(f"{file} sets {name} twice: under `config` and outside it.")
         if name not in fields:
             settings[name] = value
-        elif (found := _field(name, value)) is not None:
-            request[name] = found
+        else:
+            request[name] = _field(name, value)
     request["config"] = typed(settings)
     # A path is relative to the file that names it.
-    beside = file.parent / request.get("dataset", "")
-    if "dataset" in request and file.parent != Path() and os.path.lexists(beside):
-        request["dataset"] = str(beside)
+    dataset = request.get("dataset")
+    if dataset and file.parent != Path() and os.path.lexists(file.parent / dataset):
+        request["dataset"] = str(file.parent / dataset)

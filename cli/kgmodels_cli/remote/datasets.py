@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from kgmodels_cli.remote import choosing, options
+from kgmodels_cli.remote import describing, graphs, options
 from kgmodels_cli.remote.command import Report, listing, remote
 from kgmodels_cli.terminal import table
 
@@ -39,22 +39,18 @@ def list_datasets(client: "Client", limit: options.Limit = 50) -> Report:
 def upload(
     client: "Client",
     path: Annotated[Path, Argument(help="A file, folder or archive. One file is split for you.")],
-    name: options.DatasetName = None,
-    valid: options.Valid = None,
-    test: options.Test = None,
-    entities: options.Entities = None,
-    columns: options.Columns = None,
-    hold_out: options.HoldOut = None,
+    *,
+    reading: graphs.Reading,
     seed: Seed = 0,
     preview: Annotated[bool, options.flag("--preview", "Only show how it would be read.")] = False,
 ) -> Report:
     """Store a graph. If its name is in use for another graph, it becomes the next version."""
-    reading: dict[str, Any] = {"valid": valid, "test": test, "entities": entities}
-    reading |= {"columns": columns, "hold_out": hold_out or (), "seed": seed}
+    given = reading.given()
+    name = given.pop("name", None)
     if preview:
-        found = client.datasets.preview(path, **reading)
+        found = client.datasets.preview(path, seed=seed, **given)
         return Report(found, _previewed(found))
-    return _stored(choosing.upload(client, path, name, **reading))
+    return _stored(graphs.upload(client, path, name, seed=seed, **given))
 
 
 @group.command()
@@ -103,7 +99,7 @@ def show(client: "Client", dataset: options.Dataset) -> Report:
     found = client.datasets.get(dataset)
     statistics = client.datasets.statistics(found)
     rows = ({"relation": r.label, "kind": r.kind, **dict(r.triples)} for r in statistics.relations)
-    lines = [*choosing.summary(found.reference, found), "", *table(rows)]
+    lines = [*describing.graph(found.reference, found), "", *table(rows)]
     return Report(dict(found) | {"statistics": statistics}, lines)
 
 
@@ -150,7 +146,7 @@ def delete(
 
 
 def _stored(dataset: "Dataset") -> Report:
-    return Report(dataset, choosing.summary(dataset.reference, dataset))
+    return Report(dataset, describing.graph(dataset.reference, dataset))
 
 
 def _previewed(preview: "Preview") -> Iterator[str]:
@@ -158,4 +154,4 @@ def _previewed(preview: "Preview") -> Iterator[str]:
         yield f"{file.name}, as {file.split}: {file.format}, {file.rows:,} rows."
         yield from table({"head": h, "relation": r, "tail": t} for h, r, t in file.first_rows)
         yield ""
-    yield from choosing.summary("Not stored", preview)
+    yield from describing.graph("Not stored", preview)

@@ -1,4 +1,4 @@
-"""Runs and sweeps, as lines of text."""
+"""Runs, sweeps and graphs, as lines of text."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ from kgmodels_cli.terminal import Figure, facts, figure, table
 
 if TYPE_CHECKING:
     from kgmodels_client import Client, Run, Sweep
+    from kgmodels_client.records.datasets import GraphSummary
     from kgmodels_client.records.runs import Figures
 
 METRICS = {
@@ -93,3 +94,13 @@ def sweep(client: "Client", sweep: "Sweep") -> Iterator[str]:
     )
     if shares := client.sweeps.importance(sweep):
         yield "What mattered: " + ", ".join(f"{s.setting} {s.share:.0%}" for s in shares) + "."
+
+
+def graph(title: str, graph: "GraphSummary") -> list[str]:
+    triples = graph.triples
+    return [
+        f"{title}: {graph.entities:,} entities, {graph.relations:,} relations; "
+        f"{triples.train:,} train, {triples.valid:,} valid and {triples.test:,} test triples.",
+        *(f"  {note}" for note in graph.notes),
+        *([f"Warning: {graph.warning}"] if graph.warning else []),
+    ]

@@ -1,14 +1,12 @@
-"""Commands that write files."""
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
-from kgmodels.errors import KgmodelsError
 from kgmodels_cli.remote import options
 from kgmodels_cli.remote.command import Report, remote
+from kgmodels_cli.remote.output_files import refuse_existing, written
 
 if TYPE_CHECKING:
     from kgmodels_client import Client
@@ -37,12 +35,3 @@ def embeddings(
     """Save vectors, with their ids and labels."""
     refuse_existing(file, force)
     return written(client.export.embeddings(run, file, of))
-
-
-def refuse_existing(file: Path | None, force: bool) -> None:
-    if file and file.exists() and not force:
-        raise KgmodelsError(f"{file} exists already. Name another file, or add --force.")
-
-
-def written(path: Path) -> Report:
-    return Report({"path": path}, [f"Wrote {path}."])

@@ -1,116 +1,98 @@
-"""Waiting for runs and sweeps, and what Ctrl-C does meanwhile."""
+"""Following a run or a sweep to its end."""
 
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeAlias
 
 import typer
 
-from kgmodels.errors import KgmodelsError
 from kgmodels_cli.remote import describing
 from kgmodels_cli.remote.command import Report
+from kgmodels_cli.remote.interrupting import INTERRUPTED, interruptible
 from kgmodels_cli.terminal import say
 
 if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
     from kgmodels_client import Client, Run, Sweep
 
-INTERRUPTED = 130
 BRIEF_WAIT_SECONDS = 5
 
-Work = TypeVar("Work")
+Work: TypeAlias = "Run | Sweep"
 
 
-def own_run(client: "Client", submit: Callable[[], "Run"], detach: bool) -> Report:
-    """Submit a run and see it through. Ctrl-C stops it, as it would a training in this terminal."""
+def start(client: "Client", submit: Callable[[], Work], detach: bool) -> Report:
+    """Submit a run or a sweep, and see it through. Ctrl-C cancels it."""
 
-    def follow(run: "Run") -> Report:
+    def follow(work: Work) -> Report:
         if detach:
-            advice = f"`kgmodels wait {run.id}` follows it."
-            return Report(run, [f"Run {run.id} is {run.outcome}. {advice}"])
-        say(f"Run {run.id}: {run.model} on {describing.dataset(run)}. Ctrl-C cancels it.")
-        return run_to_end(client, run)
+            advice = f"{_command('wait', work)} follows it."
+            return Report(work, [f"{_title(work)} is {work.status}. {advice}"])
+        model = f": {work.model}" if _is_run(work) else ""
+        say(f"{_title(work)}{model} on {describing.dataset(work)}. Ctrl-C cancels it.")
+        return _to_end(client, work)
 
-    def stop(run: "Run") -> str:
-        ended = cancelled(client.runs, run)
+    def stop(work: Work) -> str:
+        ended = _cancelled(client, work)
         if ended.status != "cancelled":
-            return f"Run {run.id} had already {ended.status}."
-        return (
-            f"Run {run.id} is cancelled at epoch {ended.epoch}. "
-            f"`kgmodels resume {run.id}` goes on from there."
-        )
+            return f"{_title(work)} had already {ended.status}."
+        epoch = f" at epoch {ended.epoch}" if _is_run(ended) else ""
+        return f"{_title(work)} is cancelled{epoch}. {_command('resume', work)} goes on from there."
 
-    return interruptible(submit, follow, stop, lambda run: f"`kgmodels cancel {run.id}`")
+    return interruptible(submit, follow, stop, lambda work: _command("cancel", work))
 
 
-def own_sweep(client: "Client", submit: Callable[[], "Sweep"], detach: bool) -> Report:
-    def follow(sweep: "Sweep") -> Report:
-        if detach:
-            advice = f"`kgmodels sweeps wait {sweep.id}` follows it."
-            return Report(sweep, [f"Sweep {sweep.id} is {sweep.status}. {advice}"])
-        say(f"Sweep {sweep.id} on {describing.dataset(sweep)}. Ctrl-C cancels it.")
-        return sweep_to_end(client, sweep)
-
-    def stop(sweep: "Sweep") -> str:
-        ended = cancelled(client.sweeps, sweep)
-        if ended.status != "cancelled":
-            return f"Sweep {sweep.id} had already {ended.status}."
-        return f"Sweep {sweep.id} is cancelled. `kgmodels sweeps resume {sweep.id}` goes on."
-
-    return interruptible(submit, follow, stop, lambda sweep: f"`kgmodels sweeps cancel {sweep.id}`")
-
-
-def interruptible(
-    submit: Callable[[], Work],
-    follow: Callable[[Work], Report],
-    stop: Callable[[Work], str],
-    other_way: Callable[[Work], str],
-) -> Report:
-    presses = []
-
-    def hold(*_: object) -> None:
-        presses.append(signal.signal(signal.SIGINT, signal.default_int_handler))
-
-    # A first Ctrl-C waits for the answer to the submission, or nobody would know what to cancel.
-    signal.signal(signal.SIGINT, hold)
-    work = submit()
+def look_on(client: "Client", work: Work) -> Report:
+    """Follow what another command has started. Ctrl-C only stops looking."""
     try:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        if presses:
-            raise KeyboardInterrupt
-        return follow(work)
+        return _to_end(client, work)
     except KeyboardInterrupt:
-        try:
-            say("Cancelling. Ctrl-C again leaves at once.")
-            say(stop(work))
-        except (KeyboardInterrupt, KgmodelsError):
-            say(f"It may still be running. {other_way(work)} stops it.")
+        say(f"{_title(work)} goes on.")
         raise typer.Exit(INTERRUPTED) from None
 
 
-def cancelled(resource: Any, work: Work) -> Work:
-    """Cancel a run or a sweep, and return it as it has ended. It may have ended by itself."""
+def _is_run(work: Work) -> "TypeIs[Run]":
+    from kgmodels_client import Run
+
+    return isinstance(work, Run)
+
+
+def _title(work: Work) -> str:
+    return f"{type(work).__name__} {work.id}"
+
+
+def _command(verb: str, work: Work) -> str:
+    program = "kgmodels" if _is_run(work) else "kgmodels sweeps"
+    return f"`{program} {verb} {work.id}`"
+
+
+def _cancelled(client: "Client", work: Work) -> Work:
+    """Cancel it, and return it as it has ended. It may have ended by itself."""
     from kgmodels_client import ServiceError
 
+    kind = client.runs if _is_run(work) else client.sweeps
     try:
-        resource.cancel(work)
+        kind.cancel(work.id)
     except ServiceError as error:
         if error.status != 409:
             raise
-    ended: Work
-    *_, ended = resource.watch(work)
+    *_, ended = kind.watch(work.id)
     return ended
 
 
-def run_to_end(client: "Client", run: "Run") -> Report:
+def _to_end(client: "Client", work: Work) -> Report:
+    return _run_to_end(client, work) if _is_run(work) else _sweep_to_end(client, work)
+
+
+def _run_to_end(client: "Client", run: "Run") -> Report:
     """A terminal gets a progress bar, and a file or a pipe the run's log."""
     from kgmodels_client import RunError
 
     if not sys.stderr.isatty():
         # A later attempt's log is read from its end, so a pause here would skip lines.
-        if reason := run.waiting_for if run.attempt else lasting_wait(client, run):
+        if reason := run.waiting_for if run.attempt else _lasting_wait(client, run):
             say(f"Waiting for: {reason}")
         for line in client.runs.log(run, tail=0 if run.attempt else None, follow=True):
             say(line.text)
@@ -121,7 +103,7 @@ def run_to_end(client: "Client", run: "Run") -> Report:
     return Report(run, describing.outcome(run))
 
 
-def lasting_wait(client: "Client", run: "Run") -> str | None:
+def _lasting_wait(client: "Client", run: "Run") -> str | None:
     """Why a run stays queued. A service that has just started has no worker for a few seconds."""
     from kgmodels_client import WaitTimeoutError
 
@@ -133,7 +115,7 @@ def lasting_wait(client: "Client", run: "Run") -> str | None:
     return run.waiting_for
 
 
-def sweep_to_end(client: "Client", sweep: "Sweep") -> Report:
+def _sweep_to_end(client: "Client", sweep: "Sweep") -> Report:
     from kgmodels_client import NotSucceededError
     from kgmodels_client.sweeps import caption
 
@@ -149,12 +131,3 @@ def sweep_to_end(client: "Client", sweep: "Sweep") -> Report:
         # A search is meant to meet bad settings. A mean over seeds is not meant to lack some.
         failure = failure or f"{sweep.counts.failed} of the runs of sweep {sweep.id} failed."
     return Report(sweep, describing.sweep(client, sweep), failure)
-
-
-def watched(follow: Callable[[], Report], title: str) -> Report:
-    """Follow what another command has started. Ctrl-C only stops looking."""
-    try:
-        return follow()
-    except KeyboardInterrupt:
-        say(f"{title} goes on.")
-        raise typer.Exit(INTERRUPTED) from None

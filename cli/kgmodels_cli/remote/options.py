@@ -49,8 +49,6 @@ Device = Annotated[Literal["auto", "cpu", "cuda"] | None, Option(help="By defaul
 Tags = Annotated[list[str] | None, repeated("--tag", "A word to filter by.")]
 Notes = Annotated[str | None, Option(help="Free text to keep with the run.")]
 
-Valid = Annotated[Path | None, Option(help="Validation triples.", rich_help_panel=FILES)]
-Test = Annotated[Path | None, Option(help="Test triples.", rich_help_panel=FILES)]
 Entities = Annotated[
     Path | None, Option(help="A table of id, label and description.", rich_help_panel=FILES)
 ]
@@ -58,17 +56,6 @@ Columns = Annotated[
     str | None,
     Option(help="The head, relation and tail columns, with commas.", rich_help_panel=FILES),
 ]
-HoldOut = Annotated[
-    list[str] | None,
-    repeated("--hold-out", "Draw valid and test from this relation only.", FILES),
-]
-DatasetName = Annotated[
-    str | None,
-    Option("--name", help="The dataset's name. By default the file's.", rich_help_panel=FILES),
-]
 
 Candidates = Annotated[list[str] | None, repeated("--candidate", "Consider only this answer.")]
-Output = Annotated[
-    Path | None, Option("--output", "-o", help="Write a .csv, .tsv or .parquet file.")
-]
 Force = Annotated[bool, flag("--force", "Replace the file if it exists.")]

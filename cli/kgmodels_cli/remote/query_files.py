@@ -33,9 +33,7 @@ def read_queries(path: Path) -> pl.DataFrame:
     )
     # Files that are joined end to end repeat their header.
     is_header = pl.all_horizontal(
-        cell_value == header[positions[role]].strip()
-        for role, cell_value in zip(ROLES, map(pl.col, ROLES), strict=True)
-        if role in positions
+        pl.col(role) == header[positions[role]].strip() for role in ROLES if role in positions
     )
     queries = queries.filter(~is_header.fill_null(False))
     given = pl.sum_horizontal(pl.col(ROLES).is_not_null())

@@ -8,9 +8,9 @@ import typer
 from typer import Argument, Option
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_cli.remote import describing, options
+from kgmodels_cli.remote import describing, graphs, options
 from kgmodels_cli.remote.command import Report, remote
-from kgmodels_cli.remote.exports import refuse_existing, written
+from kgmodels_cli.remote.output_files import refuse_existing, written
 from kgmodels_cli.terminal import Figure, cell, figure, table
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def compare(
 
 
 def _only_dataset(client: "Client") -> str:
-    names = sorted({dataset.name for dataset in client.datasets.list()})
+    names = graphs.dataset_names(client)
     if len(names) != 1:
         raise KgmodelsError(f"Name a dataset. There are: {', '.join(names) or 'none yet'}.")
     return names[0]

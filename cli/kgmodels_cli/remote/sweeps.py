@@ -61,8 +61,7 @@ def trials(client: "Client", sweep: SweepId) -> Report:
 @remote
 def wait(client: "Client", sweep: SweepId) -> Report:
     """Follow a sweep to its end. Ctrl-C leaves it running."""
-    found = client.sweeps.get(sweep)
-    return following.watched(lambda: following.sweep_to_end(client, found), f"Sweep {sweep}")
+    return following.look_on(client, client.sweeps.get(sweep))
 
 
 @group.command()
@@ -77,7 +76,7 @@ def cancel(client: "Client", sweep: SweepId) -> Report:
 @remote
 def resume(client: "Client", sweep: SweepId, detach: options.Detach = False) -> Report:
     """Take a cancelled or failed sweep up again."""
-    return following.own_sweep(client, lambda: client.sweeps.resume(sweep), detach)
+    return following.start(client, lambda: client.sweeps.resume(sweep), detach)
 
 
 @group.command()

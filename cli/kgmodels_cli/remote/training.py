@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 from kgmodels.errors import ConfigError
 from kgmodels_cli.remote import following, options
-from kgmodels_cli.remote.choosing import dataset_for, split_source
 from kgmodels_cli.remote.command import Report, remote
 from kgmodels_cli.remote.configuration import read_request
+from kgmodels_cli.remote.graphs import Reading, dataset_for, split_source
 
 if TYPE_CHECKING:
     from kgmodels_client import Client
@@ -46,12 +46,8 @@ def train(
     tags: options.Tags = None,
     notes: options.Notes = None,
     detach: options.Detach = False,
-    name: options.DatasetName = None,
-    valid: options.Valid = None,
-    test: options.Test = None,
-    entities: options.Entities = None,
-    columns: options.Columns = None,
-    hold_out: options.HoldOut = None,
+    *,
+    reading: Reading,
 ) -> Report:
     """Train a model, and follow it to its end.
 
@@ -66,13 +62,9 @@ def train(
     )
     if "seeds" in request and (others := request.keys() & RUN_FIELDS - SHARED_FIELDS):
         raise ConfigError(f"seeds and {min(others)} cannot go together. Leave one out.")
-    files = {"valid": valid, "test": test, "entities": entities}
-    request["dataset"] = dataset_for(
-        client, request.get("dataset"), name=name, columns=columns, hold_out=hold_out, **files
-    )
-    if "seeds" in request:
-        return following.own_sweep(client, lambda: client.sweeps.submit(**request), detach)
-    return following.own_run(client, lambda: client.runs.submit(**request), detach)
+    request["dataset"] = dataset_for(client, request.get("dataset"), **reading.given())
+    kind = client.sweeps if "seeds" in request else client.runs
+    return following.start(client, lambda: kind.submit(**request), detach)
 
 
 @app.command()
@@ -108,14 +100,14 @@ def sweep(
         config, words, SWEEP_FIELDS, dataset=source, name=name, device=device, tags=tags, **chosen
     )
     request["dataset"] = dataset_for(client, request.get("dataset"))
-    return following.own_sweep(client, lambda: client.sweeps.submit(**request), detach)
+    return following.start(client, lambda: client.sweeps.submit(**request), detach)
 
 
 @app.command()
 @remote
 def resume(client: "Client", run: options.Run, detach: options.Detach = False) -> Report:
     """Take a cancelled or failed run up again, from its last saved state."""
-    return following.own_run(client, lambda: client.runs.resume(run), detach)
+    return following.start(client, lambda: client.runs.resume(run), detach)
 
 
 @app.command()
@@ -128,6 +120,6 @@ def extend(
     detach: options.Detach = False,
 ) -> Report:
     """Train on from a succeeded run, as a new run."""
-    return following.own_run(
+    return following.start(
         client, lambda: client.runs.extend(run, epochs, patience=patience), detach
     )

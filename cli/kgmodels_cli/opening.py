@@ -24,8 +24,11 @@ Home = Annotated[
 
 
 @contextmanager
-def opened(home: Path | None) -> Iterator[tuple["Settings", "Database"]]:
-    """The settings and the database. A fault that the user can mend ends in one line."""
+def opened(home: Path | None, *, migrated: bool = False) -> Iterator[tuple["Settings", "Database"]]:
+    """The settings and the database. A fault that the user can mend ends in one line.
+
+    With `migrated`, a database that is not at this version is such a fault.
+    """
     from pydantic import ValidationError
     from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -48,6 +51,10 @@ def opened(home: Path | None) -> Iterator[tuple["Settings", "Database"]]:
     except (ArgumentError, OSError) as error:
         fail(f"Check KGMODELS_DATABASE_URL and the data folder. {error}")
     try:
+        if migrated:
+            from kgmodels_migrations import schema
+
+            schema.require_current(database)
         yield settings, database
     except (DBAPIError, sqlite3.Error) as error:
         fail(f"The database cannot be used: {' '.join(str(getattr(error, 'orig', error)).split())}")

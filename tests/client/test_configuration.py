@@ -1,4 +1,4 @@
-"""Configuration files, key=value words and files of queries."""
+"""Configuration files and key=value words."""
 
 import json
 from pathlib import Path
@@ -7,11 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgmodels.errors import ConfigError, GraphError
+from kgmodels.errors import ConfigError
 from kgmodels_cli.remote.configuration import read_request
-from kgmodels_cli.remote.query_files import read_queries
 from kgmodels_cli.remote.training import RUN_FIELDS, SWEEP_FIELDS
-from kgmodels_cli.terminal import inert
 from tests.library.helpers import quick
 
 YAML = """\
@@ -43,15 +41,6 @@ REQUEST = {
     "config": {"dim": 64, "learning_rate": 0.001, "reciprocal": False}
     | {"text": "none", "path_length": None},
 }
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, text, encoding="utf-8"):
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return tmp_path / name
-
-    return save
 
 
 @pytest.mark.parametrize(("name", "text"), [("run.yml", YAML), ("run.TOML", TOML)])
@@ -104,6 +93,14 @@ def test_a_sweeps_words_fix_or_search_whatever_the_file_did(saved):
     }
 
 
+def test_a_word_can_empty_the_space_but_not_be_one(saved):
+    file = saved("a.yaml", "space: {dim: [8, 16]}")
+    request = read_request(file, ["space=", "dim=8", "dropout=0,0.2"], SWEEP_FIELDS)
+    assert request == {"config": {"dim": 8}, "space": {"dropout": [0, 0.2]}}
+    with pytest.raises(ConfigError, match="settings by name"):
+        read_request(file, ["space=wide", "dim=8"], SWEEP_FIELDS)
+
+
 def test_a_path_is_relative_to_the_file_that_names_it(saved):
     graph = saved("graph.csv", "")
     assert read_request(saved("a.yaml", "dataset: graph.csv"), [], RUN_FIELDS)["dataset"] == str(
@@ -119,6 +116,9 @@ def test_a_path_is_relative_to_the_file_that_names_it(saved):
         ("a.yaml", "dim: 8\nconfig: {dim: 16}", "sets dim twice"),
         ("a.yaml", "config:\n\tdim: 8", "line 2"),
         ("a.yaml", "config: 8", "settings by name"),
+        ("a.yaml", "config: []", "settings by name"),
+        ("a.yaml", "space: []", "settings by name"),
+        ("a.toml", "space = false", "settings by name"),
         ("a.yaml", "dim = 8", r"\.toml"),
         ("a.yaml", "", "must hold"),
         ("a.toml", "", "must hold"),
@@ -127,7 +127,7 @@ def test_a_path_is_relative_to_the_file_that_names_it(saved):
 )
 def test_a_doubtful_file_is_refused(saved, name, text, message):
     with pytest.raises(ConfigError, match=message):
-        read_request(saved(name, text), [], RUN_FIELDS)
+        read_request(saved(name, text), ["epochs=2"], SWEEP_FIELDS)
 
 
 def test_a_file_that_cannot_be_read_says_why(saved):
@@ -135,37 +135,3 @@ def test_a_file_that_cannot_be_read_says_why(saved):
         read_request(saved("a.yaml", YAML, "utf-16"), [], RUN_FIELDS)
     with pytest.raises(ConfigError, match="cannot be opened"):
         read_request(Path("/no/such.yaml"), [], RUN_FIELDS)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "head,relation,tail\nNA,r,\n,r,007\n",
-        "\ufeffMy questions\r\n\r\nTail;Why;Relation; Head\r\n?;x;r;NA\r\n;;;\r\n007;;r;?\r\n",
-        "head\trelation\ttail\nNA\tr\nhead\trelation\ttail\n\tr\t007",
-    ],
-)
-def test_queries_as_people_save_them(saved, text):
-    assert read_queries(saved("q.csv", text)).rows() == [("NA", "r", None), (None, "r", "007")]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("a,r\nb,r\n", "needs a header"),
-        ("head,relation,tail\na,r,\na,r,b\n", "line 3: give two"),
-        ("head,relation\nParis, Texas,r\n", "line 2: expected 2 fields"),
-    ],
-)
-def test_doubtful_queries_are_refused(saved, text, message):
-    with pytest.raises(GraphError, match=message):
-        read_queries(saved("q.csv", text))
-
-
-@quick
-@given(st.text(st.characters(max_codepoint=0x2100)))
-def test_no_text_can_act_on_a_terminal(text):
-    shown = inert(text)
-    assert len(f"[{shown}]".splitlines()) == 1
-    assert not any(ord(letter) < 32 or 127 <= ord(letter) < 160 for letter in shown)
-    assert shown == text or not text.isprintable()

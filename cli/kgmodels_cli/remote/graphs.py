@@ -1,21 +1,44 @@
 """From what a user names, be it files, a dataset or a public benchmark, to a stored dataset."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
 
 from kgmodels.errors import KgmodelsError
+from kgmodels_cli.remote import describing, options
+from kgmodels_cli.remote.configuration import ASSIGNMENT
+from kgmodels_cli.remote.options import FILES
 from kgmodels_cli.terminal import say
 
 if TYPE_CHECKING:
     from kgmodels_client import Client, Dataset
-    from kgmodels_client.records.datasets import GraphSummary
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The options that go with a graph's file or folder."""
+
+    name: Annotated[
+        str | None, Option(help="The dataset's name. By default the file's.", rich_help_panel=FILES)
+    ] = None
+    valid: Annotated[Path | None, Option(help="Validation triples.", rich_help_panel=FILES)] = None
+    test: Annotated[Path | None, Option(help="Test triples.", rich_help_panel=FILES)] = None
+    entities: options.Entities = None
+    columns: options.Columns = None
+    hold_out: Annotated[
+        list[str] | None,
+        options.repeated("--hold-out", "Draw valid and test from this relation only.", FILES),
+    ] = None
+
+    def given(self) -> dict[str, Any]:
+        return {option: value for option, value in vars(self).items() if value}
 
 
 def split_source(words: list[str] | None) -> tuple[str | None, list[str]]:
-    """The graph that the words begin with, if any, and the key=value words."""
-    from kgmodels_cli.remote.configuration import ASSIGNMENT
-
+    """The one word that names a graph, if any, and the key=value words."""
     sources = [w for w in words or () if not ASSIGNMENT.fullmatch(w) or os.path.lexists(w)]
     if len(sources) > 1:
         raise KgmodelsError(
@@ -26,10 +49,9 @@ def split_source(words: list[str] | None) -> tuple[str | None, list[str]]:
 
 
 def dataset_for(client: "Client", source: str | None, **reading: Any) -> "Dataset":
-    """`reading` holds the options that only files take."""
+    """`reading` holds those options of `Reading` that were given."""
     if source is None:
         raise KgmodelsError("Name a dataset, or a graph's file or folder.")
-    reading = {name: value for name, value in reading.items() if value}
     on_disk = os.path.lexists(source)
     stored = None if "/" in source or not source.strip(".") else _stored(client, source)
     if on_disk and stored and not reading:
@@ -48,10 +70,10 @@ def dataset_for(client: "Client", source: str | None, **reading: Any) -> "Datase
         say(f"The service is downloading the public benchmark {source}.")
         dataset = client.datasets.add_benchmark(source)
     else:
-        names = ", ".join(sorted({dataset.name for dataset in client.datasets.list(100)}))
+        names = ", ".join(dataset_names(client, 100))
         known = f" The datasets are: {names}." if names else ""
         raise KgmodelsError(f"There is no file, folder or dataset {source!r}.{known}")
-    for line in summary(dataset.reference, dataset):
+    for line in describing.graph(dataset.reference, dataset):
         say(line)
     return dataset
 
@@ -60,14 +82,8 @@ def upload(client: "Client", path: Path, name: str | None = None, **reading: Any
     return client.datasets.upload(name or _name_of(path), path, **reading)
 
 
-def summary(title: str, graph: "GraphSummary") -> list[str]:
-    triples = graph.triples
-    return [
-        f"{title}: {graph.entities:,} entities, {graph.relations:,} relations; "
-        f"{triples.train:,} train, {triples.valid:,} valid and {triples.test:,} test triples.",
-        *(f"  {note}" for note in graph.notes),
-        *([f"Warning: {graph.warning}"] if graph.warning else []),
-    ]
+def dataset_names(client: "Client", limit: int | None = None) -> list[str]:
+    return sorted({version.name for version in client.datasets.list(limit)})
 
 
 def _stored(client: "Client", name: str) -> "Dataset | None":
@@ -83,6 +99,7 @@ def _stored(client: "Client", name: str) -> "Dataset | None":
 
 def _name_of(path: Path) -> str:
     """A file's name without its endings. Files called train take their folder's."""
+    # Unlike `resolve`, this keeps the name that the user gave a link.
     path = Path(os.path.abspath(path))  # noqa: PTH100
     if path.is_dir():
         return path.name
