@@ -6,11 +6,20 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import button, choose, drop, link, rows
+from tests.browser.pages import (
+    MARKUP,
+    button,
+    choose,
+    delete,
+    drop,
+    expect_to_fit_a_phone,
+    export,
+    link,
+    rows,
+)
 from tests.support.graphs import small_files
 from tests.support.service import Service
 
-MARKUP = "<img src=x onerror=alert(1)>"
 FORMULA = "=1+1"
 NAME = f"it's {MARKUP}"
 
@@ -28,7 +37,7 @@ def test_from_an_empty_install_to_a_prediction(page, service):
     read_the_leaderboard(page, service)
     compare(page, service)
     predict(page, service)
-    fit_a_phone(page)
+    use_a_phone_and_the_dark_theme(page)
     delete_the_first_run(page, service)
     train_longer_and_export(page, service)
     discover(page, service)
@@ -108,11 +117,9 @@ def read_the_leaderboard(page, service):
     expect(board).to_have_count(1)
     expect(champion).to_contain_text(f"{test['raw']['tail']['mrr']:.3f}")
 
-    button(page, "Export").click()
-    with page.expect_download() as download:
-        page.get_by_role("menuitem", name="CSV").click()
-    (record,) = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    assert download.value.suggested_filename == "leaderboard-1-raw-tail.csv"
+    download = export(page, "CSV")
+    (record,) = csv.DictReader(download.path().read_text("utf-8-sig").splitlines())
+    assert download.suggested_filename == "leaderboard-1-raw-tail.csv"
     assert (record["notes"], record["tags"]) == (f"'{FORMULA}", f"{MARKUP}, {FORMULA}")
     assert float(record["test_mrr"]) == test["raw"]["tail"]["mrr"]
 
@@ -159,13 +166,9 @@ def predict(page, service):
     expect(answers.filter(has_text="Known").get_by_role("button")).to_have_text(["e2"])
 
 
-def fit_a_phone(page):
-    page.set_viewport_size({"width": 380, "height": 760})
-    for path in ("/", "/runs/3", "/compare?runs=2,3", "/new", "/datasets/1", "/ask", "/runs"):
-        page.goto(path)
-        expect(page.get_by_role("heading", level=1)).to_be_visible()
-        expect(page.get_by_role("status", name="Loading")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 380, path
+def use_a_phone_and_the_dark_theme(page):
+    paths = ("/", "/runs/3", "/compare?runs=2,3", "/new", "/datasets/1", "/ask", "/runs")
+    expect_to_fit_a_phone(page, *paths)
     button(page, "Dark theme").click()
     expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
 
@@ -173,19 +176,15 @@ def fit_a_phone(page):
 def delete_the_first_run(page, service):
     expect(rows(page, "Workers")).to_contain_text("Idle")
     link(page, "Run 1").click()
-    button(page, "Delete").click()
-    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    delete(page)
     expect(rows(page, "Runs")).to_have_count(2)
     assert service.http.get("/api/runs/1").status_code == 404
 
 
 def train_longer_and_export(page, service):
-    page.set_viewport_size({"width": 1360, "height": 900})
     link(page, "Run 3").click()
-    button(page, "Export").click()
-    with page.expect_download() as download:
-        page.get_by_role("menuitem", name="Entity vectors, TSV").click()
-    assert len(download.value.path().read_text().splitlines()) == 1 + 30
+    download = export(page, "Entity vectors, TSV")
+    assert len(download.path().read_text().splitlines()) == 1 + 30
     button(page, "Train longer").click()
     button(page, "Start run").click()
     expect(page.get_by_text("extending run 3")).to_be_visible()
@@ -200,8 +199,7 @@ def discover(page, service):
     (best,) = service.get("/api/discoveries/1/facts", limit=1)["items"]
     labels = (best["head_label"], best["relation_label"], best["tail_label"])
     expect(rows(page, "Missing facts").first).to_contain_text("".join(labels))
-    button(page, "Delete").click()
-    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    delete(page)
     expect(page.get_by_text("No searches with this run yet")).to_be_visible()
 
 

@@ -3,11 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import button, choose, link, rows
+from tests.browser.pages import MARKUP, button, choose, expect_to_fit_a_phone, link, rows
 from tests.support.graphs import small_files
 from tests.support.service import Service
-
-MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
@@ -67,12 +65,7 @@ def test_a_sweep_is_started_read_and_its_best_run_named(page, service):
     link(page, f"{pruned} pruned trials").click()
     expect(rows(page, "Runs")).to_contain_text(["Pruned"] * pruned)
 
-    page.set_viewport_size({"width": 380, "height": 760})
-    for path in ("/sweeps", "/sweeps/new", "/sweeps/1"):
-        page.goto(path)
-        expect(page.get_by_role("heading", level=1)).to_be_visible()
-        expect(page.get_by_role("status", name="Loading")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 380, path
+    expect_to_fit_a_phone(page, "/sweeps", "/sweeps/new", "/sweeps/1")
 
 
 def test_seeds_are_averaged_and_a_sweep_is_cancelled(page, service):

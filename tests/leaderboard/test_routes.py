@@ -29,7 +29,9 @@ RUNS = {
 }
 
 
-FILES = {part: (f"{part}.tsv", text) for part, text in small_files().items()}
+def upload(http, name, prefix="e"):
+    files = {part: (f"{part}.tsv", text) for part, text in small_files(prefix).items()}
+    ok(http.post("/api/datasets", data={"name": name}, files=files))
 
 
 def ranks(run_id, split):
@@ -83,9 +85,8 @@ def database(settings):
 @pytest.fixture(scope="module")
 def http(settings, database):
     with TestClient(create_app(settings), "http://localhost") as http:
-        for name, prefix in (("ring", "e"), ("other", "x")):
-            files = {part: (f"{part}.tsv", text) for part, text in small_files(prefix).items()}
-            ok(http.post("/api/datasets", data={"name": name}, files=files))
+        upload(http, "ring")
+        upload(http, "other", prefix="x")
         for run_id, run in RUNS.items():
             add_run(database, 1, run_id, *run)
         add_run(database, 2, 6, *RUNS[1])
@@ -163,7 +164,7 @@ def test_a_group_comes_whole_through_a_filter(http):
 
 
 def test_groups_and_totals_follow_deletions(http, database):
-    ok(http.post("/api/datasets", data={"name": "passing"}, files=FILES))
+    upload(http, "passing")
     added = [add_run(database, 3, run_id, *RUNS[run_id]) for run_id in (1, 2, 3)]
     for run_id, left in zip(added, (added[1:2], added[2:], []), strict=True):
         ok(http.delete(f"/api/runs/{run_id}"))
