@@ -26,7 +26,9 @@ export const theme = createTheme({
     ],
   },
   components: {
-    Badge: { defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 600 } },
+    Badge: {
+      defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 600, miw: "max-content" },
+    },
     Anchor: { defaultProps: { inherit: true } },
     Tooltip: {
       defaultProps: {
@@ -36,7 +38,11 @@ export const theme = createTheme({
       },
     },
     Table: { defaultProps: { highlightOnHover: true, verticalSpacing: 7 } },
-    Select: { defaultProps: { checkIconPosition: "right" } },
+    Select: { defaultProps: { checkIconPosition: "right", allowDeselect: false } },
+    // Descriptions differ in length; under their inputs they leave a row of inputs level.
+    InputWrapper: {
+      defaultProps: { inputWrapperOrder: ["label", "input", "error", "description"] },
+    },
     Popover: { defaultProps: { shadow: "md" } },
   },
 });

@@ -1,9 +1,10 @@
-import { Anchor, Badge, Button, Text } from "@mantine/core";
+import { Anchor, Badge, Button } from "@mantine/core";
 import { useState } from "react";
 import type { Schemas } from "../api/client";
 import { Paths } from "../evidence/Paths";
 import { percent, plural } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
+import { Aside } from "../ui/text";
 
 type Answer = Schemas["Prediction"];
 
@@ -34,11 +35,7 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
       key: "rank",
       label: "#",
       width: 24,
-      cell: (row) => (
-        <Text size="xs" c="dimmed">
-          {answers.indexOf(row) + 1}
-        </Text>
-      ),
+      cell: (row) => <Aside>{answers.indexOf(row) + 1}</Aside>,
     },
     {
       key: "answer",
@@ -48,11 +45,7 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
           <Anchor component="button" ta="left" fw={500} mr="xs" onClick={() => onPick(entity)}>
             {label}
           </Anchor>
-          {entity !== label && (
-            <Text span size="xs" c="dimmed">
-              {entity}
-            </Text>
-          )}
+          {entity !== label && <Aside span>{entity}</Aside>}
         </span>
       ),
     },
@@ -72,9 +65,7 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
             {plural(answer.paths.length, "path")}
           </Button>
         ) : (
-          <Text size="xs" c="dimmed" title={answer.note ?? undefined}>
-            No path
-          </Text>
+          <Aside title={answer.note ?? undefined}>No path</Aside>
         ),
     },
     {
@@ -106,7 +97,7 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
 
 function Known({ split }: { split: Answer["known"] }) {
   return (
-    <Badge color={split ? (split === "train" ? "gray" : "teal") : undefined} miw="max-content">
+    <Badge color={split ? (split === "train" ? "gray" : "teal") : undefined}>
       {split ? `Known: ${split}` : "New"}
     </Badge>
   );

@@ -1,9 +1,10 @@
 import { Grid } from "@mantine/core";
 import { useUrlState } from "../ui/useUrlState";
 import { ModelPage } from "./ModelPage";
+import { Nearest } from "./Nearest";
+import { Predictions } from "./Predictions";
 import { QuestionForm } from "./QuestionForm";
 import { type AskProps, DEFAULTS } from "./question";
-import { Nearest, Predictions } from "./results";
 
 export function AskPage() {
   const [question, change] = useUrlState(DEFAULTS);

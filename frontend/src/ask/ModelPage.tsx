@@ -1,7 +1,9 @@
 import { Trophy } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, NOW_AND_THEN, type Schemas } from "../api/client";
-import { type Dataset, DatasetSelect, WithDataset } from "../datasets/DatasetChoice";
+import { DatasetSelect } from "../datasets/DatasetSelect";
+import type { Dataset } from "../datasets/dataset";
+import { WithDataset } from "../datasets/WithDataset";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
 
@@ -24,7 +26,9 @@ export function ModelPage({ title, about, dataset: wanted, onDataset, children }
         <Page
           title={title}
           about={about}
-          actions={<DatasetSelect dataset={dataset} w={240} onChange={onDataset} />}
+          actions={
+            <DatasetSelect dataset={dataset} w={240} onChange={({ id }) => onDataset(String(id))} />
+          }
         >
           <WithRuns key={dataset.id} dataset={dataset.id}>
             {(runs) => children(dataset, runs)}

@@ -1,7 +1,7 @@
 import { Flex, Group, Input, Paper, Select, Stack, Switch } from "@mantine/core";
 import type { Schemas } from "../api/client";
 import { useRunChoices } from "../leaderboard/useRunChoices";
-import { Choice } from "../ui/Switches";
+import { Choice } from "../ui/Choice";
 import { NameInput } from "./NameInput";
 import { type AskProps, PARTS, type Part, turn } from "./question";
 
@@ -41,7 +41,6 @@ export function QuestionForm({
             ml="auto"
             w={230}
             aria-label="Run"
-            allowDeselect={false}
             data={[{ value: "", label: "Champion, else the leader" }, ...choices]}
             value={question.run}
             onChange={(run) => change({ run: run ?? "" })}

@@ -1,4 +1,4 @@
-import type { Dataset } from "../datasets/DatasetChoice";
+import type { Dataset } from "../datasets/dataset";
 import type { UrlChange } from "../ui/useUrlState";
 
 export type Part = "head" | "relation" | "tail";
@@ -43,3 +43,6 @@ export function goOn({ find }: Question, answer: string): Partial<Question> {
     ? { find: "tail", relation: answer, tail: "" }
     : { [subjectPart(find)]: answer };
 }
+
+export const modelChoice = (dataset: Dataset, { run }: Question) =>
+  run ? { run } : { dataset: String(dataset.id) };

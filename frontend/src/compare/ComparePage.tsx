@@ -4,11 +4,12 @@ import { GitCompare } from "lucide-react";
 import { api, LIVE } from "../api/client";
 import { isLive } from "../runs/status";
 import { Page } from "../ui/Page";
-import { DEFAULT_VIEW, type HeldOut, SplitSwitch, ViewSwitches } from "../ui/Switches";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../ui/useUrlState";
-import { Compared, useRunName } from "./Compared";
-import { MOST_COMPARED } from "./selection";
+import { DEFAULT_VIEW, type HeldOut, SplitSwitch, ViewSwitches } from "../ui/ViewSwitches";
+import { Compared } from "./Compared";
+import { MOST_COMPARED } from "./useComparisonPicker";
+import { useRunName } from "./useRunName";
 
 export function ComparePage() {
   const [{ runs: listed, ...view }, change] = useUrlState({
@@ -63,15 +64,13 @@ export function ComparePage() {
   );
 }
 
-function AddRun({
-  chosen,
-  dataset,
-  onAdd,
-}: {
+interface AddRunProps {
   chosen: number[];
   dataset?: number;
   onAdd: (id: number) => void;
-}) {
+}
+
+function AddRun({ chosen, dataset, onAdd }: AddRunProps) {
   const name = useRunName();
   const recent = api.useQuery("get", "/api/runs", {
     params: { query: { dataset: dataset?.toString(), limit: 100 } },

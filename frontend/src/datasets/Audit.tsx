@@ -1,10 +1,10 @@
-import { Text } from "@mantine/core";
 import { api, type Schemas } from "../api/client";
 import { count, percent } from "../format";
-import { type Column, DataTable } from "../ui/DataTable";
+import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { Facts } from "../ui/Facts";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
+import { Aside } from "../ui/text";
 
 const ECHOES_SHOWN = 8;
 const KINDS = {
@@ -20,24 +20,12 @@ const COLUMNS: Column<Schemas["Echo"]>[] = [
     cell: ({ kind, relation, other }) => (
       <span className="name">
         {relation}
-        <Text size="xs" c="dimmed">
-          {kind === "symmetric" ? "is symmetric" : `is the ${kind} of ${other}`}
-        </Text>
+        <Aside>{kind === "symmetric" ? "is symmetric" : `is the ${kind} of ${other}`}</Aside>
       </span>
     ),
   },
-  {
-    key: "confidence",
-    label: "Holds for",
-    numeric: true,
-    cell: ({ confidence }) => percent(confidence),
-  },
-  {
-    key: "given",
-    label: "Test triples",
-    numeric: true,
-    cell: ({ given_away }) => count(given_away),
-  },
+  numberColumn("Holds for", ({ confidence }) => percent(confidence)),
+  numberColumn("Test triples", ({ given_away }) => count(given_away)),
 ];
 
 export function Audit({ dataset }: { dataset: number }) {

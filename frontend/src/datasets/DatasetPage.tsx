@@ -1,26 +1,17 @@
-import { Anchor, Grid } from "@mantine/core";
 import { Play, Search, Trophy } from "lucide-react";
-import { Link, useParams } from "react-router";
-import { http, type Schemas } from "../api/client";
+import { useParams } from "react-router";
+import { http } from "../api/client";
 import { count, moment } from "../format";
 import { Action } from "../ui/Action";
-import { type Column, DataTable } from "../ui/DataTable";
 import { DeleteButton } from "../ui/DeleteButton";
 import { Figures } from "../ui/Facts";
-import { Page, Panel } from "../ui/Page";
-import { type NumberColumn, RelationTable } from "../ui/RelationTable";
-import { Loaded } from "../ui/states";
+import { Page } from "../ui/Page";
 import { Audit } from "./Audit";
-import { type Dataset, datasetName, useStatistics, WithDataset } from "./DatasetChoice";
-import { DegreeChart } from "./DegreeChart";
+import { type Dataset, datasetName } from "./dataset";
 import { NewVersion } from "./NewVersion";
-import { LeakWarning, ReadingNotes } from "./Preview";
-
-const SPLIT_COLUMNS: NumberColumn<Schemas["RelationCounts"]>[] = [
-  { key: "train", label: "Train", value: ({ triples }) => triples.train },
-  { key: "valid", label: "Valid", value: ({ triples }) => triples.valid },
-  { key: "test", label: "Test", value: ({ triples }) => triples.test },
-];
+import { LeakWarning, ReadingNotes } from "./notices";
+import { Statistics } from "./Statistics";
+import { WithDataset } from "./WithDataset";
 
 export function DatasetPage() {
   return (
@@ -32,23 +23,6 @@ export function DatasetPage() {
 
 function Details({ dataset }: { dataset: Dataset }) {
   const { id, triples, notes } = dataset;
-  const statistics = useStatistics(id);
-  const hubColumns: Column<Schemas["Hub"]>[] = [
-    {
-      key: "entity",
-      label: "Entity",
-      cell: ({ entity }) => (
-        <Anchor
-          component={Link}
-          className="name"
-          to={`/ask?${new URLSearchParams({ dataset: String(id), head: entity.id })}`}
-        >
-          {entity.label}
-        </Anchor>
-      ),
-    },
-    { key: "degree", label: "Degree", numeric: true, cell: ({ degree }) => count(degree) },
-  ];
   return (
     <Page
       title={dataset.name}
@@ -90,40 +64,7 @@ function Details({ dataset }: { dataset: Dataset }) {
       />
       <LeakWarning warning={dataset.warning} />
       <ReadingNotes notes={notes} />
-      <Loaded query={statistics} height={420}>
-        {({ degrees, median_degree, hubs, relations }) => (
-          <>
-            <Grid>
-              <Grid.Col span={{ base: 12, md: 8 }}>
-                <Panel
-                  title="Degree distribution"
-                  about={`Entities by the number of training triples they stand in. The median is ${count(median_degree)}.`}
-                >
-                  <DegreeChart bins={degrees} />
-                </Panel>
-              </Grid.Col>
-              <Grid.Col span={{ base: 12, md: 4 }}>
-                <Panel title="Best connected">
-                  <DataTable
-                    label="Best connected entities"
-                    columns={hubColumns}
-                    rows={hubs}
-                    rowKey={({ entity }) => entity.id}
-                  />
-                </Panel>
-              </Grid.Col>
-            </Grid>
-            <Panel title="Relations">
-              <RelationTable
-                label="Relations"
-                rows={relations}
-                numbers={SPLIT_COLUMNS}
-                sort="train"
-              />
-            </Panel>
-          </>
-        )}
-      </Loaded>
+      <Statistics dataset={id} />
       <Audit dataset={id} />
     </Page>
   );

@@ -1,57 +1,41 @@
-import { Anchor, Text } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
-import { Link } from "react-router";
 import { api } from "../api/client";
-import { ago, count, moment } from "../format";
-import { type Column, DataTable, Pager, paging } from "../ui/DataTable";
+import { count } from "../format";
+import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { Page, Panel } from "../ui/Page";
+import { Pager, paging } from "../ui/paging";
 import { Loaded } from "../ui/states";
+import { Ago, TextLink } from "../ui/text";
 import { useUrlState } from "../ui/useUrlState";
-import type { Dataset } from "./DatasetChoice";
+import type { Dataset } from "./dataset";
 import { UploadForm } from "./UploadForm";
-
-const number = (label: string, value: (row: Dataset) => number): Column<Dataset> => ({
-  key: label,
-  label,
-  numeric: true,
-  cell: (row) => count(value(row)),
-});
 
 const COLUMNS: Column<Dataset>[] = [
   {
     key: "name",
     label: "Name",
     cell: ({ id, name }) => (
-      <Anchor component={Link} to={`/datasets/${id}`} fw={500} className="name">
+      <TextLink to={`/datasets/${id}`} fw={500} className="name">
         {name}
-      </Anchor>
+      </TextLink>
     ),
   },
-  number("Version", (row) => row.version),
-  number("Entities", (row) => row.entities),
-  number("Relations", (row) => row.relations),
-  number("Train", (row) => row.triples.train),
-  number("Valid", (row) => row.triples.valid),
-  number("Test", (row) => row.triples.test),
-  {
-    key: "added",
-    label: "Added",
-    numeric: true,
-    cell: (row) => (
-      <Text size="xs" c="dimmed" title={moment(row.created_at)}>
-        {ago(row.created_at)}
-      </Text>
-    ),
-  },
+  numberColumn("Version", (row) => count(row.version)),
+  numberColumn("Entities", (row) => count(row.entities)),
+  numberColumn("Relations", (row) => count(row.relations)),
+  numberColumn("Train", (row) => count(row.triples.train)),
+  numberColumn("Valid", (row) => count(row.triples.valid)),
+  numberColumn("Test", (row) => count(row.triples.test)),
+  numberColumn("Added", (row) => <Ago time={row.created_at} />),
 ];
 
 export function DatasetsPage() {
   const [state, change] = useUrlState({ page: "1" });
-  const { pager, window } = paging(state.page, change);
+  const { pager, slice } = paging(state.page, change);
   const datasets = api.useQuery(
     "get",
     "/api/datasets",
-    { params: { query: window } },
+    { params: { query: slice } },
     { placeholderData: keepPreviousData },
   );
   return (

@@ -2,6 +2,8 @@ import { CloseButton, Group, Select, Stack, Text } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
 import { FileUp } from "lucide-react";
 import { bytes } from "../format";
+import { labelled } from "../ui/Choice";
+import { Aside } from "../ui/text";
 import { type Chosen, ROLES, type Role, suggestRoles } from "./roles";
 
 interface Props {
@@ -28,11 +30,11 @@ export function FilePicker({ chosen, disabled, onChange }: Props) {
         <Stack align="center" gap={4} ta="center">
           <FileUp size={26} opacity={0.6} />
           <Text fw={500}>Drop files here, or click to choose them</Text>
-          <Text size="xs" c="dimmed" maw={620}>
+          <Aside maw={620}>
             TSV, CSV, Parquet, N-Triples or Turtle, gzipped or not, or an archive of splits. One
             file of triples is enough: it is split for you. You can also give train, valid and test
             files, and one of entities with id, label and description.
-          </Text>
+          </Aside>
         </Stack>
       </Dropzone>
       {chosen.map((item) => (
@@ -42,8 +44,7 @@ export function FilePicker({ chosen, disabled, onChange }: Props) {
             w={190}
             disabled={disabled}
             aria-label={`Part of ${item.file.name}`}
-            allowDeselect={false}
-            data={Object.entries(ROLES).map(([value, label]) => ({ value, label }))}
+            data={labelled(ROLES)}
             value={item.role}
             onChange={(role) =>
               onChange(
@@ -54,9 +55,7 @@ export function FilePicker({ chosen, disabled, onChange }: Props) {
           <Text size="sm" truncate>
             {item.file.name}
           </Text>
-          <Text size="xs" c="dimmed" className="nowrap">
-            {bytes(item.file.size)}
-          </Text>
+          <Aside className="nowrap">{bytes(item.file.size)}</Aside>
           <CloseButton
             size="sm"
             disabled={disabled}

@@ -3,7 +3,7 @@ import { useDisclosure } from "@mantine/hooks";
 import { FilePlus } from "lucide-react";
 import { useState } from "react";
 import { Action } from "../ui/Action";
-import { type Dataset, datasetName } from "./DatasetChoice";
+import { type Dataset, datasetName } from "./dataset";
 import { type Fields, useUpload } from "./upload";
 
 const FILES = {

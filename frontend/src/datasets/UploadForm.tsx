@@ -3,11 +3,10 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Schemas } from "../api/client";
-import { BELOW_INPUT } from "../launch/SettingField";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
 import { BenchmarkMenu } from "./BenchmarkMenu";
-import { useDatasets } from "./DatasetChoice";
+import { useDatasets } from "./dataset";
 import { FilePicker } from "./FilePicker";
 import { Preview } from "./Preview";
 import { type Chosen, roleFault, suggestName } from "./roles";
@@ -76,7 +75,6 @@ export function UploadForm() {
                 onChange={({ target }) => setName(target.value)}
               />
               <TextInput
-                {...BELOW_INPUT}
                 label="Columns"
                 placeholder="Usual headers are recognised"
                 description="The head, relation and tail columns, by name or position, with commas."
@@ -84,7 +82,6 @@ export function UploadForm() {
                 onChange={({ target }) => setColumns(target.value)}
               />
               <TagsInput
-                {...BELOW_INPUT}
                 label="Relations to predict"
                 placeholder={holdOut.length ? undefined : "All"}
                 description="Only these are held out, and runs are ranked on them."

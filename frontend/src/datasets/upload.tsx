@@ -1,11 +1,12 @@
-import { Progress, Stack, Text } from "@mantine/core";
+import { Progress, Stack } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { refusal, unreachable } from "../api/errors";
 import { authorization } from "../api/session";
 import { Failure } from "../ui/states";
-import type { Dataset } from "./DatasetChoice";
+import { Aside } from "../ui/text";
+import type { Dataset } from "./dataset";
 
 export type Fields = Record<string, string | string[] | File | null>;
 
@@ -48,9 +49,7 @@ export function useUpload(path: string) {
   const status = upload.isPending ? (
     <Stack gap={4}>
       <Progress value={100 * sent} animated={sent === 1} aria-label="Upload progress" />
-      <Text size="xs" c="dimmed">
-        {sent < 1 ? `Sending: ${Math.round(100 * sent)}%` : "Reading the graph"}
-      </Text>
+      <Aside>{sent < 1 ? `Sending: ${Math.round(100 * sent)}%` : "Reading the graph"}</Aside>
     </Stack>
   ) : (
     upload.error && <Failure error={upload.error} />

@@ -4,18 +4,16 @@ import { useState } from "react";
 import { api, LIVE, type Schemas } from "../api/client";
 import { ModelPage } from "../ask/ModelPage";
 import { NameInput } from "../ask/NameInput";
-import type { Dataset } from "../datasets/DatasetChoice";
+import type { Dataset } from "../datasets/dataset";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { isLive } from "../runs/status";
+import { labelled } from "../ui/Choice";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../ui/useUrlState";
 import { Findings } from "./Findings";
 
 const DEFAULTS = { dataset: "", run: "", search: "", page: "1" };
-const CANDIDATES = [
-  { value: "seen", label: "Seen with the relation" },
-  { value: "all", label: "All entities" },
-];
+const CANDIDATES = labelled({ seen: "Seen with the relation", all: "All entities" });
 
 export function DiscoverPage() {
   const [state, change] = useUrlState(DEFAULTS);
@@ -57,7 +55,6 @@ function Searches({ dataset, runs }: { dataset: Dataset; runs: Schemas["Entry"][
           <Select
             label="Run"
             w={240}
-            allowDeselect={false}
             data={useRunChoices(runs, run)}
             value={run}
             onChange={(id) => id && change({ run: id, search: "" })}
@@ -73,7 +70,6 @@ function Searches({ dataset, runs }: { dataset: Dataset; runs: Schemas["Entry"][
           <Select
             label="Tails"
             w={210}
-            allowDeselect={false}
             data={CANDIDATES}
             value={candidates}
             onChange={(next) => setCandidates(next as typeof candidates)}

@@ -1,16 +1,17 @@
-import { Alert, Anchor, Progress, Select, Text } from "@mantine/core";
+import { Alert, Progress, Select, Text } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { Square } from "lucide-react";
-import { Link } from "react-router";
 import { api, http, type Schemas } from "../api/client";
 import { ago, plural } from "../format";
 import { isLive } from "../runs/status";
 import { Action } from "../ui/Action";
-import { type Column, DataTable, Pager, paging } from "../ui/DataTable";
+import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { DeleteButton } from "../ui/DeleteButton";
 import { ExportMenu } from "../ui/ExportMenu";
 import { Panel } from "../ui/Page";
+import { Pager, paging } from "../ui/paging";
 import { Loaded } from "../ui/states";
+import { TextLink } from "../ui/text";
 
 type Search = Schemas["Discovery"];
 
@@ -44,7 +45,6 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
               size="xs"
               w={280}
               aria-label="Earlier searches"
-              allowDeselect={false}
               data={searches.map((search) => ({
                 value: String(search.id),
                 label: describe(search),
@@ -87,12 +87,12 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
   );
 }
 
-function FactTable({ dataset, shown, change, ...props }: Omit<Props, "searches">) {
-  const { pager, window } = paging(props.page, change);
+function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
+  const { pager, slice } = paging(page, change);
   const facts = api.useQuery(
     "get",
     "/api/discoveries/{id}/facts",
-    { params: { path: { id: shown.id }, query: window } },
+    { params: { path: { id: shown.id }, query: slice } },
     { placeholderData: keepPreviousData, staleTime: "static" },
   );
   const columns: Column<Schemas["Fact"]>[] = [
@@ -100,13 +100,12 @@ function FactTable({ dataset, shown, change, ...props }: Omit<Props, "searches">
       key: "head",
       label: "Head",
       cell: ({ head, relation, head_label }) => (
-        <Anchor
-          component={Link}
+        <TextLink
           className="name"
           to={`/ask?${new URLSearchParams({ dataset: String(dataset), run: String(shown.run_id), head, relation })}`}
         >
           {head_label}
-        </Anchor>
+        </TextLink>
       ),
     },
     {
@@ -115,7 +114,7 @@ function FactTable({ dataset, shown, change, ...props }: Omit<Props, "searches">
       cell: (fact) => <span className="name">{fact.relation_label}</span>,
     },
     { key: "tail", label: "Tail", cell: (fact) => <span className="name">{fact.tail_label}</span> },
-    { key: "score", label: "Score", numeric: true, cell: ({ score }) => score.toFixed(3) },
+    numberColumn("Score", ({ score }) => score.toFixed(3)),
   ];
   return (
     <Loaded query={facts} height={420}>

@@ -1,10 +1,11 @@
-import { Stack, Text } from "@mantine/core";
+import { Stack } from "@mantine/core";
 import { Fragment } from "react";
 import type { Schemas } from "../api/client";
 import { count, percent } from "../format";
+import { Aside } from "../ui/text";
 import "./paths.css";
 
-export type Path = NonNullable<Schemas["Prediction"]["paths"]>[number];
+type Path = NonNullable<Schemas["Prediction"]["paths"]>[number];
 export type Rule = Path["rule"];
 
 interface ChainProps {
@@ -35,7 +36,7 @@ export function Chain({ nodes, edges }: ChainProps) {
   );
 }
 
-export const record = ({ holds, applies }: Rule) => `${count(holds)} of ${count(applies)}`;
+export const trackRecord = ({ holds, applies }: Rule) => `${count(holds)} of ${count(applies)}`;
 
 function walked({ steps }: Path): string[] {
   const ends = steps.map(({ head_label, tail_label, inverse }) =>
@@ -58,10 +59,10 @@ export function Paths({ paths }: { paths: Path[] }) {
       {paths.map((path) => (
         <li key={JSON.stringify(path.steps)}>
           <Chain nodes={walked(path)} edges={path.steps} />
-          <Text size="xs" c="dimmed" mt={2}>
-            In train, {record(path.rule)} such paths end at a right answer (rule confidence{" "}
+          <Aside mt={2}>
+            In train, {trackRecord(path.rule)} such paths end at a right answer (rule confidence{" "}
             {percent(path.rule.confidence)}).
-          </Text>
+          </Aside>
         </li>
       ))}
     </Stack>

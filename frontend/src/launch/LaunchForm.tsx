@@ -1,19 +1,18 @@
-import { Button, Grid, Group, Select, Stack, TagsInput, Text } from "@mantine/core";
+import { Button, Grid, Group, Select, Stack, TagsInput } from "@mantine/core";
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Schemas } from "../api/client";
 import { ApiError } from "../api/errors";
+import { labelled } from "../ui/Choice";
 import { Panel } from "../ui/Page";
 import { curl, Snippet } from "../ui/Snippet";
 import { Failure } from "../ui/states";
+import { Aside } from "../ui/text";
 
-const DEVICES = [
-  { value: "auto", label: "Any worker" },
-  { value: "cuda", label: "GPU only" },
-  { value: "cpu", label: "CPU only" },
-];
+const DEVICES = labelled({ auto: "Any worker", cuda: "GPU only", cpu: "CPU only" });
 
-export type Faults = Record<string, string>;
+type Faults = ApiError["fields"];
+export type PanelProps<Draft> = { draft: Draft; faults: Faults };
 export type Placement = { device: Schemas["Run"]["device"]; tags: string[] };
 
 interface Props<Body> {
@@ -58,7 +57,6 @@ export function LaunchForm<Body>(props: Props<Body>) {
               <Group grow align="start">
                 <Select
                   label="Device"
-                  allowDeselect={false}
                   data={DEVICES}
                   value={values.device}
                   onChange={(device) => set({ device: device as Placement["device"] })}
@@ -75,9 +73,7 @@ export function LaunchForm<Body>(props: Props<Body>) {
               <Button type="submit" loading={submit.isPending} leftSection={<Play size={15} />}>
                 {action}
               </Button>
-              <Text size="xs" c="dimmed">
-                The same from a terminal:
-              </Text>
+              <Aside>The same from a terminal:</Aside>
               <Snippet text={curl(path, body)} />
             </Panel>
           </Stack>

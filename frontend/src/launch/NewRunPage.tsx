@@ -1,8 +1,8 @@
 import { api } from "../api/client";
-import { WithDataset } from "../datasets/DatasetChoice";
-import { useModels } from "../ui/ModelName";
+import { WithDataset } from "../datasets/WithDataset";
 import { Page } from "../ui/Page";
 import { Loaded } from "../ui/states";
+import { useModels } from "../ui/useModels";
 import { useUrlState } from "../ui/useUrlState";
 import { RunForm } from "./RunForm";
 

@@ -1,8 +1,9 @@
 import { useNavigate } from "react-router";
 import { api } from "../api/client";
 import { LaunchForm } from "./LaunchForm";
-import { Settings, WhatToTrain } from "./panels";
+import { RunSettings } from "./RunSettings";
 import { type DraftStart, useDraft } from "./useDraft";
+import { WhatToTrain } from "./WhatToTrain";
 
 export function RunForm(start: DraftStart) {
   const navigate = useNavigate();
@@ -22,7 +23,7 @@ export function RunForm(start: DraftStart) {
       {(faults) => (
         <>
           <WhatToTrain draft={draft} faults={faults} />
-          <Settings draft={draft} faults={faults} />
+          <RunSettings draft={draft} faults={faults} />
         </>
       )}
     </LaunchForm>

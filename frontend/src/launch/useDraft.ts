@@ -1,10 +1,10 @@
 import { useDebouncedValue, useSetState } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { api, type Schemas } from "../api/client";
-import type { Dataset } from "../datasets/DatasetChoice";
+import type { Dataset } from "../datasets/dataset";
 import { setting } from "../format";
 import { placed } from "./LaunchForm";
-import { parseSetting, schemaOf } from "./SettingField";
+import { parseSetting, schemaOf } from "./schema";
 
 export interface DraftStart {
   firstDataset: Dataset;

@@ -1,18 +1,14 @@
-import { Anchor, Badge, Group, Text, Tooltip, useMatches } from "@mantine/core";
-import { StickyNote } from "lucide-react";
-import { Link } from "react-router";
+import { Text, useMatches } from "@mantine/core";
 import type { Schemas } from "../api/client";
-import { MOST_COMPARED } from "../compare/selection";
 import { duration, METRICS, share, size } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
-import { ModelName } from "../ui/ModelName";
-import { ChampionBadge, Tags } from "../ui/Tags";
+import { Aside } from "../ui/text";
 import type { UrlChange } from "../ui/useUrlState";
+import { Deviation, ModelCell, RunCell, SourceCell } from "./cells";
 import type { BoardState } from "./state";
 
 type Entry = Schemas["Entry"] & { position: number };
-type Reference = Schemas["Reference"];
-type Row = Entry | Reference;
+type Row = Entry | Schemas["Reference"];
 
 const isRun = (row: Row): row is Entry => "id" in row;
 
@@ -35,14 +31,14 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
       key: "position",
       label: "#",
       width: 32,
-      cell: (row) => <Aside>{row.position}</Aside>,
+      cell: (row) => <Aside span>{row.position}</Aside>,
     }),
     {
       key: "model",
       label: "Model",
       cell: (row) =>
         isRun(row) ? (
-          <Model entry={row} />
+          <ModelCell entry={row} />
         ) : (
           <Text span inherit pl={16}>
             {row.model}
@@ -56,7 +52,7 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
         isRun(row) ? (
           <RunCell entry={row} onTag={(tag) => change({ tag })} />
         ) : (
-          <Source reference={row} />
+          <SourceCell reference={row} />
         ),
     },
     runsOnly({
@@ -69,16 +65,11 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
           <Text span inherit fw={600}>
             {share(valid_mrr)}
           </Text>
-          {group?.valid_mrr != null && (
-            <Aside>
-              <br />± {share(group.valid_mrr)}
-            </Aside>
-          )}
+          {group?.valid_mrr != null && <Deviation text={share(group.valid_mrr)} />}
         </>
       ),
     }),
-    ...METRICS.flatMap((metric): Column<Row>[] => {
-      const { key, label, format } = metric;
+    ...METRICS.flatMap(({ key, label, format }): Column<Row>[] => {
       const column: Column<Row> = {
         key,
         label: key === "mrr" ? "Test MRR" : label,
@@ -87,11 +78,7 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
         cell: (row) => (
           <>
             {format(isRun(row) ? row.test?.[key] : row[key])}
-            {isRun(row) && row.group?.test && (
-              <Aside>
-                <br />± {format(row.group.test[key])}
-              </Aside>
-            )}
+            {isRun(row) && row.group?.test && <Deviation text={format(row.group.test[key])} />}
           </>
         ),
       };
@@ -117,9 +104,9 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
       key: "device",
       label: "Device",
       cell: ({ device_name }) => (
-        <Text size="xs" c="dimmed" truncate maw={130} title={device_name}>
+        <Aside truncate maw={130} title={device_name}>
           {device_name}
-        </Text>
+        </Aside>
       ),
     }),
   ];
@@ -148,61 +135,8 @@ const INTERVAL = runsOnly({
   numeric: true,
   cell: ({ interval }) =>
     interval && (
-      <Aside>
+      <Aside span>
         {share(interval.low)}–{share(interval.high)}
       </Aside>
     ),
 });
-
-function Aside({ children }: { children: React.ReactNode }) {
-  return (
-    <Text span size="xs" c="dimmed">
-      {children}
-    </Text>
-  );
-}
-
-function Model({ entry: { model, recipe, dim } }: { entry: Entry }) {
-  return (
-    <Group gap={6} wrap="nowrap" align="baseline" className="nowrap" fw={500}>
-      <ModelName model={model} />
-      <Aside>
-        {[recipe !== "default" && recipe, dim && `dim ${dim}`].filter(Boolean).join(", ")}
-      </Aside>
-    </Group>
-  );
-}
-
-function RunCell({ entry, onTag }: { entry: Entry; onTag: (tag: string) => void }) {
-  const { id, group, champion, tags, notes } = entry;
-  const to = group
-    ? `/compare?runs=${group.runs.slice(0, MOST_COMPARED).join(",")}`
-    : `/runs/${id}`;
-  return (
-    <Group gap={6}>
-      <Anchor component={Link} to={to} className="nowrap">
-        {group ? `${group.runs.length} seeds` : `Run ${id}`}
-      </Anchor>
-      {champion && <ChampionBadge />}
-      <Tags tags={tags} onPick={onTag} />
-      {notes && (
-        <Tooltip label={notes.slice(0, 300)} className="name">
-          <StickyNote size={14} tabIndex={0} aria-label="Notes" opacity={0.6} />
-        </Tooltip>
-      )}
-    </Group>
-  );
-}
-
-function Source({ reference }: { reference: Reference }) {
-  return (
-    <Group gap={6} wrap="nowrap" className="nowrap">
-      <Badge color="orange" miw="max-content">
-        Published
-      </Badge>
-      <Anchor href={reference.url} target="_blank" rel="noreferrer" fz="xs">
-        {reference.source}
-      </Anchor>
-    </Group>
-  );
-}

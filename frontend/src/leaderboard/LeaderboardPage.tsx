@@ -1,15 +1,17 @@
-import { Alert, Anchor, Badge, Group, Paper, Stack, Text } from "@mantine/core";
+import { Alert, Badge, Group, Paper, Stack } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { SearchX, Trophy } from "lucide-react";
-import { Link } from "react-router";
 import { api, NOW_AND_THEN } from "../api/client";
-import { useComparisonPicker } from "../compare/selection";
-import { type Dataset, DatasetSelect, datasetName, WithDataset } from "../datasets/DatasetChoice";
-import { LeakWarning } from "../datasets/Preview";
-import { count, METRICS } from "../format";
-import { Pager, paging } from "../ui/DataTable";
+import { useComparisonPicker } from "../compare/useComparisonPicker";
+import { DatasetSelect } from "../datasets/DatasetSelect";
+import { type Dataset, datasetName } from "../datasets/dataset";
+import { LeakWarning } from "../datasets/notices";
+import { WithDataset } from "../datasets/WithDataset";
+import { count, METRICS, plural } from "../format";
 import { Page } from "../ui/Page";
+import { Pager, paging } from "../ui/paging";
 import { Empty, Loaded } from "../ui/states";
+import { Aside, TextLink } from "../ui/text";
 import { type UrlChange, useUrlState } from "../ui/useUrlState";
 import { BoardTable } from "./BoardTable";
 import { PrunedNote } from "./PrunedNote";
@@ -45,11 +47,11 @@ interface Props {
 function Leaderboard({ dataset, state, change }: Props) {
   const picker = useComparisonPicker();
   const query = boardQuery(dataset.id, state);
-  const { pager, window } = paging(state.page, change);
+  const { pager, slice } = paging(state.page, change);
   const board = api.useQuery(
     "get",
     "/api/leaderboard",
-    { params: { query: { ...query, ...window } } },
+    { params: { query: { ...query, ...slice } } },
     { placeholderData: keepPreviousData, refetchInterval: NOW_AND_THEN },
   );
   const benchmark = board.data?.benchmark;
@@ -59,11 +61,9 @@ function Leaderboard({ dataset, state, change }: Props) {
       about={
         <Group gap="xs">
           <span>
-            <Anchor component={Link} to={`/datasets/${dataset.id}`}>
-              {datasetName(dataset)}
-            </Anchor>
-            : {count(dataset.entities)} entities, {count(dataset.relations)} relations,{" "}
-            {count(dataset.triples.test)} test triples
+            <TextLink to={`/datasets/${dataset.id}`}>{datasetName(dataset)}</TextLink>:{" "}
+            {count(dataset.entities)} entities, {plural(dataset.relations, "relation")},{" "}
+            {plural(dataset.triples.test, "test triple")}
             {dataset.held_out.length > 0 && `, held out from ${dataset.held_out.join(", ")}`}
           </span>
           {benchmark && <Badge color="teal">Recognised as {benchmark.name}</Badge>}
@@ -73,7 +73,7 @@ function Leaderboard({ dataset, state, change }: Props) {
         <DatasetSelect
           dataset={dataset}
           w={240}
-          onChange={(id) => change({ dataset: id, model: "", tag: "" })}
+          onChange={({ id }) => change({ dataset: String(id), model: "", tag: "" })}
         />
       }
     >
@@ -87,10 +87,7 @@ function Leaderboard({ dataset, state, change }: Props) {
               next={{ to: `/new?dataset=${dataset.id}`, label: "Start a run" }}
             >
               A run appears here when it finishes. Those on their way are under{" "}
-              <Anchor component={Link} to="/runs">
-                Runs
-              </Anchor>
-              .
+              <TextLink to="/runs">Runs</TextLink>.
             </Empty>
           ) : (
             <>
@@ -120,18 +117,18 @@ function Leaderboard({ dataset, state, change }: Props) {
                   ) : (
                     <BoardTable
                       board={data}
-                      offset={window.offset}
+                      offset={slice.offset}
                       state={state}
                       change={change}
                       pick={picker.column}
                     />
                   )}
                   <Pager {...pager} total={data.total} />
-                  <Text size="xs" c="dimmed">
+                  <Aside>
                     Validation MRR is filtered, over both sides. The interval is test MRR's, over
                     test triples; ± is the deviation over seeds. Size counts parameters.
                     <PrunedNote dataset={dataset.id} />
-                  </Text>
+                  </Aside>
                 </Stack>
               </Paper>
               {data.total > 0 && <QualityPlot query={query} />}

@@ -1,7 +1,6 @@
-import { Anchor } from "@mantine/core";
-import { Link } from "react-router";
 import { api, NOW_AND_THEN } from "../api/client";
 import { plural } from "../format";
+import { TextLink } from "../ui/text";
 
 /** A pruned trial has no final figures to rank, but must not seem to have vanished. */
 export function PrunedNote({ dataset }: { dataset: number }) {
@@ -20,9 +19,9 @@ export function PrunedNote({ dataset }: { dataset: number }) {
     <>
       {" "}
       Not ranked:{" "}
-      <Anchor inherit component={Link} to={`/runs?status=pruned&dataset=${dataset}`}>
+      <TextLink to={`/runs?status=pruned&dataset=${dataset}`}>
         {plural(pruned, "pruned trial")}
-      </Anchor>
+      </TextLink>
       .
     </>
   );

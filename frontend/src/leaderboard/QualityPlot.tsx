@@ -4,9 +4,9 @@ import { useNavigate } from "react-router";
 import { api, NOW_AND_THEN } from "../api/client";
 import { Chart, LEGEND } from "../charts/Chart";
 import { count, duration, share } from "../format";
-import { useModels } from "../ui/ModelName";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
+import { useModels } from "../ui/useModels";
 import type { BoardQuery } from "./state";
 
 const MOST_PLOTTED = 200;

@@ -3,10 +3,10 @@ import type { ReactNode } from "react";
 import { http } from "../api/client";
 import { ExportMenu } from "../ui/ExportMenu";
 import { Filter } from "../ui/Filter";
-import { useModels } from "../ui/ModelName";
 import { SearchBox } from "../ui/SearchBox";
-import { ViewSwitches } from "../ui/Switches";
+import { useModels } from "../ui/useModels";
 import type { UrlChange } from "../ui/useUrlState";
+import { ViewSwitches } from "../ui/ViewSwitches";
 import type { BoardQuery, BoardState } from "./state";
 
 interface Props {

@@ -1,6 +1,6 @@
 import type { paths } from "../api/schema";
 import type { Sorting } from "../ui/DataTable";
-import { DEFAULT_VIEW } from "../ui/Switches";
+import { DEFAULT_VIEW } from "../ui/ViewSwitches";
 
 export type BoardQuery = NonNullable<paths["/api/leaderboard"]["get"]["parameters"]["query"]>;
 

@@ -1,6 +1,6 @@
 import type { Schemas } from "../api/client";
 import { share } from "../format";
-import { useModels } from "../ui/ModelName";
+import { useModels } from "../ui/useModels";
 
 /** Leaderboard entries as a select's options, with the chosen run among them wherever it ranks. */
 export function useRunChoices(entries: Schemas["Entry"][], chosen: string) {

@@ -1,8 +1,8 @@
-import { Anchor, TagsInput, Text } from "@mantine/core";
-import { Link } from "react-router";
+import { TagsInput } from "@mantine/core";
 import { api } from "../api/client";
 import { ago, moment } from "../format";
 import { Panel } from "../ui/Page";
+import { Aside, RunLink } from "../ui/text";
 import type { Run } from "./status";
 
 const ALIAS = "/api/datasets/{dataset}/aliases/{alias}";
@@ -51,21 +51,14 @@ function History({ dataset, alias }: { dataset: number; alias: string }) {
     params: { path: { dataset: String(dataset), alias }, query: { limit: MOVES_SHOWN } },
   });
   return (
-    <Text size="xs" c="dimmed" className="name">
+    <Aside className="name">
       <b>{alias}</b>
       {moves.data?.items.map(({ run_id, at }, index) => (
         <span key={at} title={moment(at)}>
           {index === 0 ? ": " : ", before that "}
-          {run_id === null ? (
-            "removed"
-          ) : (
-            <Anchor inherit component={Link} to={`/runs/${run_id}`}>
-              run {run_id}
-            </Anchor>
-          )}{" "}
-          ({ago(at)})
+          {run_id === null ? "removed" : <RunLink id={run_id} />} ({ago(at)})
         </span>
       ))}
-    </Text>
+    </Aside>
   );
 }

@@ -1,28 +1,29 @@
-import { Stack, Text } from "@mantine/core";
+import { Stack } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { api, type Schemas } from "../api/client";
-import { useStatistics } from "../datasets/DatasetChoice";
-import { count, METRICS, plural } from "../format";
+import { useStatistics } from "../datasets/dataset";
+import { METRICS, plural } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Panel } from "../ui/Page";
-import { type NumberColumn, RelationTable } from "../ui/RelationTable";
-import { DEFAULT_VIEW, type HeldOut, SplitSwitch, ViewSwitches } from "../ui/Switches";
+import { asColumn, type NumberColumn, RelationTable } from "../ui/RelationTable";
 import { Loaded } from "../ui/states";
+import { Aside } from "../ui/text";
 import { useUrlState } from "../ui/useUrlState";
+import { DEFAULT_VIEW, type HeldOut, SplitSwitch, ViewSwitches } from "../ui/ViewSwitches";
 
-interface Figures {
+interface Result {
   kind: string;
   triples: number;
   scores: Schemas["Figures"];
 }
 
-const NUMBERS: NumberColumn<Figures>[] = [
+const NUMBERS: NumberColumn<Result>[] = [
   { key: "triples", label: "Triples", value: (row) => row.triples },
   ...METRICS.map(({ key, label, format }) => ({
     key,
     label,
-    value: (row: Figures) => row.scores[key],
-    cell: (row: Figures) => format(row.scores[key]),
+    value: (row: Result) => row.scores[key],
+    cell: (row: Result) => format(row.scores[key]),
   })),
 ];
 
@@ -33,25 +34,20 @@ const KIND_MEANINGS: Record<string, string> = {
   "N-N": "many heads, many tails",
 };
 
-const KIND_COLUMNS: Column<Figures>[] = [
+const KIND_COLUMNS: Column<Result>[] = [
   {
     key: "kind",
     label: "Kind of relation",
     cell: ({ kind }) => (
       <span className="nowrap">
         {kind}{" "}
-        <Text span size="xs" c="dimmed" ml={4}>
+        <Aside span ml={4}>
           {KIND_MEANINGS[kind]}
-        </Text>
+        </Aside>
       </span>
     ),
   },
-  ...NUMBERS.map((column) => ({
-    cell: (row: Figures) => count(column.value(row)),
-    ...column,
-    numeric: true,
-    width: 84,
-  })),
+  ...NUMBERS.map(asColumn),
 ];
 
 export function Breakdown({ run }: { run: Schemas["Run"] }) {
@@ -92,7 +88,7 @@ export function Breakdown({ run }: { run: Schemas["Run"] }) {
       <Loaded query={results}>
         {({ triples, per_kind, per_relation }) => (
           <Stack gap="lg">
-            <DataTable<Figures>
+            <DataTable<Result>
               label="Results by kind of relation"
               columns={KIND_COLUMNS}
               rows={[

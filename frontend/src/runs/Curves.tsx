@@ -3,15 +3,15 @@ import { useQueries } from "@tanstack/react-query";
 import type { EChartsOption, LineSeriesOption } from "echarts";
 import { useState } from "react";
 import { api, LIVE, type Schemas } from "../api/client";
+import { useRefetchWhenEnded } from "../api/useRefetchWhenEnded";
 import { Chart, LEGEND } from "../charts/Chart";
 import { seriesColor } from "../charts/palette";
 import { count } from "../format";
+import { Choice } from "../ui/Choice";
 import { Panel } from "../ui/Page";
-import { Choice } from "../ui/Switches";
 import { Failure } from "../ui/states";
-import { useRefetchWhenEnded } from "./status";
 
-export interface CurveOf {
+interface NamedRun {
   id: number;
   name: string;
 }
@@ -24,7 +24,7 @@ interface Line {
 const VALIDATION = { mrr: "MRR", hits_at_1: "Hits@1", hits_at_10: "Hits@10" };
 const HEIGHT = 250;
 
-export function Curves({ runs, live }: { runs: CurveOf[]; live: boolean }) {
+export function Curves({ runs, live }: { runs: NamedRun[]; live: boolean }) {
   const [metric, setMetric] = useState<keyof typeof VALIDATION>("mrr");
   const [scale, setScale] = useState<"value" | "log">("value");
   const curves = useQueries({

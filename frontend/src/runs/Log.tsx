@@ -2,10 +2,11 @@ import { Anchor, Code } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, LIVE } from "../api/client";
+import { useRefetchWhenEnded } from "../api/useRefetchWhenEnded";
 import { count } from "../format";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
-import { isLive, type Run, useRefetchWhenEnded } from "./status";
+import { isLive, type Run } from "./status";
 
 const LINES = 300;
 

@@ -60,7 +60,6 @@ export function RunActions({ run }: { run: Run }) {
           />
         </>
       )}
-
       <Action icon={GitCompare} to={`/compare?runs=${run.id}`}>
         Compare
       </Action>

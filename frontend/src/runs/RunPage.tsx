@@ -1,12 +1,10 @@
-import { Alert, Anchor, Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
-import { Link, Navigate, useParams } from "react-router";
+import { Alert, Group, Paper, SimpleGrid, Stack } from "@mantine/core";
+import { Navigate, useParams } from "react-router";
 import { api, LIVE } from "../api/client";
-import { datasetName } from "../datasets/DatasetChoice";
 import { ModelDetails } from "../evidence/ModelDetails";
-import { count, duration, moment, plural, setting, share, size } from "../format";
-import { Facts, Figures } from "../ui/Facts";
-import { ModelName } from "../ui/ModelName";
-import { Page, Panel } from "../ui/Page";
+import { count, duration, plural, share, size } from "../format";
+import { Figures } from "../ui/Facts";
+import { Page } from "../ui/Page";
 import { Loaded } from "../ui/states";
 import { AliasBadges } from "../ui/Tags";
 import { Aliases } from "./Aliases";
@@ -14,6 +12,7 @@ import { Annotations } from "./Annotations";
 import { Breakdown } from "./Breakdown";
 import { Curves } from "./Curves";
 import { Log } from "./Log";
+import { Configuration, Environment, Origin } from "./provenance";
 import { RunActions } from "./RunActions";
 import { isLive, type Run, RunProgress, StatusBadge } from "./status";
 
@@ -52,37 +51,7 @@ function RunDetails({ run }: { run: Run }) {
         <Group gap="xs">
           <StatusBadge run={run} />
           <AliasBadges aliases={run.aliases} />
-          <span>
-            <ModelName model={run.model} /> on{" "}
-            <Anchor component={Link} to={`/?dataset=${run.dataset_id}`}>
-              {datasetName({ name: run.dataset, version: run.dataset_version })}
-            </Anchor>
-            , {run.recipe} recipe
-            {run.sweep_id && (
-              <>
-                , trial {run.trial} of{" "}
-                <Anchor component={Link} to={`/sweeps/${run.sweep_id}`}>
-                  sweep {run.sweep_id}
-                </Anchor>
-              </>
-            )}
-            {run.start_from && !run.extends && (
-              <>
-                , starting from{" "}
-                <Anchor component={Link} to={`/runs/${run.start_from}`}>
-                  run {run.start_from}
-                </Anchor>
-              </>
-            )}
-            {run.extends && (
-              <>
-                , extending{" "}
-                <Anchor component={Link} to={`/runs/${run.extends}`}>
-                  run {run.extends}
-                </Anchor>
-              </>
-            )}
-          </span>
+          <Origin run={run} />
         </Group>
       }
       actions={<RunActions run={run} />}
@@ -122,35 +91,11 @@ function RunDetails({ run }: { run: Run }) {
       {run.status === "succeeded" && <ModelDetails run={run} />}
       <Log run={run} />
       <SimpleGrid cols={{ base: 1, sm: 2 }} style={{ alignItems: "start" }}>
-        <Panel
-          title="Configuration"
-          about="Bold settings were submitted; the rest came from the recipe."
-        >
-          <Facts
-            entries={Object.entries(run.config).map(([name, value]) => [
-              name,
-              <Text key={name} span inherit fw={name in run.overrides ? 700 : undefined}>
-                {setting(value)}
-              </Text>,
-            ])}
-          />
-        </Panel>
+        <Configuration run={run} />
         <Stack>
           <Annotations run={run} />
           {run.status === "succeeded" && <Aliases run={run} />}
-          <Panel title="Environment">
-            <Facts
-              entries={[
-                ["Device", run.device_name ?? `${run.device} (asked for)`],
-                ["Worker", setting(run.worker ?? undefined)],
-                ["Attempts", count(run.attempt)],
-                ["Submitted", moment(run.created_at)],
-                ["Started", moment(run.started_at)],
-                ["Ended", moment(run.finished_at)],
-                ...Object.entries(run.versions ?? {}),
-              ]}
-            />
-          </Panel>
+          <Environment run={run} />
         </Stack>
       </SimpleGrid>
     </Page>

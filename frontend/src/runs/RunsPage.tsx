@@ -1,17 +1,19 @@
-import { Anchor, Group, Paper, Stack, Text } from "@mantine/core";
+import { Group, Paper, Stack } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { Activity } from "lucide-react";
-import { Link } from "react-router";
 import { api, LIVE, NOW_AND_THEN } from "../api/client";
-import { useComparisonPicker } from "../compare/selection";
-import { datasetName, useDatasets } from "../datasets/DatasetChoice";
+import { useComparisonPicker } from "../compare/useComparisonPicker";
+import { datasetName, useDatasets } from "../datasets/dataset";
 import { duration, plural, share } from "../format";
-import { type Column, DataTable, Pager, paging } from "../ui/DataTable";
+import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { Filter } from "../ui/Filter";
-import { ModelName, useModels } from "../ui/ModelName";
+import { ModelName } from "../ui/ModelName";
 import { Page } from "../ui/Page";
+import { Pager, paging } from "../ui/paging";
 import { Empty, Loaded } from "../ui/states";
 import { AliasBadges, Tags } from "../ui/Tags";
+import { Aside, TextLink } from "../ui/text";
+import { useModels } from "../ui/useModels";
 import { useUrlState } from "../ui/useUrlState";
 import { DATASET_COLUMN, SUBMITTED_COLUMN } from "./columns";
 import { isLive, type Run, RunProgress, STATUSES, StatusBadge } from "./status";
@@ -23,14 +25,14 @@ const COLUMNS: Column<Run>[] = [
     label: "Run",
     cell: ({ id, aliases, tags, sweep_id }) => (
       <Group gap={6}>
-        <Anchor component={Link} to={`/runs/${id}`} className="nowrap">
+        <TextLink to={`/runs/${id}`} className="nowrap">
           Run {id}
-        </Anchor>
+        </TextLink>
         <AliasBadges aliases={aliases} />
         {sweep_id && (
-          <Anchor component={Link} to={`/sweeps/${sweep_id}`} size="xs" c="dimmed">
+          <TextLink to={`/sweeps/${sweep_id}`} size="xs" c="dimmed">
             sweep {sweep_id}
-          </Anchor>
+          </TextLink>
         )}
         <Tags tags={tags} />
       </Group>
@@ -47,34 +49,22 @@ const COLUMNS: Column<Run>[] = [
       isLive(run) ? (
         <RunProgress run={run} size="xs" />
       ) : (
-        <Text size="xs" c="dimmed" lineClamp={2}>
-          {run.error ?? plural(run.epoch, "epoch")}
-        </Text>
+        <Aside lineClamp={2}>{run.error ?? plural(run.epoch, "epoch")}</Aside>
       ),
   },
-  {
-    key: "valid",
-    label: "Valid MRR",
-    numeric: true,
-    cell: (run) => share(run.metrics?.valid?.filtered.both.mrr),
-  },
-  {
-    key: "time",
-    label: "Training",
-    numeric: true,
-    cell: (run) => duration(run.training_seconds || null),
-  },
+  numberColumn("Valid MRR", (run) => share(run.metrics?.valid?.filtered.both.mrr)),
+  numberColumn("Training", (run) => duration(run.training_seconds || null)),
   SUBMITTED_COLUMN,
 ];
 
 export function RunsPage() {
   const [state, change] = useUrlState({ status: "", dataset: "", model: "", page: "1" });
-  const { pager, window } = paging(state.page, change);
+  const { pager, slice } = paging(state.page, change);
   const picker = useComparisonPicker();
   const { models } = useModels();
   const datasets = useDatasets().data?.items ?? [];
   const query = {
-    ...window,
+    ...slice,
     ...(state.status === "pruned"
       ? { pruned: true }
       : state.status && { status: [state.status as Run["status"]], pruned: false }),

@@ -1,10 +1,10 @@
 import { Alert, Anchor, Badge, Code, Text } from "@mantine/core";
-import { Link } from "react-router";
 import { api, LIVE, type Schemas } from "../api/client";
 import { ago, plural } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
+import { TextLink } from "../ui/text";
 
 const POLLING = { refetchInterval: 2 * LIVE };
 
@@ -22,12 +22,7 @@ const COLUMNS: Column<Schemas["Worker"]>[] = [
     label: "Doing",
     width: "30%",
     cell: ({ alive, run_id, discovery_id, seen_at }) => {
-      if (!alive)
-        return (
-          <Badge color="red" miw="max-content">
-            Last seen {ago(seen_at)}
-          </Badge>
-        );
+      if (!alive) return <Badge color="red">Last seen {ago(seen_at)}</Badge>;
       if (discovery_id !== null) return `Discovery ${discovery_id}`;
       if (run_id === null)
         return (
@@ -35,11 +30,7 @@ const COLUMNS: Column<Schemas["Worker"]>[] = [
             Idle
           </Text>
         );
-      return (
-        <Anchor component={Link} to={`/runs/${run_id}`}>
-          Run {run_id}
-        </Anchor>
-      );
+      return <TextLink to={`/runs/${run_id}`}>Run {run_id}</TextLink>;
     },
   },
 ];

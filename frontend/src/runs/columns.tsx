@@ -1,23 +1,13 @@
-import { Text } from "@mantine/core";
-import { datasetName } from "../datasets/DatasetChoice";
-import { ago, moment } from "../format";
-import type { Column } from "../ui/DataTable";
+import { trainedOn } from "../datasets/dataset";
+import { type Column, numberColumn } from "../ui/DataTable";
+import { Ago } from "../ui/text";
 
 export const DATASET_COLUMN: Column<{ dataset: string; dataset_version: number }> = {
   key: "dataset",
   label: "Dataset",
-  cell: ({ dataset, dataset_version }) => (
-    <span className="name">{datasetName({ name: dataset, version: dataset_version })}</span>
-  ),
+  cell: (row) => <span className="name">{trainedOn(row)}</span>,
 };
 
-export const SUBMITTED_COLUMN: Column<{ created_at: string }> = {
-  key: "created",
-  label: "Submitted",
-  numeric: true,
-  cell: ({ created_at }) => (
-    <Text size="xs" c="dimmed" title={moment(created_at)}>
-      {ago(created_at)}
-    </Text>
-  ),
-};
+export const SUBMITTED_COLUMN = numberColumn("Submitted", (row: { created_at: string }) => (
+  <Ago time={row.created_at} />
+));

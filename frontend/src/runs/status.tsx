@@ -1,5 +1,4 @@
 import { Badge, Progress, Stack, Text } from "@mantine/core";
-import { useEffect, useEffectEvent, useRef } from "react";
 import type { Schemas } from "../api/client";
 import { count, duration } from "../format";
 
@@ -24,27 +23,11 @@ const PHASES = {
 export const isLive = ({ status }: { status: string }) =>
   status === "queued" || status === "running";
 
-/** Polling stops when a run ends, just before its last records have been fetched. */
-export function useRefetchWhenEnded(live: boolean, refetch: () => unknown) {
-  const wasLive = useRef(live);
-  const fetchTheRest = useEffectEvent(refetch);
-  useEffect(() => {
-    if (wasLive.current && !live) fetchTheRest();
-    wasLive.current = live;
-  }, [live]);
-}
+type HasStatus = Pick<Run, "status"> & Partial<Pick<Run, "pruned" | "cancel_requested">>;
 
-export function StatusBadge({
-  run,
-}: {
-  run: Pick<Run, "status"> & Partial<Pick<Run, "pruned" | "cancel_requested">>;
-}) {
+export function StatusBadge({ run }: { run: HasStatus }) {
   const { label, color } = STATUSES[run.pruned ? "pruned" : run.status];
-  return (
-    <Badge color={color} miw="max-content">
-      {isLive(run) && run.cancel_requested ? "Cancelling" : label}
-    </Badge>
-  );
+  return <Badge color={color}>{isLive(run) && run.cancel_requested ? "Cancelling" : label}</Badge>;
 }
 
 function activity({ waiting_for, phase, epoch, config, progress, training_seconds }: Run): string {

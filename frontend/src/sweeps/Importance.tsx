@@ -1,6 +1,7 @@
 import { Group, Progress, Stack, Text } from "@mantine/core";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
+import { Aside } from "../ui/text";
 import type { Sweep } from "./status";
 import { useSweepList } from "./useSweepList";
 
@@ -19,9 +20,7 @@ export function Importance({ sweep }: { sweep: Sweep }) {
               <Stack component="li" key={setting} gap={2}>
                 <Group justify="space-between">
                   <span>{setting}</span>
-                  <Text size="xs" c="dimmed">
-                    {Math.round(100 * share)}%
-                  </Text>
+                  <Aside>{Math.round(100 * share)}%</Aside>
                 </Group>
                 <Progress value={100 * share} aria-label={setting} />
               </Stack>

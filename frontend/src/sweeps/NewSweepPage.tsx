@@ -1,14 +1,17 @@
 import { useNavigate } from "react-router";
 import { api, type Schemas } from "../api/client";
-import { type Dataset, WithDataset } from "../datasets/DatasetChoice";
+import type { Dataset } from "../datasets/dataset";
+import { WithDataset } from "../datasets/WithDataset";
 import { plural } from "../format";
 import { LaunchForm } from "../launch/LaunchForm";
-import { useModels } from "../ui/ModelName";
 import { Page } from "../ui/Page";
 import { Loaded } from "../ui/states";
+import { useModels } from "../ui/useModels";
 import { useUrlState } from "../ui/useUrlState";
-import { Budget, Searched, WhatToSearch } from "./panels";
+import { HowToSearch } from "./HowToSearch";
+import { SearchedSettings } from "./SearchedSettings";
 import { useSweepDraft } from "./useSweepDraft";
+import { WhatToSearch } from "./WhatToSearch";
 
 export function NewSweepPage() {
   const [{ dataset }] = useUrlState({ dataset: "" });
@@ -46,8 +49,8 @@ function SweepForm({ dataset, models }: { dataset: Dataset; models: Schemas["Mod
       {(faults) => (
         <>
           <WhatToSearch draft={draft} faults={faults} />
-          <Budget draft={draft} faults={faults} />
-          <Searched draft={draft} faults={faults} />
+          <HowToSearch draft={draft} faults={faults} />
+          <SearchedSettings draft={draft} faults={faults} />
         </>
       )}
     </LaunchForm>

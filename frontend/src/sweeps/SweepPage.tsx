@@ -1,19 +1,18 @@
-import { Alert, Anchor, Grid, Group, Paper } from "@mantine/core";
-import { Play, Square, Trophy } from "lucide-react";
-import { Link, useParams } from "react-router";
-import { api, http, LIVE } from "../api/client";
-import { datasetName } from "../datasets/DatasetChoice";
+import { Alert, Grid, Group, Paper } from "@mantine/core";
+import { useParams } from "react-router";
+import { api, LIVE } from "../api/client";
+import { trainedOn } from "../datasets/dataset";
 import { count, duration, setting } from "../format";
 import { StatusBadge } from "../runs/status";
-import { Action } from "../ui/Action";
-import { DeleteButton } from "../ui/DeleteButton";
 import { Facts, Figures } from "../ui/Facts";
 import { ModelName } from "../ui/ModelName";
 import { Page, Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
+import { TextLink } from "../ui/text";
 import { BestSoFar } from "./BestSoFar";
 import { Importance } from "./Importance";
 import { Parallel } from "./Parallel";
+import { SweepActions } from "./SweepActions";
 import { bySetting, spacesText } from "./spaceText";
 import {
   isChanging,
@@ -55,11 +54,8 @@ function SweepDetails({ sweep }: { sweep: Sweep }) {
             <ModelName key={model} model={model} />
           ))}
           <span>
-            on{" "}
-            <Anchor component={Link} to={`/?dataset=${sweep.dataset_id}`}>
-              {datasetName({ name: sweep.dataset, version: sweep.dataset_version })}
-            </Anchor>
-            , {plan.recipe} recipe{searches && `, ${SAMPLERS[plan.sampler ?? "tpe"]} search`}
+            on <TextLink to={`/?dataset=${sweep.dataset_id}`}>{trainedOn(sweep)}</TextLink>,{" "}
+            {plan.recipe} recipe{searches && `, ${SAMPLERS[plan.sampler ?? "tpe"]} search`}
           </span>
         </Group>
       }
@@ -122,40 +118,5 @@ function SweepDetails({ sweep }: { sweep: Sweep }) {
         />
       </Panel>
     </Page>
-  );
-}
-
-function SweepActions({ sweep }: { sweep: Sweep }) {
-  const cancel = api.useMutation("post", "/api/sweeps/{id}/cancel");
-  const resume = api.useMutation("post", "/api/sweeps/{id}/resume");
-  const params = { path: { id: sweep.id } };
-  return (
-    <>
-      {sweep.status === "running" && (
-        <Action icon={Square} loading={cancel.isPending} onClick={() => cancel.mutate({ params })}>
-          Cancel
-        </Action>
-      )}
-      {(sweep.status === "cancelled" || sweep.status === "failed") && (
-        <Action icon={Play} loading={resume.isPending} onClick={() => resume.mutate({ params })}>
-          Resume
-        </Action>
-      )}
-      {sweep.best && (
-        <Action icon={Trophy} to={`/runs/${sweep.best.runs[0]}`}>
-          Best run
-        </Action>
-      )}
-      {!isChanging(sweep) && (
-        <DeleteButton
-          title={`Delete sweep ${sweep.id}?`}
-          loses="Its trials will be removed too, with their models and results."
-          remove={() =>
-            http.DELETE("/api/sweeps/{id}", { params: { ...params, query: { with_runs: true } } })
-          }
-          leaveTo="/sweeps"
-        />
-      )}
-    </>
   );
 }

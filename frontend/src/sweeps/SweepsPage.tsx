@@ -1,15 +1,16 @@
-import { Anchor, Group, Paper, Stack } from "@mantine/core";
+import { Group, Paper, Stack } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { Plus, SlidersHorizontal } from "lucide-react";
-import { Link } from "react-router";
 import { api, LIVE, NOW_AND_THEN } from "../api/client";
 import { DATASET_COLUMN, SUBMITTED_COLUMN } from "../runs/columns";
 import { StatusBadge } from "../runs/status";
 import { Action } from "../ui/Action";
-import { type Column, DataTable, Pager, paging } from "../ui/DataTable";
+import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { ModelName } from "../ui/ModelName";
 import { Page } from "../ui/Page";
+import { Pager, paging } from "../ui/paging";
 import { Empty, Loaded } from "../ui/states";
+import { TextLink } from "../ui/text";
 import { useUrlState } from "../ui/useUrlState";
 import { isChanging, type Sweep, SweepProgress, sweepName, withDeviation } from "./status";
 
@@ -18,9 +19,9 @@ const COLUMNS: Column<Sweep>[] = [
     key: "sweep",
     label: "Sweep",
     cell: (sweep) => (
-      <Anchor component={Link} to={`/sweeps/${sweep.id}`} className="name">
+      <TextLink to={`/sweeps/${sweep.id}`} className="name">
         {sweepName(sweep)}
-      </Anchor>
+      </TextLink>
     ),
   },
   { key: "status", label: "Status", cell: (sweep) => <StatusBadge run={sweep} /> },
@@ -42,22 +43,19 @@ const COLUMNS: Column<Sweep>[] = [
     width: 300,
     cell: (sweep) => <SweepProgress sweep={sweep} size="xs" />,
   },
-  {
-    key: "best",
-    label: "Best valid MRR",
-    numeric: true,
-    cell: ({ best }) => withDeviation(best?.valid_mrr, best?.valid_mrr_deviation),
-  },
+  numberColumn("Best valid MRR", ({ best }) =>
+    withDeviation(best?.valid_mrr, best?.valid_mrr_deviation),
+  ),
   SUBMITTED_COLUMN,
 ];
 
 export function SweepsPage() {
   const [state, change] = useUrlState({ page: "1" });
-  const { pager, window } = paging(state.page, change);
+  const { pager, slice } = paging(state.page, change);
   const sweeps = api.useQuery(
     "get",
     "/api/sweeps",
-    { params: { query: window } },
+    { params: { query: slice } },
     {
       placeholderData: keepPreviousData,
       refetchInterval: ({ state }) =>

@@ -1,6 +1,6 @@
 import type { Schemas } from "../api/client";
 import { setting } from "../format";
-import { type FieldSchema, isList, parseSetting } from "../launch/SettingField";
+import { type FieldSchema, isList, parseSetting } from "../launch/schema";
 
 export type Dimension = Schemas["Range"] | unknown[];
 
@@ -24,7 +24,7 @@ export function readField(
   return values.length > 1 ? { search: values } : { fixed: values[0] };
 }
 
-export function spaceText(dimension: Dimension): string {
+function spaceText(dimension: Dimension): string {
   if (!Array.isArray(dimension))
     return `${dimension.low}..${dimension.high}${dimension.log ? " log" : ""}`;
   return dimension.map(setting).join(dimension.some(Array.isArray) ? "; " : ", ");

@@ -1,13 +1,13 @@
-import { Anchor } from "@mantine/core";
-import { Link } from "react-router";
 import type { Schemas } from "../api/client";
-import { useComparisonPicker } from "../compare/selection";
+import { useComparisonPicker } from "../compare/useComparisonPicker";
 import { count, duration, METRICS, setting, share } from "../format";
 import { StatusBadge } from "../runs/status";
-import { type Column, DataTable, Pager, paging, type Sorting } from "../ui/DataTable";
+import { type Column, DataTable, numberColumn, type Sorting } from "../ui/DataTable";
 import { ModelName } from "../ui/ModelName";
 import { Panel } from "../ui/Page";
+import { Pager, paging } from "../ui/paging";
 import { Loaded } from "../ui/states";
+import { TextLink } from "../ui/text";
 import { useUrlState } from "../ui/useUrlState";
 import { bySetting } from "./spaceText";
 import { type Sweep, type Trial, withDeviation } from "./status";
@@ -33,7 +33,7 @@ export function Trials({ sweep, trials }: { sweep: Sweep; trials: Trial[] }) {
     sort: "valid_mrr",
     order: "desc" as Sorting["order"],
   });
-  const { pager, window } = paging(page, change);
+  const { pager, slice } = paging(page, change);
   const picker = useComparisonPicker();
   const figure = (trial: Trial) => Number(trial[sorting.sort as keyof Trial] ?? -1);
   const sign = sorting.order === "asc" ? 1 : -1;
@@ -52,9 +52,9 @@ export function Trials({ sweep, trials }: { sweep: Sweep; trials: Trial[] }) {
       label: "Trial",
       firstOrder: "asc",
       cell: ({ id, number }) => (
-        <Anchor component={Link} to={`/runs/${id}`} className="nowrap">
+        <TextLink to={`/runs/${id}`} className="nowrap">
           Trial {number}
-        </Anchor>
+        </TextLink>
       ),
     },
     { key: "status", label: "Status", cell: (trial) => <StatusBadge run={trial} /> },
@@ -69,7 +69,7 @@ export function Trials({ sweep, trials }: { sweep: Sweep; trials: Trial[] }) {
       <DataTable
         label="Trials"
         columns={columns}
-        rows={sorted.slice(window.offset, window.offset + window.limit)}
+        rows={sorted.slice(slice.offset, slice.offset + slice.limit)}
         rowKey={({ id }) => id}
         minWidth={90 * columns.length}
         sorting={sorting}
@@ -83,20 +83,13 @@ export function Trials({ sweep, trials }: { sweep: Sweep; trials: Trial[] }) {
 export function Configurations({ sweep }: { sweep: Sweep }) {
   const columns: Column<Schemas["Configuration"]>[] = [
     ...choiceColumns(sweep),
-    { key: "seeds", label: "Seeds", numeric: true, cell: ({ runs }) => runs.length },
-    {
-      key: "valid",
-      label: "Valid MRR",
-      numeric: true,
-      cell: (row) => withDeviation(row.valid_mrr, row.valid_mrr_deviation),
-    },
-    ...METRICS.map(({ key, label, format }) => ({
-      key,
-      label: `Test ${label}`,
-      numeric: true,
-      cell: ({ test, test_deviation }: Schemas["Configuration"]) =>
+    numberColumn("Seeds", ({ runs }) => runs.length),
+    numberColumn("Valid MRR", (row) => withDeviation(row.valid_mrr, row.valid_mrr_deviation)),
+    ...METRICS.map(({ key, label, format }) =>
+      numberColumn(`Test ${label}`, ({ test, test_deviation }: Schemas["Configuration"]) =>
         withDeviation(test?.[key], test_deviation?.[key], format),
-    })),
+      ),
+    ),
   ];
   return (
     <Panel

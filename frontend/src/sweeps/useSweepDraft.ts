@@ -1,9 +1,9 @@
 import { useDebouncedValue, useSetState } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { api, type Schemas } from "../api/client";
-import type { Dataset } from "../datasets/DatasetChoice";
+import type { Dataset } from "../datasets/dataset";
 import { type Placement, placed } from "../launch/LaunchForm";
-import { schemaOf } from "../launch/SettingField";
+import { schemaOf } from "../launch/schema";
 import { type Dimension, readField } from "./spaceText";
 
 export type SweepDraft = ReturnType<typeof useSweepDraft>;

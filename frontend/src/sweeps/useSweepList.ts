@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { http, LIVE, type Schemas } from "../api/client";
-import { useRefetchWhenEnded } from "../runs/status";
+import { useRefetchWhenEnded } from "../api/useRefetchWhenEnded";
 import { isChanging, type Sweep } from "./status";
 
 interface Lists {

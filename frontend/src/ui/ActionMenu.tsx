@@ -1,8 +1,9 @@
-import { Menu, Text } from "@mantine/core";
+import { Menu } from "@mantine/core";
 import type { LucideIcon } from "lucide-react";
 import { Action } from "./Action";
+import { Aside } from "./text";
 
-export interface MenuEntry {
+interface MenuEntry {
   label: string;
   about?: string;
   onPick: () => void;
@@ -27,11 +28,7 @@ export function ActionMenu({ icon, label, entries, loading }: Props) {
         {entries.map(({ label, about, onPick }) => (
           <Menu.Item key={label} onClick={onPick}>
             {label}
-            {about && (
-              <Text size="xs" c="dimmed">
-                {about}
-              </Text>
-            )}
+            {about && <Aside>{about}</Aside>}
           </Menu.Item>
         ))}
       </Menu.Dropdown>

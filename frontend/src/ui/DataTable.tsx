@@ -1,7 +1,6 @@
-import { Group, Pagination, Table, Text, UnstyledButton } from "@mantine/core";
+import { Table, UnstyledButton } from "@mantine/core";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
-import { count } from "../format";
 
 export interface Column<Row> {
   key: string;
@@ -18,7 +17,7 @@ export interface Sorting {
   order: "asc" | "desc";
 }
 
-export interface DataTableProps<Row> {
+interface Props<Row> {
   label: string;
   columns: Column<Row>[];
   rows: Row[];
@@ -31,7 +30,7 @@ export interface DataTableProps<Row> {
   onSort?: (sorting: Sorting) => void;
 }
 
-export function DataTable<Row>(props: DataTableProps<Row>) {
+export function DataTable<Row>(props: Props<Row>) {
   const { label, columns, rows, rowKey, rowClass, below, minWidth = 0, sorting, onSort } = props;
   return (
     <Table.ScrollContainer minWidth={minWidth} type="native">
@@ -69,7 +68,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
   );
 }
 
-type HeaderProps<Row> = Pick<DataTableProps<Row>, "sorting" | "onSort"> & { column: Column<Row> };
+type HeaderProps<Row> = Pick<Props<Row>, "sorting" | "onSort"> & { column: Column<Row> };
 
 function Header<Row>({ column, sorting, onSort }: HeaderProps<Row>) {
   const { key, label, numeric, width, firstOrder } = column;
@@ -100,38 +99,6 @@ function Header<Row>({ column, sorting, onSort }: HeaderProps<Row>) {
   );
 }
 
-interface PagerProps {
-  page: number;
-  size: number;
-  total: number;
-  onChange: (page: number) => void;
-}
-
-export function Pager({ page, size, total, onChange }: PagerProps) {
-  if (total <= size && page === 1) return null;
-  const first = Math.min(total, (page - 1) * size + 1);
-  return (
-    <Group justify="space-between" gap="xs">
-      <Text size="xs" c="dimmed">
-        {count(first)}–{count(Math.min(total, page * size))} of {count(total)}
-      </Text>
-      <Pagination
-        size="sm"
-        value={page}
-        total={Math.ceil(total / size)}
-        onChange={onChange}
-        getControlProps={(control) => ({ "aria-label": `${control} page` })}
-      />
-    </Group>
-  );
-}
-
-/** For a list that the server pages: the request's parameters, and the pager's props. */
-export function paging(pageInUrl: string, change: (changes: { page: string }) => void) {
-  const page = Math.max(1, Number.parseInt(pageInUrl, 10) || 1);
-  const size = 25;
-  return {
-    window: { limit: size, offset: (page - 1) * size },
-    pager: { page, size, onChange: (next: number) => change({ page: String(next) }) },
-  };
+export function numberColumn<Row>(label: string, cell: Column<Row>["cell"]): Column<Row> {
+  return { key: label, label, cell, numeric: true };
 }

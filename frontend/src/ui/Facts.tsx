@@ -1,5 +1,6 @@
 import { Paper, SimpleGrid, Table, Text } from "@mantine/core";
 import type { ReactNode } from "react";
+import { Aside } from "./text";
 
 type Entries = [name: string, value: ReactNode][];
 
@@ -9,9 +10,7 @@ export function Figures({ entries }: { entries: Entries }) {
     <SimpleGrid cols={{ base: 2, xs: 3, md: entries.length }} spacing="sm">
       {entries.map(([name, value]) => (
         <Paper key={name} withBorder px="md" py="sm">
-          <Text size="xs" c="dimmed">
-            {name}
-          </Text>
+          <Aside>{name}</Aside>
           <Text size="xl" fw={600}>
             {value}
           </Text>

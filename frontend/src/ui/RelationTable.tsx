@@ -2,9 +2,11 @@ import { Stack, Text, TextInput } from "@mantine/core";
 import { Search } from "lucide-react";
 import { useState } from "react";
 import { count } from "../format";
-import { type Column, DataTable, Pager, type Sorting } from "./DataTable";
+import { type Column, DataTable, type Sorting } from "./DataTable";
+import { Pager } from "./paging";
 
 const PAGE_SIZE = 12;
+const NUMBER_WIDTH = 84;
 
 interface RelationRow {
   relation: string;
@@ -18,6 +20,13 @@ export interface NumberColumn<Row> {
   value: (row: Row) => number;
   cell?: Column<Row>["cell"];
 }
+
+export const asColumn = <Row,>(column: NumberColumn<Row>): Column<Row> => ({
+  cell: (row) => count(column.value(row)),
+  ...column,
+  numeric: true,
+  width: NUMBER_WIDTH,
+});
 
 interface Props<Row> {
   label: string;
@@ -45,13 +54,7 @@ export function RelationTable<Row extends RelationRow>({ label, rows, numbers, s
       cell: (row) => <span className="name">{row.label}</span>,
     },
     { key: "kind", label: "Kind", width: 60, cell: (row) => row.kind },
-    ...numbers.map((column) => ({
-      cell: (row: Row) => count(column.value(row)),
-      ...column,
-      numeric: true,
-      width: 84,
-      firstOrder: "desc" as const,
-    })),
+    ...numbers.map((column) => ({ ...asColumn(column), firstOrder: "desc" as const })),
   ];
   return (
     <Stack gap="xs">
@@ -74,7 +77,7 @@ export function RelationTable<Row extends RelationRow>({ label, rows, numbers, s
         columns={columns}
         rows={found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)}
         rowKey={(row) => row.relation}
-        minWidth={300 + 84 * numbers.length}
+        minWidth={300 + NUMBER_WIDTH * numbers.length}
         sorting={sorting}
         onSort={(next) => {
           setSorting(next);

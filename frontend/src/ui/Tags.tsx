@@ -1,6 +1,8 @@
 import { Badge, Group } from "@mantine/core";
 import { Crown } from "lucide-react";
 
+const TRUNCATED = { miw: 0, maw: 160 };
+
 export function ChampionBadge() {
   return (
     <Badge color="yellow" leftSection={<Crown size={12} />}>
@@ -14,7 +16,7 @@ export function AliasBadges({ aliases }: { aliases: string[] }) {
     alias === "champion" ? (
       <ChampionBadge key={alias} />
     ) : (
-      <Badge key={alias} color="yellow" maw={160} title={`Alias: ${alias}`}>
+      <Badge key={alias} color="yellow" {...TRUNCATED} title={`Alias: ${alias}`}>
         {alias}
       </Badge>
     ),
@@ -29,7 +31,7 @@ export function Tags({ tags, onPick }: { tags: string[]; onPick?: (tag: string) 
           key={tag}
           color="gray"
           fw={500}
-          maw={160}
+          {...TRUNCATED}
           title={tag}
           {...(onPick && {
             component: "button",

@@ -1,31 +1,7 @@
-import { SegmentedControl } from "@mantine/core";
+import { Choice } from "./Choice";
 
 export type View = { protocol: "filtered" | "raw"; side: "both" | "head" | "tail" };
 export const DEFAULT_VIEW: View = { protocol: "filtered", side: "both" };
-
-interface ChoiceProps<Value extends string> {
-  label: string;
-  options: Record<Value, string>;
-  value: Value;
-  onChange: (value: Value) => void;
-}
-
-export function Choice<Value extends string>({
-  label,
-  options,
-  value,
-  onChange,
-}: ChoiceProps<Value>) {
-  return (
-    <SegmentedControl
-      size="xs"
-      aria-label={label}
-      value={value}
-      data={Object.entries<string>(options).map(([value, label]) => ({ value, label }))}
-      onChange={(next) => onChange(next as Value)}
-    />
-  );
-}
 
 interface SwitchProps<State> {
   view: State;

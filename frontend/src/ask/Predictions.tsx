@@ -1,20 +1,15 @@
-import { Anchor, Paper, Text } from "@mantine/core";
+import { Paper, Text } from "@mantine/core";
 import { useClipboard } from "@mantine/hooks";
 import { Check, Link2, Search } from "lucide-react";
-import { Link } from "react-router";
 import { api } from "../api/client";
-import type { Dataset } from "../datasets/DatasetChoice";
 import { Action } from "../ui/Action";
+import { Choice } from "../ui/Choice";
 import { Panel } from "../ui/Page";
 import { curl, Snippet } from "../ui/Snippet";
-import { Choice } from "../ui/Switches";
 import { Empty, Loaded } from "../ui/states";
+import { Aside, RunLink } from "../ui/text";
 import { Answers } from "./Answers";
-import { useLabel } from "./NameInput";
-import { type AskProps, givenParts, goOn, type Question, subjectPart } from "./question";
-
-const modelChoice = (dataset: Dataset, { run }: Question) =>
-  run ? { run } : { dataset: String(dataset.id) };
+import { type AskProps, givenParts, goOn, modelChoice } from "./question";
 
 export function Predictions({ dataset, question, change }: AskProps) {
   const clipboard = useClipboard();
@@ -52,11 +47,7 @@ export function Predictions({ dataset, question, change }: AskProps) {
       about={
         run && (
           <>
-            Answered by{" "}
-            <Anchor component={Link} to={`/runs/${run}`}>
-              run {run}
-            </Anchor>
-            . Scores order the answers; they are not probabilities.
+            Answered by <RunLink id={run} />. Scores order the answers; they are not probabilities.
             {found.some(({ confidence }) => confidence != null) &&
               " Confidence is how often such an answer was a held-out fact."}
           </>
@@ -96,47 +87,8 @@ export function Predictions({ dataset, question, change }: AskProps) {
           )
         }
       </Loaded>
-      {unexplained && (
-        <Text size="xs" c="dimmed">
-          {unexplained}
-        </Text>
-      )}
+      {unexplained && <Aside>{unexplained}</Aside>}
       <Snippet text={curl(`/predict?${asText}`)} />
-    </Panel>
-  );
-}
-
-export function Nearest({ dataset, question, change }: AskProps) {
-  const part = subjectPart(question.find);
-  const entity = question[part];
-  const label = useLabel(dataset.id, "entity", entity);
-  const nearest = api.useQuery(
-    "get",
-    "/api/nearest",
-    { params: { query: { entity, ...modelChoice(dataset, question) } } },
-    { enabled: entity !== "" },
-  );
-  return (
-    <Panel
-      title="Nearest entities"
-      about={
-        entity
-          ? `Most like ${label}, in the model's vectors`
-          : `Choose a ${part} to see what the model finds alike.`
-      }
-    >
-      {entity && (
-        <Loaded query={nearest} height={400}>
-          {({ predictions }) => (
-            <Answers
-              label="Nearest entities"
-              answers={predictions}
-              scoreName="Cosine"
-              onPick={(id) => change({ [part]: id })}
-            />
-          )}
-        </Loaded>
-      )}
     </Panel>
   );
 }

@@ -1,0 +1,81 @@
+import { Badge, Button, CloseButton, Group } from "@mantine/core";
+import { seriesColor } from "../charts/palette";
+import { duration, METRICS } from "../format";
+import { type Run, StatusBadge } from "../runs/status";
+import { type Column, DataTable, numberColumn } from "../ui/DataTable";
+import { Dot } from "../ui/ModelName";
+import { Panel } from "../ui/Page";
+import { TextLink } from "../ui/text";
+import { type HeldOut, SPLIT_NAMES, type View } from "../ui/ViewSwitches";
+import { useRunName } from "./useRunName";
+
+interface Props {
+  runs: Run[];
+  view: View & { split: HeldOut };
+  setRuns: (ids: number[]) => void;
+}
+
+export function RunResults({ runs, view, setRuns }: Props) {
+  const name = useRunName();
+  const without = (id: number) => runs.map((run) => run.id).filter((other) => other !== id);
+
+  const columns: Column<Run>[] = [
+    {
+      key: "run",
+      label: "Run",
+      cell: (run) => (
+        <Group gap={0} wrap="nowrap" className="nowrap">
+          <Dot color={seriesColor(runs.indexOf(run))} />
+          <TextLink mr="xs" to={`/runs/${run.id}`}>
+            {name(run)}
+          </TextLink>
+          {run.status !== "succeeded" && <StatusBadge run={run} />}
+        </Group>
+      ),
+    },
+    {
+      key: "role",
+      label: "",
+      cell: (run) =>
+        run === runs[0] ? (
+          <Badge>Baseline</Badge>
+        ) : (
+          <Button
+            size="compact-xs"
+            variant="subtle"
+            color="gray"
+            fw={500}
+            onClick={() => setRuns([run.id, ...without(run.id)])}
+          >
+            Make baseline
+          </Button>
+        ),
+    },
+    ...METRICS.map(({ key, label, format }) =>
+      numberColumn(label, (run: Run) =>
+        format(run.metrics?.[view.split]?.[view.protocol][view.side][key]),
+      ),
+    ),
+    numberColumn("Training", (run) => duration(run.training_seconds)),
+    {
+      key: "remove",
+      label: "",
+      width: 40,
+      cell: ({ id }) => (
+        <CloseButton
+          size="sm"
+          aria-label={`Remove run ${id}`}
+          onClick={() => setRuns(without(id))}
+        />
+      ),
+    },
+  ];
+  return (
+    <Panel
+      title={`${SPLIT_NAMES[view.split]} results`}
+      about={runs.length === 1 && "Add another run to test it against this one."}
+    >
+      <DataTable label="Compared runs" columns={columns} rows={runs} rowKey={({ id }) => id} />
+    </Panel>
+  );
+}

@@ -1,0 +1,21 @@
+import { api, type Schemas } from "../api/client";
+
+export type Dataset = Schemas["Dataset"];
+
+export const datasetName = ({ name, version }: Pick<Dataset, "name" | "version">) =>
+  version > 1 ? `${name}@${version}` : name;
+
+/** The name of the dataset that a run or a sweep trains on. */
+export const trainedOn = (owner: { dataset: string; dataset_version: number }) =>
+  datasetName({ name: owner.dataset, version: owner.dataset_version });
+
+export const useDatasets = () =>
+  api.useQuery("get", "/api/datasets", { params: { query: { limit: 500 } } });
+
+export const useStatistics = (dataset: number) =>
+  api.useQuery(
+    "get",
+    "/api/datasets/{dataset}/statistics",
+    { params: { path: { dataset: String(dataset) } } },
+    { staleTime: "static" },
+  );

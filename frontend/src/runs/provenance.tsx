@@ -1,0 +1,65 @@
+import { Text } from "@mantine/core";
+import { trainedOn } from "../datasets/dataset";
+import { count, moment, setting } from "../format";
+import { Facts } from "../ui/Facts";
+import { ModelName } from "../ui/ModelName";
+import { Panel } from "../ui/Page";
+import { RunLink, TextLink } from "../ui/text";
+import type { Run } from "./status";
+
+export function Origin({ run }: { run: Run }) {
+  const earlier = run.extends ?? run.start_from;
+  return (
+    <span>
+      <ModelName model={run.model} /> on{" "}
+      <TextLink to={`/?dataset=${run.dataset_id}`}>{trainedOn(run)}</TextLink>, {run.recipe} recipe
+      {run.sweep_id && (
+        <>
+          , trial {run.trial} of{" "}
+          <TextLink to={`/sweeps/${run.sweep_id}`}>sweep {run.sweep_id}</TextLink>
+        </>
+      )}
+      {earlier && (
+        <>
+          , {run.extends ? "extending" : "starting from"} <RunLink id={earlier} />
+        </>
+      )}
+    </span>
+  );
+}
+
+export function Configuration({ run }: { run: Run }) {
+  return (
+    <Panel
+      title="Configuration"
+      about="Bold settings were submitted; the rest came from the recipe."
+    >
+      <Facts
+        entries={Object.entries(run.config).map(([name, value]) => [
+          name,
+          <Text key={name} span inherit fw={name in run.overrides ? 700 : undefined}>
+            {setting(value)}
+          </Text>,
+        ])}
+      />
+    </Panel>
+  );
+}
+
+export function Environment({ run }: { run: Run }) {
+  return (
+    <Panel title="Environment">
+      <Facts
+        entries={[
+          ["Device", run.device_name ?? `${run.device} (asked for)`],
+          ["Worker", setting(run.worker ?? undefined)],
+          ["Attempts", count(run.attempt)],
+          ["Submitted", moment(run.created_at)],
+          ["Started", moment(run.started_at)],
+          ["Ended", moment(run.finished_at)],
+          ...Object.entries(run.versions ?? {}),
+        ]}
+      />
+    </Panel>
+  );
+}
