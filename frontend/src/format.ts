@@ -9,7 +9,7 @@ export const size = (value: Maybe) => (value == null ? MISSING : compact.format(
 export const bytes = (value: number) => `${compact.format(value).replace("B", "G")}B`;
 export const percent = (value: number) => `${(100 * value).toFixed(1)}%`;
 export const share = (value: Maybe) => value?.toFixed(3) ?? MISSING;
-export const meanRank = (value: Maybe) => value?.toFixed(value < 100 ? 1 : 0) ?? MISSING;
+const meanRank = (value: Maybe) => value?.toFixed(value < 100 ? 1 : 0) ?? MISSING;
 export const signed = (value: number) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(4)}`;
 export const plural = (n: number, noun: string) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 

@@ -1,5 +1,6 @@
 import type { Dataset } from "../datasets/dataset";
 import type { UrlChange } from "../ui/useUrlState";
+import { runReference } from "./runReference";
 
 export type Part = "head" | "relation" | "tail";
 
@@ -15,7 +16,7 @@ export const DEFAULTS = {
   seen: "false",
 };
 
-export type Question = typeof DEFAULTS;
+type Question = typeof DEFAULTS;
 
 export interface AskProps {
   dataset: Dataset;
@@ -45,4 +46,4 @@ export function goOn({ find }: Question, answer: string): Partial<Question> {
 }
 
 export const modelChoice = (dataset: Dataset, { run }: Question) =>
-  run ? { run } : { dataset: String(dataset.id) };
+  run ? { run: runReference(dataset.id, run) } : { dataset: String(dataset.id) };

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { api, LIVE, type Schemas } from "../api/client";
 import { ModelPage } from "../ask/ModelPage";
 import { NameInput } from "../ask/NameInput";
+import { runReference } from "../ask/runReference";
 import type { Dataset } from "../datasets/dataset";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { isLive } from "../runs/status";
@@ -38,7 +39,7 @@ function Searches({ dataset, runs }: { dataset: Dataset; runs: Schemas["Entry"][
   const change = (changes: Partial<typeof state>) =>
     changeUrl({ dataset: String(dataset.id), run, ...changes });
 
-  const params = { path: { id: /^\d+$|:/.test(run) ? run : `${dataset.id}:${run}` } };
+  const params = { path: { id: runReference(dataset.id, run) } };
   const searches = api.useQuery(
     "get",
     "/api/runs/{id}/discoveries",

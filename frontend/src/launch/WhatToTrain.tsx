@@ -32,7 +32,7 @@ export function WhatToTrain({ draft, faults }: PanelProps<Draft>) {
         />
         <Select
           label="Model"
-          description={model && `${model.summary} ${model.paper}`}
+          description={model && `${model.summary} Source: ${model.paper}.`}
           disabled={startFrom !== null}
           maxDropdownHeight={420}
           data={models.map(({ name, title }) => ({ value: name, label: title }))}

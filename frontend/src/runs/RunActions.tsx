@@ -47,7 +47,8 @@ export function RunActions({ run }: { run: Run }) {
               Make champion
             </Action>
           )}
-          <Extend run={run} />
+          {/* A run that re-ranks another's model has no epochs of its own. */}
+          {!run.config.base_run && <Extend run={run} />}
           <ExportMenu
             files={{
               "Model, for kgmodels.load_model": () =>

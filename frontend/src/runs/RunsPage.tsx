@@ -30,7 +30,7 @@ const COLUMNS: Column<Run>[] = [
         </TextLink>
         <AliasBadges aliases={aliases} />
         {sweep_id && (
-          <TextLink to={`/sweeps/${sweep_id}`} size="xs" c="dimmed">
+          <TextLink to={`/sweeps/${sweep_id}`} fz="xs" c="dimmed">
             sweep {sweep_id}
           </TextLink>
         )}
