@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter, from_thread, to_thread
 
 from kgmodels_store import revision
 from kgmodels_store.database import Database
@@ -18,7 +18,7 @@ REMEMBERED_ANSWERS = 4096
 class Loaded(Generic[T]):
     """Large immutable objects by id, the least recently used dropped past a size in bytes.
 
-    Requests for one that is loading share that load and hold no thread while they wait.
+    Requests for one that is loading share that load.
     Only the event loop touches this, so it needs no lock.
     """
 
@@ -37,10 +37,15 @@ class Loaded(Generic[T]):
             self._loading[key] = asyncio.create_task(self._admit(key))
         return await asyncio.shield(self._loading[key])
 
+    def get_from_thread(self, key: int) -> T:
+        """For a route that is not `async`."""
+        return from_thread.run(self.get, key)
+
     async def _admit(self, key: int) -> T:
         try:
+            # Not among the routes' threads, which could all be waiting for this very load.
             value = await to_thread.run_sync(self._load, key, limiter=self._loaders)
-            size = await to_thread.run_sync(self._size, value)
+            size = await to_thread.run_sync(self._size, value, limiter=self._loaders)
         finally:
             del self._loading[key]
         self._ready[key] = (value, size)

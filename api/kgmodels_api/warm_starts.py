@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from anyio import from_thread
-
 from kgmodels.config import RunConfig, impossible
 from kgmodels.training.warm_start import inherited_triples, warm_config
 from kgmodels_api.services import Services
@@ -22,8 +20,8 @@ def warm_settings(
         run = runs.get_succeeded(session, start_from)
     if stated.get("recipe", run.recipe) != run.recipe:
         raise impossible("recipe", f"a warm start keeps run {run.id}'s, {run.recipe}; leave it out")
-    earlier = from_thread.run(services.models.get, start_from)
+    earlier = services.models.get_from_thread(start_from)
     model = stated.get("model", run.model)
     config = warm_config(model, run.recipe, overrides, dataset.stats, earlier.name, earlier.config)
-    inherited_triples(from_thread.run(services.graphs.get, dataset.id), earlier)
+    inherited_triples(services.graphs.get_from_thread(dataset.id), earlier)
     return model, run.recipe, config

@@ -2,6 +2,7 @@ import asyncio
 import threading
 
 import pytest
+from anyio import fail_after, to_thread
 
 from kgmodels_api.batching import Batcher
 from kgmodels_api.caches import Loaded
@@ -37,6 +38,17 @@ def test_a_slow_load_is_shared_and_holds_up_nobody_else():
 
     asyncio.run(ask())
     assert sorted(loads) == [1, 2]
+
+
+def test_a_load_ends_though_every_thread_of_the_routes_waits_for_it():
+    cache = Loaded(lambda key: key, size=lambda _: 1, limit=10)
+
+    async def ask():
+        to_thread.current_default_thread_limiter().total_tokens = 1
+        with fail_after(10):
+            return await to_thread.run_sync(cache.get_from_thread, 7, abandon_on_cancel=True)
+
+    assert asyncio.run(ask()) == 7
 
 
 def test_a_failed_load_is_tried_again():
