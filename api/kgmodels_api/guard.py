@@ -49,7 +49,7 @@ class Guard:
             await send(message)
 
         headers = Headers(scope=scope)
-        is_upload = scope["path"].startswith("/api/datasets")
+        is_upload = scope["method"] == "POST" and scope["path"].startswith("/api/datasets")
         setting = "max_upload_bytes" if is_upload else "max_request_bytes"
         limit = getattr(self._settings, setting)
         refusal = (

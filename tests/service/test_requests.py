@@ -83,6 +83,11 @@ def test_a_body_of_undeclared_length_is_limited_too(service):
     refusal(service.http.post("/api/runs", content=iter([b" " * 9000] * 2), headers=headers), 413)
 
 
+def test_only_uploads_get_the_larger_limit(service):
+    answer = service.http.put("/api/datasets/ring/aliases/best", json={"run": "x" * 20_000})
+    assert "KGMODELS_MAX_REQUEST_BYTES" in refusal(answer, 413)
+
+
 def test_limits_name_their_setting(service):
     question = {"head": "e0", "relation": "next"}
     assert "KGMODELS_MAX_K" in refusal(
