@@ -1,7 +1,6 @@
 from datetime import datetime
 from typing import Annotated
 
-from anyio import to_thread
 from fastapi import APIRouter, Body, Path
 from pydantic import BaseModel, Field
 
@@ -40,26 +39,19 @@ def get_alias(services: Shared, dataset: DatasetPath, alias: AliasName) -> Alias
 
 
 @router.put("/{alias}")
-async def set_alias(
+def set_alias(
     services: Shared,
     dataset: DatasetPath,
     alias: AliasName,
     run: Annotated[RunReference, Body(embed=True, description=RUN_HELP)],
 ) -> Alias:
     """Point an alias at a succeeded run. `champion` answers `/predict` by default."""
-
-    def find() -> int:
-        with services.database.read() as session:
-            return runs.get_succeeded(session, aliases.resolve(session, run, dataset)).id
-
-    def point() -> Alias:
-        with services.database.write() as session:
-            return Alias.model_validate(aliases.point(session, dataset, alias, run_id))
-
-    run_id = await to_thread.run_sync(find)
+    with services.database.read() as session:
+        run_id = runs.get_succeeded(session, aliases.resolve(session, run, dataset)).id
     # Loaded first: no prediction then waits for it, and a damaged model never gets the alias.
-    await services.models.get(run_id)
-    return await to_thread.run_sync(point)
+    services.models.get_from_thread(run_id)
+    with services.database.write() as session:
+        return Alias.model_validate(aliases.point(session, dataset, alias, run_id))
 
 
 @router.delete("/{alias}", status_code=204)

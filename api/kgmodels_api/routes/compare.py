@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from anyio import to_thread
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
@@ -51,7 +50,7 @@ class Comparison(BaseModel):
 
 
 @router.get("")
-async def compare_runs(
+def compare_runs(
     services: Shared,
     run: Annotated[
         list[int | str],
@@ -62,24 +61,20 @@ async def compare_runs(
     side: Side = "both",
 ) -> Comparison:
     """What differs between runs, and whether their ranks differ by more than noise."""
-
-    def read() -> tuple[list[Run], list[str], dict[int, Values]]:
-        with services.database.read() as session:
-            ids = [aliases.resolve(session, reference) for reference in run]
-            if len(set(ids)) < len(ids):
-                raise QueryError("A run is named twice. Name each once.")
-            shown = show_all(session, [runs.get(session, run_id) for run_id in ids])
-            obstacles = {each.id: _obstacle(each, shown[0], split) for each in shown}
-            ready = [] if obstacles[ids[0]] else [id for id in ids if not obstacles[id]]
-            ranks = {id: results.ranks(session, id, split) for id in ready}
-        values = {id: reciprocal_ranks(each, protocol, side) for id, each in ranks.items()}
-        return shown, list(filter(None, obstacles.values())), values
-
-    shown, untested, values = await to_thread.run_sync(read)
+    with services.database.read() as session:
+        ids = [aliases.resolve(session, reference) for reference in run]
+        if len(set(ids)) < len(ids):
+            raise QueryError("A run is named twice. Name each once.")
+        shown = show_all(session, [runs.get(session, run_id) for run_id in ids])
+        obstacles = {each.id: _obstacle(each, shown[0], split) for each in shown}
+        ready = [] if obstacles[ids[0]] else [id for id in ids if not obstacles[id]]
+        ranks = {id: results.ranks(session, id, split) for id in ready}
     challengers = []
-    if len(values) > 1:
-        graph = await services.graphs.get(shown[0].dataset_id)
-        challengers = await to_thread.run_sync(_challengers, graph, split, values)
+    if len(ranks) > 1:
+        graph = services.graphs.get_from_thread(shown[0].dataset_id)
+        values = {id: reciprocal_ranks(each, protocol, side) for id, each in ranks.items()}
+        challengers = _challengers(graph, split, values)
+    untested = list(filter(None, obstacles.values()))
     return Comparison(
         runs=shown, settings=_differing(shown), challengers=challengers, untested=untested
     )

@@ -4,11 +4,9 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 import polars as pl
-from anyio import to_thread
 from fastapi import APIRouter, Path, Response
 from pydantic import BaseModel, Field
 
-from kgmodels.graph import Graph
 from kgmodels.prediction.candidates import listed
 from kgmodels.prediction.table_files import write_table
 from kgmodels_api.deps import Page, Paging, Shared, check_limit
@@ -54,26 +52,20 @@ class Fact(BaseModel):
 
 
 @router.post("/runs/{id}/discoveries", status_code=202)
-async def start_discovery(services: Shared, id: RunId, asked: Search) -> Discovery:
+def start_discovery(services: Shared, id: RunId, asked: Search) -> Discovery:
     """Queue a search with a succeeded run's model. Workers take these before queued runs."""
     check_limit(services, "n", asked.n, "max_discoveries")
-
-    def dataset_id() -> int:
-        with services.database.read() as session:
-            return runs.get_succeeded(session, id).dataset_id
-
-    def submit(graph: Graph) -> Discovery:
-        row = tables.Discovery(run_id=id, n=asked.n, candidates=asked.candidates)
-        if asked.relation is not None:
-            row.relation = graph.relations.ids[graph.relations.index(asked.relation, "relation")]
-        if (positions := listed(asked.candidates, graph.entities, "entity")) is not None:
-            row.candidates = [graph.entities.ids[position] for position in positions]
-        with services.database.write() as session:
-            discoveries.submit(session, row, services.settings.max_queue_length)
-            return Discovery.model_validate(row)
-
-    graph = await services.graphs.get(await to_thread.run_sync(dataset_id))
-    discovery = await to_thread.run_sync(submit, graph)
+    with services.database.read() as session:
+        dataset_id = runs.get_succeeded(session, id).dataset_id
+    graph = services.graphs.get_from_thread(dataset_id)
+    row = tables.Discovery(run_id=id, n=asked.n, candidates=asked.candidates)
+    if asked.relation is not None:
+        row.relation = graph.relations.ids[graph.relations.index(asked.relation, "relation")]
+    if (positions := listed(asked.candidates, graph.entities, "entity")) is not None:
+        row.candidates = [graph.entities.ids[position] for position in positions]
+    with services.database.write() as session:
+        discoveries.submit(session, row, services.settings.max_queue_length)
+        discovery = Discovery.model_validate(row)
     services.broker.wake(needs_gpu=False)
     return discovery
 

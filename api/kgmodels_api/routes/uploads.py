@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
-from anyio import to_thread
 from fastapi import APIRouter, Depends, Form, UploadFile
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -60,7 +59,7 @@ class Preview(GraphSummary):
 
 
 @dataclass(frozen=True)
-class Read:
+class Received:
     reading: Reading
     graph: Graph
 
@@ -73,7 +72,7 @@ def _given(names: list[str] | None) -> list[str]:
     return [name for name in names or () if name.strip()]
 
 
-def _read(
+def _receive(
     services: Shared,
     train: UploadFile,
     valid: UploadFile | None = None,
@@ -82,7 +81,7 @@ def _read(
     columns: Columns = None,
     hold_out: Names = None,
     seed: Seed = 0,
-) -> Read:
+) -> Received:
     files = {"train": train, "valid": valid, "test": test, "entities": entities}
     reading = read_sources(
         {role: _upload(file) for role, file in files.items()},
@@ -90,25 +89,28 @@ def _read(
         services.settings.max_upload_bytes,
         services.settings.max_name_length,
     )
-    return Read(reading, build_graph(reading, _given(hold_out), seed))
+    return Received(reading, build_graph(reading, _given(hold_out), seed))
+
+
+ReceivedFiles = Annotated[Received, Depends(_receive)]
 
 
 @router.post("", status_code=201)
 def create_dataset(
-    services: Shared, name: DatasetName, read: Annotated[Read, Depends(_read)], reuse: Reuse = False
+    services: Shared, name: DatasetName, received: ReceivedFiles, reuse: Reuse = False
 ) -> Dataset:
     """Upload a graph. `train` alone is split for you. A name in use gets its next version.
 
     `hold_out` names the only relations that valid and test are drawn from.
     """
-    stored = datasets.unchanged(services.database, name, read.graph) if reuse else None
-    return Dataset.of(stored or datasets.create(services.database, name, read.graph))
+    stored = datasets.unchanged(services.database, name, received.graph) if reuse else None
+    return Dataset.of(stored or datasets.create(services.database, name, received.graph))
 
 
 @router.post("/preview")
-def preview_dataset(read: Annotated[Read, Depends(_read)]) -> Preview:
+def preview_dataset(received: ReceivedFiles) -> Preview:
     """How an upload would be read. Nothing is stored."""
-    graph, stats = read.graph, asdict(read.graph.stats)
+    graph, stats = received.graph, asdict(received.graph.stats)
     files = [
         FilePreview(
             split=split,
@@ -118,7 +120,7 @@ def preview_dataset(read: Annotated[Read, Depends(_read)]) -> Preview:
             rows=len(facts.triples),
             first_rows=facts.triples.select(ROLES).head(PREVIEW_ROWS).rows(),
         )
-        for split, facts in read.reading.facts.items()
+        for split, facts in received.reading.facts.items()
     ]
     summary = {"notes": graph.notes, "held_out": graph.held_out, "warning": audit(graph).warning}
     shown = {"files": files, "relation_ids": graph.relations.ids[:PREVIEW_RELATIONS]}
@@ -126,7 +128,7 @@ def preview_dataset(read: Annotated[Read, Depends(_read)]) -> Preview:
 
 
 @router.post("/{dataset}/versions", status_code=201)
-async def update_dataset(
+def update_dataset(
     services: Shared,
     dataset: DatasetPath,
     add: UploadFile | None = None,
@@ -138,26 +140,17 @@ async def update_dataset(
     seed: Seed = 0,
 ) -> Dataset:
     """Make the next version by adding and removing. Triples that stay keep their split."""
-
-    def find() -> tuple[int, str, datasets.Parent]:
-        with services.database.read() as session:
-            row = datasets.get(session, dataset)
-            newest = datasets.get(session, row.name)
-            return row.id, row.name, datasets.Parent(row.version, newest.version)
-
-    def store() -> Dataset:
-        graph = update_graph(
-            earlier,
-            *map(_upload, (add, remove, entities)),
-            remove_entities=_given(remove_entities),
-            remove_relations=_given(remove_relations),
-            columns=columns,
-            seed=seed,
-            max_bytes=services.settings.max_upload_bytes,
-            max_name_length=services.settings.max_name_length,
-        )
-        return Dataset.of(datasets.create(services.database, name, graph, parent))
-
-    dataset_id, name, parent = await to_thread.run_sync(find)
-    earlier = await services.graphs.get(dataset_id)
-    return await to_thread.run_sync(store)
+    with services.database.read() as session:
+        earlier = datasets.get(session, dataset)
+        parent = datasets.Parent(earlier.version, datasets.get(session, earlier.name).version)
+    graph = update_graph(
+        services.graphs.get_from_thread(earlier.id),
+        *map(_upload, (add, remove, entities)),
+        remove_entities=_given(remove_entities),
+        remove_relations=_given(remove_relations),
+        columns=columns,
+        seed=seed,
+        max_bytes=services.settings.max_upload_bytes,
+        max_name_length=services.settings.max_name_length,
+    )
+    return Dataset.of(datasets.create(services.database, earlier.name, graph, parent))
