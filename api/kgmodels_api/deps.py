@@ -16,6 +16,9 @@ NO_NUL = r"^[^\x00]*$"  # PostgreSQL's text cannot hold one.
 DATASET_HELP = "A dataset's id, `name@version`, or a name for its newest version."
 
 DatasetPath = Annotated[str, Path(description=DATASET_HELP)]
+DatasetQuery = Annotated[str, Query(description=DATASET_HELP)]
+DatasetFilter = Annotated[str | None, Query(description=DATASET_HELP)]
+IdPath = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 
 
 class Page(BaseModel, Generic[T]):

@@ -26,12 +26,9 @@ class Database:
             url = make_url(settings.database_url.get_secret_value())
         else:
             url = URL.create("sqlite", database=str(settings.private_file("kgmodels.sqlite")))
-        is_sqlite = url.get_backend_name() == "sqlite" and url.database not in (
-            None,
-            "",
-            ":memory:",
-        )
-        if not is_sqlite and url.get_backend_name() not in ("postgresql", "postgres"):
+        backend = url.get_backend_name()
+        is_sqlite = backend == "sqlite" and url.database not in (None, "", ":memory:")
+        if not is_sqlite and backend not in ("postgresql", "postgres"):
             raise ArgumentError("It must be postgresql://USER@HOST/DATABASE or sqlite:///FILE.")
         self.file = Path(str(url.database)) if is_sqlite else None
         """The SQLite file; None on PostgreSQL."""

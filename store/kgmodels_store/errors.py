@@ -4,7 +4,7 @@ from kgmodels.errors import KgmodelsError
 
 
 class NotFoundError(KgmodelsError):
-    """No dataset, run, alias or token answers to this name."""
+    """Nothing stored answers to this id or name."""
 
 
 class ConflictError(KgmodelsError):
@@ -16,7 +16,7 @@ class LimitError(KgmodelsError):
 
 
 class QueueFullError(LimitError):
-    """Too many runs are waiting."""
+    """Too many runs or discoveries are waiting."""
 
 
 class StaleAttemptError(Exception):

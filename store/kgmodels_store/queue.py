@@ -45,20 +45,27 @@ def already_submitted(
     return made
 
 
+def admit(session: Session, row: Submitted, receipt: Receipt | None) -> Submitted | None:
+    """Take the lock, and return what an earlier try made. If nothing, `row` is ready to add."""
+    revision.lock(session)
+    if earlier := already_submitted(session, type(row), receipt):
+        return earlier
+    if session.get(Dataset, row.dataset_id) is None:
+        raise NotFoundError(f"Dataset {row.dataset_id} has just been deleted.")
+    if receipt:
+        row.idempotency_key, row.request_digest = receipt.key, receipt.digest
+    return None
+
+
 def submit(
     session: Session, run: Run, needs: Iterable[int], receipt: Receipt | None, max_length: int
 ) -> Run:
     """Queue `run`, or return the run that an earlier try of the same request made."""
-    revision.lock(session)
-    if earlier := already_submitted(session, Run, receipt):
+    if earlier := admit(session, run, receipt):
         return earlier
-    if session.get(Dataset, run.dataset_id) is None:
-        raise NotFoundError(f"Dataset {run.dataset_id} has just been deleted.")
     needed = {*needs, *filter(None, (run.extends, run.start_from))}
     _check_needs(session, run, needed)
     _check_room(session, max_length)
-    if receipt:
-        run.idempotency_key, run.request_digest = receipt.key, receipt.digest
     session.add(run)
     session.flush()
     session.add_all(Need(run_id=run.id, needed_id=needed_id) for needed_id in needed)

@@ -1,7 +1,9 @@
 """What a succeeded run leaves: its model, figures and ranks."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -50,12 +52,18 @@ def ranks(session: Session, run_id: int, split: str) -> NDArray[np.float32]:
     return stored
 
 
-def load_model(database: Database, run_id: int, device: str = "cpu") -> "TrainedModel":
-    from kgmodels.model import load_model  # The Celery process must not import torch.
-
+@contextmanager
+def model_folder(database: Database, run_id: int) -> Iterator[Path]:
     with artifacts.unpacked(database, Slot("model", run_id=run_id)) as folder:
         if folder is None:
             raise NotFoundError(f"Run {run_id} has been deleted.")
+        yield folder
+
+
+def load_model(database: Database, run_id: int, device: str = "cpu") -> "TrainedModel":
+    from kgmodels.model import load_model  # The Celery process must not import torch.
+
+    with model_folder(database, run_id) as folder:
         return load_model(folder, device)
 
 

@@ -59,7 +59,7 @@ def advance(session: Session) -> None:
 
 
 def current(database: Database) -> int:
-    # For /healthz, where SQLAlchemy's statement machinery would cost more than the query.
+    # SQLAlchemy's statement machinery would cost more than the query.
     with closing(database.engine.raw_connection()) as connection:
         cursor = connection.cursor()
         cursor.execute("SELECT number FROM revision")

@@ -23,9 +23,7 @@ def candidates(session: Session, run: str | None, dataset: str | None) -> list[C
         run_id = aliases.resolve(session, run)
         owner = runs.get_succeeded(session, run_id).dataset
         if dataset is not None and owner not in datasets.versions(session, dataset):
-            raise ConflictError(
-                f"Run {run} belongs to {owner.name}@{owner.version}, not {dataset}."
-            )
+            raise ConflictError(f"Run {run} belongs to {owner.title}, not {dataset}.")
         return [Candidate(run_id, owner.id, owner.name)]
 
     newest_first = select(Dataset).order_by(Dataset.name, Dataset.version.desc())

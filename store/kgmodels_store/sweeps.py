@@ -11,7 +11,7 @@ from kgmodels_store.clock import Now
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.paging import Window, page
 from kgmodels_store.queue import Receipt
-from kgmodels_store.tables import UNFINISHED, Dataset, Run, Sweep
+from kgmodels_store.tables import UNFINISHED, Run, Sweep
 
 NewTrial = tuple[Run, list[int]]
 """A run to queue, and the runs that it is built from."""
@@ -25,13 +25,8 @@ def submit(
     max_length: int,
 ) -> Sweep:
     """Store `sweep` with its first trials, or return what an earlier try of the request made."""
-    revision.lock(session)
-    if earlier := queue.already_submitted(session, Sweep, receipt):
+    if earlier := queue.admit(session, sweep, receipt):
         return earlier
-    if session.get(Dataset, sweep.dataset_id) is None:
-        raise NotFoundError(f"Dataset {sweep.dataset_id} has just been deleted.")
-    if receipt:
-        sweep.idempotency_key, sweep.request_digest = receipt.key, receipt.digest
     session.add(sweep)
     session.flush()
     _add_trials(session, sweep, first, max_length)

@@ -16,7 +16,7 @@ from kgmodels_api.services import Services
 
 router = APIRouter(prefix="/predict", tags=["predictions"])
 
-Reference = Annotated[str, Field(pattern=NO_NUL)] | int | None
+IdOrName = Annotated[str, Field(pattern=NO_NUL)] | int | None
 Candidates = Annotated[
     Literal["all", "seen"] | list[str],
     Field(description="A list of names, or `seen` for the entities that train has in that role."),
@@ -37,8 +37,8 @@ class Triple(BaseModel, extra="forbid"):
 
 
 class Batch(BaseModel, extra="forbid"):
-    run: Reference = Field(None, description="As for `GET /predict`.")
-    dataset: Reference = Field(None, description="As for `GET /predict`.")
+    run: IdOrName = Field(None, description="As for `GET /predict`.")
+    dataset: IdOrName = Field(None, description="As for `GET /predict`.")
 
 
 class Questions(Batch):

@@ -1,15 +1,15 @@
 """The most plausible facts that a graph lacks, found by a worker."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
 import polars as pl
-from fastapi import APIRouter, Path, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from kgmodels.prediction.candidates import listed
 from kgmodels.prediction.table_files import write_table
-from kgmodels_api.deps import Page, Paging, Shared, check_limit
+from kgmodels_api.deps import IdPath, Page, Paging, Shared, check_limit
 from kgmodels_api.downloads import documented, download
 from kgmodels_api.references import RunId
 from kgmodels_api.routes.batches import Candidates
@@ -17,8 +17,6 @@ from kgmodels_store import discoveries, runs, tables, upkeep
 from kgmodels_store.tables.discoveries import DiscoveryStatus
 
 router = APIRouter(prefix="/api", tags=["discoveries"])
-
-DiscoveryId = Annotated[int, Path(ge=1, le=tables.LARGEST_ID)]
 
 
 class Search(BaseModel, extra="forbid"):
@@ -79,13 +77,13 @@ def list_discoveries(services: Shared, id: RunId, window: Paging) -> Page[Discov
 
 
 @router.get("/discoveries/{id}")
-def get_discovery(services: Shared, id: DiscoveryId) -> Discovery:
+def get_discovery(services: Shared, id: IdPath) -> Discovery:
     with services.database.read() as session:
         return Discovery.model_validate(discoveries.get(session, id))
 
 
 @router.get("/discoveries/{id}/facts")
-def list_discovered_facts(services: Shared, id: DiscoveryId, window: Paging) -> Page[Fact]:
+def list_discovered_facts(services: Shared, id: IdPath, window: Paging) -> Page[Fact]:
     """Most plausible first."""
     with discoveries.facts_file(services.database, id) as file:
         facts = pl.scan_parquet(file)
@@ -98,7 +96,7 @@ def list_discovered_facts(services: Shared, id: DiscoveryId, window: Paging) -> 
     "/discoveries/{id}/download", response_class=Response, responses=documented("csv", "parquet")
 )
 def download_discovered_facts(
-    services: Shared, id: DiscoveryId, format: Literal["csv", "parquet"] = "csv"
+    services: Shared, id: IdPath, format: Literal["csv", "parquet"] = "csv"
 ) -> Response:
     with discoveries.facts_file(services.database, id) as file:
         facts = pl.read_parquet(file.read_bytes())
@@ -106,7 +104,7 @@ def download_discovered_facts(
 
 
 @router.delete("/discoveries/{id}", status_code=204)
-def delete_discovery(services: Shared, id: DiscoveryId) -> None:
+def delete_discovery(services: Shared, id: IdPath) -> None:
     """Delete a discovery and its facts, stopping it if need be."""
     with services.database.write() as session:
         discoveries.delete(session, id)

@@ -12,9 +12,7 @@ from kgmodels_api.choosing import choose_model
 from kgmodels_api.deps import Shared
 from kgmodels_api.downloads import documented, download
 from kgmodels_api.references import RunId
-from kgmodels_store import artifacts, runs
-from kgmodels_store.artifacts import Slot
-from kgmodels_store.errors import NotFoundError
+from kgmodels_store import results, runs
 
 router = APIRouter(prefix="/api/runs/{id}", tags=["exports"], default_response_class=Response)
 
@@ -26,12 +24,9 @@ def export_model(services: Shared, id: RunId) -> Response:
         runs.get_succeeded(session, id)
 
     def write(file: IO[bytes]) -> None:
-        with artifacts.unpacked(services.database, Slot("model", run_id=id)) as folder:
-            if folder is None:
-                raise NotFoundError(f"Run {id} has been deleted.")
-            with ZipFile(file, "w") as archive:
-                for path in sorted(folder.iterdir()):
-                    archive.write(path, f"run-{id}/{path.name}")
+        with results.model_folder(services.database, id) as folder, ZipFile(file, "w") as archive:
+            for path in sorted(folder.iterdir()):
+                archive.write(path, f"run-{id}/{path.name}")
 
     return download(f"run-{id}", "zip", write)
 

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from kgmodels.significance import Protocol, Side
 from kgmodels_api.dataset_view import Dataset
-from kgmodels_api.deps import DATASET_HELP, Page, Paging, Shared
+from kgmodels_api.deps import DatasetQuery, Page, Paging, Shared
 from kgmodels_api.results.entries import Entry
 from kgmodels_api.results.exports import EXPORTERS, Format, Sheet
 from kgmodels_api.results.published import BENCHMARKS, Benchmark
@@ -50,7 +50,6 @@ async def _view(
 
 
 ChosenView = Annotated[View, Depends(_view)]
-DatasetQuery = Annotated[str, Query(description=DATASET_HELP)]
 
 
 @router.get("")

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from kgmodels.catalogue import DEFAULT_MODEL, catalogue, resolve_config
 from kgmodels.errors import ConfigError
-from kgmodels_api.deps import DATASET_HELP, Page, Shared
+from kgmodels_api.deps import DatasetQuery, Page, Shared
 from kgmodels_api.references import with_run_ids
 from kgmodels_store import datasets
 
@@ -38,7 +38,7 @@ def get_recipe(
     services: Shared,
     model: str,
     recipe: str,
-    dataset: Annotated[str, Query(description=DATASET_HELP)],
+    dataset: DatasetQuery,
     config: Annotated[str, Query(description="Overrides, as a JSON object.")] = "{}",
 ) -> dict[str, Any]:
     """The settings that a submission would get on this dataset, or why it would be refused."""

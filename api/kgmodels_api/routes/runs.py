@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from kgmodels_api.deps import DATASET_HELP, NO_NUL, Page, Paging, Shared
+from kgmodels_api.deps import NO_NUL, DatasetFilter, Page, Paging, Shared
 from kgmodels_api.references import RunId
 from kgmodels_api.run_view import Run, show, show_all
 from kgmodels_store import datasets, runs, upkeep
@@ -25,7 +25,7 @@ class Annotations(BaseModel, extra="forbid"):
 def list_runs(
     services: Shared,
     window: Paging,
-    dataset: Annotated[str | None, Query(description=DATASET_HELP)] = None,
+    dataset: DatasetFilter = None,
     status: Annotated[list[Status] | None, Query(description="Repeat it for several.")] = None,
     model: str | None = None,
     tag: str | None = None,

@@ -52,11 +52,7 @@ class Extension(BaseModel, extra="forbid"):
 
 
 @router.post("", status_code=202)
-def submit_run(
-    services: Shared,
-    asked: Submission,
-    idempotency_key: IdempotencyKey = None,
-) -> Run:
+def submit_run(services: Shared, asked: Submission, idempotency_key: IdempotencyKey = None) -> Run:
     """Queue a training run."""
     receipt = Receipt.of(idempotency_key, asked.model_dump())
     with services.database.read() as session:
@@ -90,10 +86,7 @@ def submit_run(
 
 @router.post("/{id}/extend", status_code=202)
 def extend_run(
-    services: Shared,
-    id: RunId,
-    asked: Extension,
-    idempotency_key: IdempotencyKey = None,
+    services: Shared, id: RunId, asked: Extension, idempotency_key: IdempotencyKey = None
 ) -> Run:
     """Train on from where a succeeded run ended, as a new run."""
     with services.database.read() as session:
@@ -127,10 +120,7 @@ def resume_run(services: Shared, id: RunId) -> Run:
 
 
 def _enqueue(
-    services: Services,
-    row: tables.Run,
-    config: RunConfig,
-    receipt: Receipt | None,
+    services: Services, row: tables.Run, config: RunConfig, receipt: Receipt | None
 ) -> Run:
     row.config = config.model_dump(mode="json")
     limit = services.settings.max_queue_length

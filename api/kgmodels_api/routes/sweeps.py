@@ -1,6 +1,4 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from kgmodels.sweeps.importance import importances
@@ -8,7 +6,7 @@ from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.search import Search
 from kgmodels.sweeps.spaces import Space
 from kgmodels_api import steering
-from kgmodels_api.deps import DATASET_HELP, NO_NUL, Page, Paging, Shared
+from kgmodels_api.deps import NO_NUL, DatasetFilter, IdPath, Page, Paging, Shared
 from kgmodels_api.references import with_run_ids
 from kgmodels_api.routes.submissions import IdempotencyKey, Placement
 from kgmodels_api.services import Services
@@ -17,8 +15,6 @@ from kgmodels_store import datasets, queue, sweeps, tables, trials, upkeep, work
 from kgmodels_store.queue import Receipt
 
 router = APIRouter(prefix="/api/sweeps", tags=["sweeps"])
-
-SweepId = Annotated[int, Path(ge=1, le=tables.LARGEST_ID)]
 
 
 class SweepSubmission(SweepPlan, Placement):
@@ -66,11 +62,7 @@ def preview_sweep(services: Shared, asked: SweepSubmission) -> SweepPreview:
 
 
 @router.get("")
-def list_sweeps(
-    services: Shared,
-    window: Paging,
-    dataset: Annotated[str | None, Query(description=DATASET_HELP)] = None,
-) -> Page[Sweep]:
+def list_sweeps(services: Shared, window: Paging, dataset: DatasetFilter = None) -> Page[Sweep]:
     """Newest first."""
     with services.database.read() as session:
         dataset_id = datasets.get(session, dataset).id if dataset else None
@@ -79,13 +71,13 @@ def list_sweeps(
 
 
 @router.get("/{id}")
-def get_sweep(services: Shared, id: SweepId) -> Sweep:
+def get_sweep(services: Shared, id: IdPath) -> Sweep:
     with services.database.read() as session:
         return show(session, sweeps.get(session, id))
 
 
 @router.get("/{id}/trials")
-def list_trials(services: Shared, id: SweepId, window: Paging) -> Page[Trial]:
+def list_trials(services: Shared, id: IdPath, window: Paging) -> Page[Trial]:
     """In the order of their numbers."""
     with services.database.read() as session:
         made = trials.read(session, sweeps.get(session, id))
@@ -93,7 +85,7 @@ def list_trials(services: Shared, id: SweepId, window: Paging) -> Page[Trial]:
 
 
 @router.get("/{id}/configurations")
-def list_configurations(services: Shared, id: SweepId, window: Paging) -> Page[Configuration]:
+def list_configurations(services: Shared, id: IdPath, window: Paging) -> Page[Configuration]:
     """Those with a succeeded trial, best mean validation MRR first."""
     with services.database.read() as session:
         best = ranked(trials.by_configuration(session, sweeps.get(session, id)))
@@ -101,7 +93,7 @@ def list_configurations(services: Shared, id: SweepId, window: Paging) -> Page[C
 
 
 @router.get("/{id}/importance")
-def get_importance(services: Shared, id: SweepId) -> Page[Importance]:
+def get_importance(services: Shared, id: IdPath) -> Page[Importance]:
     """Which settings set the best trials apart, most first. Empty until six have ended."""
     with services.database.read() as session:
         sweep = sweeps.get(session, id)
@@ -112,14 +104,14 @@ def get_importance(services: Shared, id: SweepId) -> Page[Importance]:
 
 
 @router.post("/{id}/cancel")
-def cancel_sweep(services: Shared, id: SweepId) -> Sweep:
+def cancel_sweep(services: Shared, id: IdPath) -> Sweep:
     """Running trials save their state first, so they follow within seconds."""
     with services.database.write() as session:
         return show(session, sweeps.cancel(session, id))
 
 
 @router.post("/{id}/resume")
-def resume_sweep(services: Shared, id: SweepId) -> Sweep:
+def resume_sweep(services: Shared, id: IdPath) -> Sweep:
     """Go on with a cancelled or failed sweep. Its interrupted trials come first."""
     with services.database.write() as session:
         sweep = show(session, sweeps.resume(session, id, services.settings.max_queue_length))
@@ -128,7 +120,7 @@ def resume_sweep(services: Shared, id: SweepId) -> Sweep:
 
 
 @router.delete("/{id}", status_code=204)
-def delete_sweep(services: Shared, id: SweepId, with_runs: bool = False) -> None:
+def delete_sweep(services: Shared, id: IdPath, with_runs: bool = False) -> None:
     """Delete a sweep that has ended. Its trials stay as plain runs, unless `with_runs`."""
     with services.database.write() as session:
         sweeps.delete(session, id, with_runs=with_runs)
