@@ -12,12 +12,12 @@ from celery.signals import setup_logging, worker_shutting_down
 from sqlalchemy.exc import DBAPIError
 
 from kgmodels.host import host_memory
-from kgmodels_store import discoveries, leases, upkeep, workers
+from kgmodels_store import discovery_leases, leases, upkeep, workers
 from kgmodels_store.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
 from kgmodels_worker.process import JobProcess
-from kgmodels_worker.supervisor import supervise
+from kgmodels_worker.supervisor import AnyLease, supervise
 
 ROUND_SECONDS = 2
 
@@ -82,22 +82,23 @@ class Worker:
                     workers.forget(session, self._identity.name)
 
     def _work_off_queue(self) -> None:
-        me, seconds = self._identity, self._settings.lease_seconds
         with self._busy:
             while not self._shutdown.is_set():
                 if self._spare.exit_code() is not None:
                     self._replace_spare()
-                    continue
-                # Discoveries go first: they take seconds, and somebody is waiting for each.
-                lease = discoveries.claim(self._database, me.name, seconds) or leases.claim(
-                    self._database, me.name, has_gpu=me.has_gpu, seconds=seconds
-                )
-                if lease:
+                elif lease := self._claim():
                     supervise(lease, self._spare, self._settings, self._shutdown)
                 elif self._spare.is_used:
                     self._replace_spare()  # An idle worker holds nothing of a past run.
                 else:
                     return
+
+    def _claim(self) -> AnyLease | None:
+        """Discoveries go first: they take seconds, and somebody is waiting for each."""
+        me, seconds = self._identity, self._settings.lease_seconds
+        if discovery := discovery_leases.claim(self._database, me.name, seconds):
+            return discovery
+        return leases.claim(self._database, me.name, has_gpu=me.has_gpu, seconds=seconds)
 
     def _replace_spare(self) -> None:
         self._spare.close()
@@ -116,7 +117,7 @@ class Worker:
         try:
             leases.reclaim(self._database, me.name)
             with self._database.read() as session:
-                waiting = leases.waiting(has_gpu=me.has_gpu), discoveries.waiting()
+                waiting = leases.waiting(has_gpu=me.has_gpu), discovery_leases.waiting()
                 has_work = any(session.execute(query).first() for query in waiting)
         finally:
             self._busy.release()

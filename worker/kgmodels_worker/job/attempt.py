@@ -4,25 +4,17 @@ import json
 import time
 from pathlib import Path
 
-from sqlalchemy.orm import configure_mappers
-
-from kgmodels.catalogue import catalogue, find_model
+from kgmodels.catalogue import find_model
 from kgmodels.config import RunConfig
-from kgmodels.environment import library_versions
 from kgmodels.errors import DivergedError
 from kgmodels.sweeps.pruning import share_kept
 from kgmodels.training import EpochReport, Training, start_training
 from kgmodels_store import artifacts, datasets, results, runs, trials
 from kgmodels_store.artifacts import Slot
-from kgmodels_store.database import Database
 from kgmodels_store.dataset_cache import DatasetCache
-from kgmodels_store.discoveries import DiscoveryLease
 from kgmodels_store.leases import Lease
-from kgmodels_store.settings import Settings
 from kgmodels_worker.job.channel import Channel
-from kgmodels_worker.job.discovering import discover
 from kgmodels_worker.job.recorder import Recorder
-from kgmodels_worker.messages import Order
 
 CLOCK_FILE = "clock.json"
 TRAINING_PER_SAVE = 25
@@ -38,22 +30,21 @@ class Pruned(Exception):
 
 
 class Attempt:
-    def __init__(self, settings: Settings, device: str, channel: Channel) -> None:
-        """Do what can be done before the run is known."""
-        self._settings, self._device, self._channel = settings, device, channel
-        self._database = Database(settings)
-        self._versions = library_versions()
-        catalogue()
-        configure_mappers()
+    def __init__(
+        self,
+        lease: Lease,
+        channel: Channel,
+        device: str,
+        versions: dict[str, str],
+        checkpoint_seconds: float,
+    ) -> None:
+        self._lease, self._channel, self._device = lease, channel, device
+        self._versions, self._checkpoint_seconds = versions, checkpoint_seconds
+        self._recorder = Recorder(lease, channel)
+        self._seconds = 0.0
+        self.is_trial = self._prunable = False
 
-    def run(self, order: Order) -> None:
-        self._seconds, self.is_trial = 0.0, False
-        if order.kind == "discovery":
-            lease = DiscoveryLease(self._database, order.id, order.attempt)
-            discover(lease, self._device, self._channel)
-            return
-        self._lease = Lease(self._database, order.id, order.attempt)
-        self._recorder = Recorder(self._lease, self._channel)
+    def run(self) -> None:
         try:
             training, config = self._recorder.patiently(self._prepare)
             self._train(training, config)
@@ -68,7 +59,7 @@ class Attempt:
             raise
 
     def _prepare(self) -> tuple[Training, RunConfig]:
-        database = self._database
+        database = self._lease.database
         with database.read() as session:
             run = runs.get(session, self._lease.run_id)
         self.is_trial, self._prunable = run.sweep_id is not None, run.prunable
@@ -103,7 +94,7 @@ class Attempt:
             versions=self._versions,
         )
         since = time.monotonic()
-        save_at = since + self._settings.checkpoint_seconds
+        save_at = since + self._checkpoint_seconds
         for event in training.run():
             now = time.monotonic()
             self._seconds += now - since
@@ -124,7 +115,7 @@ class Attempt:
                 raise Stopped
             if now >= save_at:
                 pause = TRAINING_PER_SAVE * self._save(training)
-                save_at = time.monotonic() + max(pause, self._settings.checkpoint_seconds)
+                save_at = time.monotonic() + max(pause, self._checkpoint_seconds)
             since = time.monotonic()
         self._seconds += time.monotonic() - since
 

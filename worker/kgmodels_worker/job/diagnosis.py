@@ -1,38 +1,17 @@
-"""What this machine can do, and in a person's words what went wrong."""
+"""What went wrong, in a person's words."""
 
-import gc
 import logging
 
-import psutil
-import torch
 from sqlalchemy.exc import DBAPIError, OperationalError
 
-from kgmodels.errors import ConfigError, DivergedError, KgmodelsError
+from kgmodels.errors import DivergedError, KgmodelsError
 from kgmodels_store.errors import is_disk_full
-from kgmodels_worker.messages import Fault, Ready
+from kgmodels_worker.messages import Fault
 
 # PyTorch's CPU allocator raises a plain RuntimeError, known only by its text.
 NO_MEMORY = ("can't allocate memory", "out of memory")
 
 log = logging.getLogger("kgmodels.job")
-
-
-def find_device(wanted: str) -> Ready:
-    gpus = torch.cuda.device_count()
-    if wanted == "cpu" or (wanted == "auto" and not gpus):
-        return Ready(device="cpu", gpu_memory_bytes=None)
-    index = int(wanted.partition(":")[2] or 0)
-    if index >= gpus:
-        raise ConfigError(f"It was given {wanted}, but PyTorch sees {gpus} GPUs. Try --device cpu.")
-    memory = torch.cuda.get_device_properties(index).total_memory
-    return Ready(device=f"cuda:{index}", gpu_memory_bytes=memory)
-
-
-def free_memory() -> int:
-    """Let go of what an ended run held, and return the bytes that the process still takes."""
-    gc.collect()
-    torch.cuda.empty_cache()
-    return psutil.Process().memory_info().rss
 
 
 def is_outage(error: Exception) -> bool:

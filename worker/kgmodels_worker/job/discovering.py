@@ -5,7 +5,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kgmodels_store import artifacts, discoveries, results
-from kgmodels_store.discoveries import FACTS_FILE, DiscoveryLease
+from kgmodels_store.discoveries import FACTS_FILE
+from kgmodels_store.discovery_leases import DiscoveryLease
+from kgmodels_store.errors import StaleAttemptError
 from kgmodels_worker.job.channel import Channel
 
 REPORT_SECONDS = 0.5
@@ -21,8 +23,9 @@ def discover(lease: DiscoveryLease, device: str, channel: Channel) -> None:
         nonlocal reported_at
         channel.pulse()
         if channel.stop.is_set():
-            lease.release()  # The report below then finds the attempt over, and ends the job.
-        if channel.stop.is_set() or time.monotonic() - reported_at > REPORT_SECONDS:
+            lease.release()
+            raise StaleAttemptError(f"Discovery {lease.id} was handed back.")
+        if time.monotonic() - reported_at > REPORT_SECONDS:
             lease.report(fraction)
             reported_at = time.monotonic()
 
