@@ -103,6 +103,8 @@ def _show(session: Session, row: tables.Run, seen: Sequence[workers.Sighting]) -
 
 def _waiting_for(session: Session, row: tables.Run, seen: Sequence[workers.Sighting]) -> str:
     able = workers.able(seen, row.device)
+    if not able and workers.is_starting(session, row.device):
+        return "A worker that is starting."
     if not able and row.device == "cuda":
         return "A worker with a GPU: none is alive. Start one with `kgmodels worker --device cuda`."
     if not able:

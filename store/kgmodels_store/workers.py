@@ -11,6 +11,8 @@ from kgmodels_store.clock import Now
 from kgmodels_store.tables import DeviceWish, Discovery, Run, Worker
 
 FORGOTTEN_AFTER_SECONDS = 24 * 3600
+NEVER = 0.0
+"""The `seen_at` of a worker that is still starting. Only `is_starting` takes notice of those."""
 
 
 class Identity(BaseModel):
@@ -38,6 +40,15 @@ class Sighting:
         return bool(self.run_id or self.discovery_id)
 
 
+def announce(session: Session, name: str, device: str, seconds: float) -> None:
+    """Say that this worker should report within `seconds`. It replaces any earlier of its name."""
+    forget(session, name)
+    unknown = {"host": "", "pid": 0, "memory_bytes": 0}
+    session.add(
+        Worker(name=name, device=device, seen_at=NEVER, expires_at=Now() + seconds, **unknown)
+    )
+
+
 def report(session: Session, identity: Identity, seconds: float) -> None:
     """Say that this worker is alive, for the next `seconds`."""
     session.merge(Worker(**identity.model_dump(), seen_at=Now(), expires_at=Now() + seconds))
@@ -56,7 +67,13 @@ def listing(session: Session) -> Sequence[Sighting]:
         for job in (Run, Discovery)
     )
     query = select(Worker, Worker.expires_at > Now(), run_id, discovery_id).order_by(Worker.name)
-    return [Sighting(*row) for row in session.execute(query)]
+    return [Sighting(*row) for row in session.execute(query.where(Worker.seen_at != NEVER))]
+
+
+def is_starting(session: Session, device: DeviceWish) -> bool:
+    """Whether a worker that may take a run which asks for `device` is on its way."""
+    query = select(Worker.device).where(Worker.seen_at == NEVER, Worker.expires_at > Now())
+    return any(device != "cuda" or its_own != "cpu" for its_own in session.scalars(query))
 
 
 def is_alive_on(session: Session, host: str) -> bool:

@@ -29,10 +29,16 @@ class Worker:
         self._settings = settings
         self._spare = JobProcess(device)
         self._database = Database(settings)
+        with self._database.write() as session:
+            workers.announce(session, name, device, settings.lease_seconds)
         self._broker = Broker(settings)
         self._shutdown = threading.Event()
         self._busy = threading.Lock()
-        found = self._spare.wait_until_ready()
+        try:
+            found = self._spare.wait_until_ready()
+        except BaseException:
+            self._sign_off(name)
+            raise
         self._identity = workers.Identity(
             name=name,
             host=socket.gethostname(),
@@ -76,10 +82,13 @@ class Worker:
         finally:
             self._shutdown.set()
             self._broker.close()
-            with self._busy, suppress(DBAPIError):
-                self._spare.close()
-                with self._database.write() as session:
-                    workers.forget(session, self._identity.name)
+            with self._busy:
+                self._sign_off(self._identity.name)
+
+    def _sign_off(self, name: str) -> None:
+        self._spare.close()
+        with suppress(DBAPIError), self._database.write() as session:
+            workers.forget(session, name)
 
     def _work_off_queue(self) -> None:
         with self._busy:

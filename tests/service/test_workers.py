@@ -1,0 +1,53 @@
+"""What the service says of a worker, from its start to its end."""
+
+import signal
+
+from kgmodels_store import workers
+from tests.support.faults import frozen, job_of
+from tests.support.graphs import small_files
+from tests.support.processes import until
+from tests.support.service import Service, ok
+
+
+def test_a_worker_is_awaited_while_it_starts_and_listed_once_it_is_ready(deployment, tmp_path):
+    with Service(tmp_path, workers=0, **deployment()) as service:
+        service.upload("ring", **small_files())
+        run_id = service.submit("ring", dim=4, epochs=1)
+        on_gpu = ok(service.http.post("/api/runs", json={"dataset": "ring", "device": "cuda"}))
+        assert service.program("worker", "--device", "cuda:99").start().process.wait(60)
+        assert "none is alive" in service.run(run_id)["waiting_for"]
+
+        worker = service.program("worker", "--device", "cpu").start()
+        # Its job's process is held, once it is the job and before it has imported PyTorch.
+        job = until(lambda: job_of(worker.process.pid), pause=0.001)
+        until(lambda: "kgmodels_worker.job" in job.cmdline(), pause=0.001)
+        with frozen(job):
+            until(lambda: service.run(run_id)["waiting_for"] == "A worker that is starting.")
+            assert "none is alive" in service.run(on_gpu["id"])["waiting_for"]
+            assert service.get("/api/workers")["total"] == 0
+        service.wait(run_id)
+        assert [seen["pid"] for seen in service.get("/api/workers")["items"]] == [
+            worker.process.pid
+        ]
+        assert worker.signal(signal.SIGTERM) == 0
+        assert service.get("/api/workers")["total"] == 0
+
+
+def test_a_worker_that_never_reports_is_not_awaited_for_ever(database):
+    with database.write() as session:
+        workers.announce(session, "one", "auto", seconds=-1)
+        assert not workers.is_starting(session, "auto")
+
+
+def test_a_worker_does_not_inherit_the_start_of_a_killed_one_of_its_name(database):
+    identity = workers.Identity(
+        name="one", host="here", pid=1, device="cpu", memory_bytes=1, gpu_memory_bytes=None
+    )
+    with database.write() as session:
+        workers.report(session, identity, 60)
+        workers.listing(session)[0].worker.started_at = 0
+    with database.write() as session:
+        workers.announce(session, "one", "cpu", 60)
+    with database.write() as session:
+        workers.report(session, identity, 60)
+        assert workers.listing(session)[0].worker.started_at > 0
