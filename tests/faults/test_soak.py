@@ -127,9 +127,8 @@ def soak(service, servers, runs, faults):
         return service.get("/api/runs", status=["queued", "running"], limit=1)["total"]
 
     while done.total() < faults:
-        for fault in saboteur.random.sample(saboteur.faults, len(saboteur.faults))[
-            : faults - done.total()
-        ]:
+        shuffled = saboteur.random.sample(saboteur.faults, len(saboteur.faults))
+        for fault in shuffled[: faults - done.total()]:
             # Spread over the first four fifths of the runs, so that each fault finds work to hurt.
             until(lambda: runs - unfinished() >= 0.8 * runs * done.total() / faults, 600, pause=0.5)
             fault()

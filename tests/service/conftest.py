@@ -1,8 +1,10 @@
 import pytest
 
 from kgmodels_migrations import schema
+from kgmodels_store import leases
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
+from tests.support.rows import queue_runs
 from tests.support.service import Service
 
 
@@ -23,3 +25,10 @@ def database(empty_database):
 def service(deployment, tmp_path_factory):
     with Service(tmp_path_factory.mktemp("service"), **deployment()) as service:
         yield service
+
+
+@pytest.fixture
+def lease(database):
+    """Of a run that has just been claimed."""
+    queue_runs(database, config={"seed": 0})
+    return leases.claim(database, "one", has_gpu=False, seconds=3600)

@@ -9,11 +9,9 @@ import pytest
 from sqlalchemy import select, update
 
 from kgmodels_store.tables import Artifact
-from tests.support.graphs import small_files
+from tests.support.graphs import QUESTION, small_files
 from tests.support.processes import until
 from tests.support.service import ok, refusal
-
-QUESTION = {"head": "e0", "relation": "next"}
 
 
 def point(service, alias, run, dataset="named"):

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from kgmodels.errors import CheckpointError
-from kgmodels_store import artifacts, curves, leases, runs, upkeep
+from kgmodels_store import artifacts, runs, upkeep
 from kgmodels_store.artifacts import CHUNK_BYTES, Slot
 from kgmodels_store.dataset_cache import DatasetCache
 from kgmodels_store.tables import Artifact, Chunk
@@ -15,12 +15,6 @@ LARGE = {
     "exact": b"x" * CHUNK_BYTES,
     "long": random.Random(0).randbytes(2 * CHUNK_BYTES + 1),
 }
-
-
-@pytest.fixture
-def lease(database):
-    queue_runs(database)
-    return leases.claim(database, "one", has_gpu=False, seconds=3600)
 
 
 @pytest.fixture
@@ -103,24 +97,3 @@ def test_the_cache_belongs_to_one_dataset_version_and_outlives_the_run(database,
         runs.delete(session, lease.run_id)
     artifacts.collect(database)
     assert (ours.get("text"), ours.get("other"), theirs.get("text")) == (b"again", None, None)
-
-
-def test_a_long_curve_is_thinned_but_keeps_its_validations_and_landmarks(database, lease):
-    epochs = [
-        {
-            "epoch": n,
-            "loss": 1 / n,
-            "seconds": 1,
-            "valid": {"mrr": 1} if n % 997 == 0 else None,
-            "improved": False,
-        }
-        for n in range(1, 5002)
-    ]
-    with lease.write() as session:
-        curves.record(session, lease.run_id, epochs)
-        run = runs.get(session, lease.run_id)
-        run.best_epoch = 1234
-        points, total = curves.read(session, run, 100)
-    assert total == 5001
-    assert 40 < len(points) <= 103
-    assert {1, 997, 1234, 1994, 2991, 3988, 4985, 5001} <= {point.epoch for point in points}

@@ -10,7 +10,7 @@ import torch
 from sqlalchemy import func, select
 
 from kgmodels_api.routes.exports import export_model
-from kgmodels_store import artifacts, leases, results
+from kgmodels_store import artifacts, results
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.database import Database
 from kgmodels_store.settings import MIB, Settings
@@ -19,7 +19,6 @@ from kgmodels_store.upkeep import repeating
 from kgmodels_worker.job.recorder import Recorder
 from tests.library.helpers import graph_of, training
 from tests.support.memory import peak_growth
-from tests.support.rows import queue_runs
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Memory is read from /proc.")
 
@@ -30,12 +29,6 @@ BUFFERS = TABLE // 2
 def large_training(seed):
     graph = graph_of([(0, 0, 1), (1, 0, 2), (2, 0, 3)], TABLE // 4096, 1, held_out=0)
     return training(graph, "complex", dim=1024, optimizer="sgd", averaging=0, seed=seed)
-
-
-@pytest.fixture
-def lease(database):
-    queue_runs(database, config={"seed": 0})
-    return leases.claim(database, "one", has_gpu=False, seconds=3600)
 
 
 @pytest.fixture

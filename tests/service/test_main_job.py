@@ -2,17 +2,14 @@
 
 import pytest
 
-from tests.support.graphs import small_files, small_triples
-from tests.support.service import Service, ok, refusal
-
-QUESTION = {"head": "e0", "relation": "next"}
+from tests.support.graphs import QUESTION, small_files, small_triples
+from tests.support.service import ok, refusal
 
 
 @pytest.fixture(scope="module")
-def service(deployment, tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("main"), **deployment()) as service:
-        service.upload("ring", **small_files())
-        yield service
+def service(service):
+    service.upload("ring", **small_files())
+    return service
 
 
 @pytest.fixture(scope="module")
@@ -135,11 +132,14 @@ def test_a_diverged_run_fails_at_once_and_says_why(service):
 
 def test_ranks_from_predict_give_the_reported_mrr_also_after_a_restart(service, runs):
     run = runs[0]
-    for _ in ("before", "after"):
-        for protocol in ("filtered", "raw"):
-            worked_out = mrr_from_predictions(service, run["id"], protocol == "filtered")
-            assert worked_out == pytest.approx(run["metrics"]["test"][protocol]["both"]["mrr"])
-        if _ == "before":
-            service.stop()
-            service.start()
+    protocols = ("filtered", "raw")
+    reported = [run["metrics"]["test"][protocol]["both"]["mrr"] for protocol in protocols]
+
+    def worked_out():
+        return [mrr_from_predictions(service, run["id"], p == "filtered") for p in protocols]
+
+    assert worked_out() == pytest.approx(reported)
+    service.stop()
+    service.start()
+    assert worked_out() == pytest.approx(reported)
     assert "Traceback" not in service.server.output

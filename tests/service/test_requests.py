@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.graphs import small_files
+from tests.support.graphs import QUESTION, small_files
 from tests.support.service import Service, ok, refusal
 
 LIMITS = {"max_upload_bytes": 100_000, "max_request_bytes": 10_000, "max_queue_length": 5}
@@ -89,12 +89,11 @@ def test_only_uploads_get_the_larger_limit(service):
 
 
 def test_limits_name_their_setting(service):
-    question = {"head": "e0", "relation": "next"}
     assert "KGMODELS_MAX_K" in refusal(
-        service.http.get("/predict", params=question | {"k": 10**6}), 422
+        service.http.get("/predict", params=QUESTION | {"k": 10**6}), 422
     )
     assert "KGMODELS_MAX_PAGE_SIZE" in refusal(service.http.get("/api/runs?limit=1001"), 422)
-    assert "succeeded yet" in refusal(service.http.get("/predict", params=question), 404)
+    assert "succeeded yet" in refusal(service.http.get("/predict", params=QUESTION), 404)
     assert "two of" in refusal(service.http.get("/predict?head=e0"), 422)
 
 

@@ -38,16 +38,9 @@ def test_no_request_gets_a_server_error(deployment, tmp_path):
         # With an alias, the run and its dataset cannot be deleted under the later requests.
         ok(service.http.put("/api/datasets/ring/aliases/kept-for-fuzzing", json={"run": 1}))
         (tmp_path / "schemathesis.toml").write_text(CONFIGURATION)
-        command = [
-            Path(sys.executable).with_name("schemathesis"),
-            "run",
-            f"{service.url}/openapi.json",
-        ]
-        command += [
-            "--checks=not_a_server_error,response_schema_conformance",
-            "--seed=0",
-            "--no-color",
-        ]
+        schemathesis = Path(sys.executable).with_name("schemathesis")
+        command = [schemathesis, "run", f"{service.url}/openapi.json", "--seed=0", "--no-color"]
+        command += ["--checks=not_a_server_error,response_schema_conformance"]
         command += ["--max-examples=10", "--phases=coverage,fuzzing", "--suppress-health-check=all"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr

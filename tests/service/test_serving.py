@@ -14,11 +14,10 @@ from kgmodels_migrations import schema
 from kgmodels_store import aliases, revision, runs, tokens
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
-from tests.support.graphs import small_triples
+from tests.support.graphs import QUESTION, small_triples
 from tests.support.installing import install
 from tests.support.service import ok, refusal
 
-QUESTION = {"head": "e0", "relation": "next"}
 RARELY = 10**5  # Seconds between chores, so that none uses the database meanwhile.
 
 

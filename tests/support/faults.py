@@ -84,10 +84,8 @@ def _undisturbed(settings, epochs):
     torch.set_num_threads(1)
     try:
         config = find_model("complex").config_class(**dict(settings))
-        training, curve = (
-            start_training(load_graph(**small_triples()), "complex", config, "cpu"),
-            [],
-        )
+        training = start_training(load_graph(**small_triples()), "complex", config, "cpu")
+        curve = []
         for event in training.run():
             if isinstance(event, EpochReport):
                 curve.append((event.epoch, event.loss, event.valid, event.improved))
@@ -103,13 +101,8 @@ class SmallDisk:
     """A real file system of a few megabytes, which only one process and its children see."""
 
     def __init__(self):
-        self._unshare = [
-            require("unshare"),
-            "--user",
-            "--map-current-user",
-            "--keep-caps",
-            "--mount",
-        ]
+        namespaces = ["--user", "--map-current-user", "--keep-caps", "--mount"]
+        self._unshare = [require("unshare"), *namespaces]
         if subprocess.run([*self._unshare, "true"]).returncode:
             pytest.skip("Needs user namespaces, to mount a small disk.")
 

@@ -1,5 +1,8 @@
 import random
 
+QUESTION = {"head": "e0", "relation": "next"}
+"""A prediction that the small graph can answer."""
+
 
 def small_triples(prefix="e", entities=30):
     """A graph that trains in milliseconds, and that a model can learn."""

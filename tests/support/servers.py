@@ -32,17 +32,9 @@ class Postgres:
         initdb = [self.bin / "initdb", "data", "--no-sync", "--encoding=UTF8", "--locale=C"]
         initdb += [f"--username={user}", "--pwfile=password", "--auth=scram-sha-256"]
         subprocess.run(initdb, check=True, capture_output=True, **options)
-        postgres = [
-            self.bin / "postgres",
-            "-D",
-            "data",
-            f"--fsync={fsync}",
-            "-h",
-            "127.0.0.1",
-            "-k",
-            "",
-        ]
-        command = wrap(self.folder, [*postgres, "-p", self.port])
+        postgres = [self.bin / "postgres", "-D", "data", f"--fsync={fsync}"]
+        postgres += ["-h", "127.0.0.1", "-p", self.port, "-k", ""]
+        command = wrap(self.folder, postgres)
         self.program = Program(command, self.folder / "log", **options)
 
     def url(self, database):
