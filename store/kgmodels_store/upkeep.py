@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from kgmodels_store import artifacts, discovery_leases
+from kgmodels_store import artifacts, discoveries
 from kgmodels_store.database import Database
 from kgmodels_store.leases import Reaper
 
@@ -22,7 +22,7 @@ def free_space(database: Database) -> None:
 def chores(database: Database, lease_seconds: float) -> Iterator[None]:
     with (
         repeating(Reaper(database).reap, lease_seconds / 4),
-        repeating(lambda: discovery_leases.reap(database), lease_seconds / 4),
+        repeating(lambda: discoveries.reap(database), lease_seconds / 4),
         repeating(lambda: artifacts.collect(database), lease_seconds),
     ):
         yield

@@ -1,6 +1,6 @@
 import pytest
 
-from kgmodels_store import artifacts, datasets, discoveries, discovery_leases, queue, runs
+from kgmodels_store import artifacts, datasets, discoveries, queue, runs
 from kgmodels_store.errors import ConflictError, StaleAttemptError
 from kgmodels_store.leases import MAX_CRASHES
 from kgmodels_store.tables import Discovery, Run
@@ -25,12 +25,12 @@ def discovery_id(database, run_id):
 
 def test_a_lost_discovery_starts_over_until_it_has_crashed_too_often(database, discovery_id):
     for attempt in range(1, MAX_CRASHES + 1):
-        lease = discovery_leases.claim(database, "one", EXPIRED)
-        assert (lease.attempt, discovery_leases.claim(database, "one", 60)) == (attempt, None)
-        discovery_leases.reap(database)
+        lease = discoveries.claim(database, "one", EXPIRED)
+        assert (lease.attempt, discoveries.claim(database, "one", 60)) == (attempt, None)
+        discoveries.reap(database)
         with pytest.raises(StaleAttemptError):
             lease.report(0.5)
-    assert discovery_leases.claim(database, "one", 60) is None
+    assert discoveries.claim(database, "one", 60) is None
     with (
         pytest.raises(ConflictError, match="is failed"),
         discoveries.facts_file(database, discovery_id),
@@ -43,9 +43,9 @@ def test_a_released_discovery_is_taken_up_again_and_deleting_it_frees_its_facts(
 ):
     folder = tmp_path_factory.mktemp("facts")
     (folder / discoveries.FACTS_FILE).write_bytes(b"facts")
-    discovery_leases.claim(database, "one", 60).release()
-    lease = discovery_leases.claim(database, "one", 60)
-    discovery_leases.reap(database)
+    discoveries.claim(database, "one", 60).release()
+    lease = discoveries.claim(database, "one", 60)
+    discoveries.reap(database)
     assert not lease.should_stop()
     lease.succeed(artifacts.write(database.write, folder, "facts"), 5)
     assert artifacts.collect(database) == 0

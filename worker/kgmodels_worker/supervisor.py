@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sqlalchemy.exc import DBAPIError
 
-from kgmodels_store.discovery_leases import DiscoveryLease
+from kgmodels_store.discoveries import DiscoveryLease
 from kgmodels_store.errors import StaleAttemptError
 from kgmodels_store.leases import Lease
 from kgmodels_store.settings import Settings

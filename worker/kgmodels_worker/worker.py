@@ -12,7 +12,7 @@ from celery.signals import setup_logging, worker_shutting_down
 from sqlalchemy.exc import DBAPIError
 
 from kgmodels.host import host_memory
-from kgmodels_store import discovery_leases, leases, upkeep, workers
+from kgmodels_store import discoveries, leases, upkeep, workers
 from kgmodels_store.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
@@ -105,7 +105,7 @@ class Worker:
     def _claim(self) -> AnyLease | None:
         """Discoveries go first: they take seconds, and somebody is waiting for each."""
         me, seconds = self._identity, self._settings.lease_seconds
-        if discovery := discovery_leases.claim(self._database, me.name, seconds):
+        if discovery := discoveries.claim(self._database, me.name, seconds):
             return discovery
         return leases.claim(self._database, me.name, has_gpu=me.has_gpu, seconds=seconds)
 
@@ -126,7 +126,7 @@ class Worker:
         try:
             leases.reclaim(self._database, me.name)
             with self._database.read() as session:
-                waiting = leases.waiting(has_gpu=me.has_gpu), discovery_leases.waiting()
+                waiting = leases.waiting(has_gpu=me.has_gpu), discoveries.waiting()
                 has_work = any(session.execute(query).first() for query in waiting)
         finally:
             self._busy.release()

@@ -5,8 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kgmodels_store import artifacts, discoveries, results
-from kgmodels_store.discoveries import FACTS_FILE
-from kgmodels_store.discovery_leases import DiscoveryLease
+from kgmodels_store.discoveries import FACTS_FILE, DiscoveryLease
 from kgmodels_store.errors import StaleAttemptError
 from kgmodels_worker.job.channel import Channel
 

@@ -6,7 +6,7 @@ from sqlalchemy.orm import configure_mappers
 from kgmodels.catalogue import catalogue
 from kgmodels.environment import library_versions
 from kgmodels_store.database import Database
-from kgmodels_store.discovery_leases import DiscoveryLease
+from kgmodels_store.discoveries import DiscoveryLease
 from kgmodels_store.leases import Lease
 from kgmodels_store.settings import GIB, Settings
 from kgmodels_worker.job.attempt import Attempt
