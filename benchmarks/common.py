@@ -28,6 +28,10 @@ def parser_with_data(description: str | None) -> argparse.ArgumentParser:
 def find_graph(name: str, data: Path | None) -> Graph:
     if name == "sample":
         return kgmodels.sample_graph()
+    if name == "large":
+        from benchmarks import synthetic  # It needs Polars, which training does without.
+
+        return kgmodels.load_graph(synthetic.generate(size=0.1))
     if data is None:
         return kgmodels.load_benchmark(name)
     if (data / name / "graph.json").exists():

@@ -1,40 +1,32 @@
 """Time reading, name look-up, discovery and warm starts, and say what discovery finds.
 
-    python -m benchmarks.graphs reading [FOLDER]
-    python -m benchmarks.graphs names
-    python -m benchmarks.graphs updating [FOLDER] [--dim 64]
+    python -m benchmarks.graphs [reading] [names] [updating] [--data FOLDER] [--dim 128]
 
-FOLDER holds FB15k-237's splits; without it they are downloaded.
+Reading and updating are of FB15k-237.
 """
 
-import argparse
 import random
 import string
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 import kgmodels
-from benchmarks.common import timed
+from benchmarks.common import best_time, find_graph, parser_with_data, timed
 from kgmodels.errors import UnknownNameError
-from kgmodels.graph import SPLITS, Graph, Vocabulary
+from kgmodels.graph import ROLES, SPLITS, Graph, Vocabulary
 
 NEW_TRIPLES, NEW_ENTITIES = 0.05, 0.01
 
 
-def best_of_five(work: Callable[..., Any], *arguments: Any) -> float:
-    return min(timed(work, *arguments)[1] for _ in range(5))
-
-
 def reading(graph: Graph) -> None:
     rows = random.Random(0).sample(graph.named("train"), graph.stats.train)
-    frame = pl.DataFrame(rows, ["head", "relation", "tail"], orient="row")
+    frame = pl.DataFrame(rows, ROLES, orient="row")
     writers = {
         "train.tsv": lambda path: frame.write_csv(path, separator="\t", include_header=False),
         "train.csv": frame.write_csv,
@@ -47,7 +39,8 @@ def reading(graph: Graph) -> None:
     with TemporaryDirectory() as folder:
         for name, write in writers.items():
             write(path := Path(folder, name))
-            print(f"{name}: read and split in {best_of_five(kgmodels.load_graph, path):.3f} s")
+            seconds = best_time(partial(kgmodels.load_graph, path))
+            print(f"{name}: read and split in {seconds:.3f} s")
 
 
 def names() -> None:
@@ -67,7 +60,7 @@ def names() -> None:
         "type-ahead": lambda: entities.search(label[:5], 10),
         "near matches": misspelt,
     }.items():
-        print(f"{title}: {1000 * best_of_five(work):.3f} ms")
+        print(f"{title}: {1000 * best_time(work):.3f} ms")
 
 
 def earlier_version(graph: Graph) -> tuple[Graph, list[tuple[str, str, str]]]:
@@ -86,18 +79,18 @@ def earlier_version(graph: Graph) -> tuple[Graph, list[tuple[str, str, str]]]:
     return kgmodels.load_graph(*kept), added
 
 
-def updating(graph: Graph, settings: dict[str, int]) -> None:
+def updating(graph: Graph, dim: int) -> None:
     old, added = earlier_version(graph)
     new, seconds = timed(kgmodels.update_graph, old, added)
     print(f"{old} became {new} in {seconds:.2f} s")
-    earlier = kgmodels.train(old, "complex", progress=False, **settings)
-    fresh, fresh_seconds = timed(kgmodels.train, new, "complex", progress=False, **settings)
+    earlier = kgmodels.train(old, "complex", progress=False, dim=dim)
+    fresh, fresh_seconds = timed(kgmodels.train, new, "complex", progress=False, dim=dim)
     warm, warm_seconds = timed(kgmodels.train, new, start_from=earlier, progress=False)
     for title, model, seconds in (("fresh", fresh, fresh_seconds), ("warm", warm, warm_seconds)):
         mrr = model.evaluate("test").metrics["filtered"]["both"]["mrr"]
-        print(f"{title}: dim {model.config.dim}, test MRR {mrr:.4f} in {seconds:.1f} s")
+        print(f"{title}: test MRR {mrr:.4f} in {seconds:.1f} s")
 
-    epochs = {"dim": fresh.config.dim, "epochs": 3, "validate_every": 3, "progress": False}
+    epochs = {"dim": dim, "epochs": 3, "validate_every": 3, "progress": False}
     blind = replace(new, valid=new.valid[:0], test=new.test[:0])
     print(
         f"three epochs, not validated: {timed(kgmodels.train, blind, 'complex', **epochs)[1]:.1f} s"
@@ -107,24 +100,23 @@ def updating(graph: Graph, settings: dict[str, int]) -> None:
     held_out = {*new.named("valid"), *new.named("test")}
     for candidates in ("seen", "all"):
         found, seconds = timed(unaware.discover, 1000, candidates=candidates)
-        hits = sum(row in held_out for row in found.select("head", "relation", "tail").rows())
+        hits = sum(row in held_out for row in found.select(ROLES).rows())
         print(f"discovery among {candidates}: {seconds:.1f} s, {hits} of 1,000 are held-out facts")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["reading", "names", "updating"])
-    parser.add_argument("folder", nargs="?")
-    parser.add_argument("--dim", type=int, help="by default the recipe's")
-    asked = parser.parse_args()
-    if asked.what == "names":
-        return names()
-    graph = (
-        kgmodels.load_graph(asked.folder) if asked.folder else kgmodels.load_benchmark("fb15k-237")
-    )
-    if asked.what == "reading":
-        return reading(graph)
-    return updating(graph, {"dim": asked.dim} if asked.dim else {})
+    parser = parser_with_data(__doc__)
+    parser.add_argument("parts", nargs="*", default=["reading", "names", "updating"])
+    parser.add_argument("--dim", type=int, default=128)
+    options = parser.parse_args()
+    graph = find_graph("fb15k-237", options.data)
+    parts = {
+        "reading": partial(reading, graph),
+        "names": names,
+        "updating": partial(updating, graph, options.dim),
+    }
+    for name in options.parts:
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -8,10 +8,9 @@ cut to 250 test triples because PyKEEN would take hours over all of them.
 
 import fnmatch
 from dataclasses import replace
-from pathlib import Path
 
 import kgmodels
-from benchmarks import peers, synthetic
+from benchmarks import peers
 from benchmarks.common import best_time, find_graph, parser_with_data, print_table, timed
 from kgmodels.catalogue import resolve_config
 from kgmodels.config import EncoderConfig
@@ -35,13 +34,6 @@ def first_epoch(graph: Graph, name: str) -> tuple[TrainedModel, float]:
     return training.result(), report.seconds
 
 
-def graph_named(name: str, data: Path | None) -> Graph:
-    if name != "large":
-        return find_graph(name, data)
-    graph = kgmodels.load_graph(synthetic.generate(0.1))
-    return replace(graph, test=graph.test[:250])
-
-
 def measure(graph: Graph, pattern: str) -> list[list[str]]:
     lines, theirs, trained = [], {}, {}
 
@@ -55,17 +47,19 @@ def measure(graph: Graph, pattern: str) -> list[list[str]]:
         lines.append([name, f"{epoch:.3g} s", f"{ours:.3g} s", *peer])
         print(*lines[-1], flush=True)
 
+    def model_of(name: str) -> TrainedModel:
+        return trained.get(name) or first_epoch(graph, name)[0]
+
     for name in fnmatch.filter([*peers.COUNTERPARTS, *STAND_INS], pattern):
         trained[name], epoch = first_epoch(graph, name)
         report(name, epoch, STAND_INS.get(name, name))
-    if pattern == "*":
-        # These two have no epochs, so their whole fitting is timed, and PyKEEN has neither.
-        for name, given in {
-            "ensemble": {"members": [trained["complex"], trained["transe"]]},
-            "evidence": {"base": trained["complex"], "rehearsal": False},
-        }.items():
-            trained[name], seconds = timed(kgmodels.train, graph, name, progress=False, **given)
-            report(name, seconds, None)
+    # These two have no epochs, so their whole fitting is timed, and PyKEEN has neither.
+    for name in fnmatch.filter(["ensemble", "evidence"], pattern):
+        given = {"base": model_of("complex"), "rehearsal": False}
+        if name == "ensemble":
+            given = {"members": [given["base"], model_of("transe")]}
+        trained[name], seconds = timed(kgmodels.train, graph, name, progress=False, **given)
+        report(name, seconds, None)
     return lines
 
 
@@ -75,7 +69,10 @@ def main() -> None:
     parser.add_argument("--models", default="*")
     options = parser.parse_args()
     for name in options.graphs:
-        lines = measure(graph_named(name, options.data), options.models)
+        graph = find_graph(name, options.data)
+        if name == "large":
+            graph = replace(graph, test=graph.test[:250])
+        lines = measure(graph, options.models)
         print_table([name, "epoch", "evaluation", "PyKEEN's", "ratio"], lines)
 
 

@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-import kgmodels
-from benchmarks import synthetic
 from benchmarks.common import find_graph, timed
 from benchmarks.stocking import distinct_queries, kept_model
 from kgmodels.catalogue import catalogue
@@ -34,8 +32,6 @@ class Case:
 
     @cached_property
     def graph(self) -> Graph:
-        if self.name == "large":
-            return kgmodels.load_graph(synthetic.generate(size=0.1))
         return find_graph(self.name, self.data)
 
     @cached_property

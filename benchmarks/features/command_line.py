@@ -6,7 +6,7 @@ import polars as pl
 
 from benchmarks.features.case import BRIEF_RUN, COMPARED, Case, Watch
 from benchmarks.stocking import ready_worker
-from kgmodels.prediction.questions import ROLES
+from kgmodels.graph import ROLES
 from tests.support.service import KGMODELS, Service
 
 

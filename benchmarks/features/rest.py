@@ -5,6 +5,7 @@ import re
 from benchmarks.features.case import BRIEF_RUN, COMPARED, SINGLE_QUERIES, Case, Watch
 from benchmarks.load import drive
 from benchmarks.stocking import predict_paths, ready_worker
+from kgmodels.graph import ROLES
 from tests.support.processes import until
 from tests.support.service import Service, ok
 
@@ -61,7 +62,7 @@ def answering(case: Case, watch: Watch, service: Service, runs: dict[str, int]) 
         service.get(f"/api/discoveries/{search}/facts", limit=1000)
 
     ready_worker(service)
-    triples = [dict(zip(("head", "relation", "tail"), t, strict=True)) for t in case.triples]
+    triples = [dict(zip(ROLES, t, strict=True)) for t in case.triples]
     watch.warm("batch prediction", post, "/predict/batch", run=run_id, queries=case.queries)
     watch.warm("batch scores", post, "/predict/score", run=run_id, triples=triples)
     entity = case.graph.entities.ids[0]

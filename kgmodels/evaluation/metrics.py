@@ -57,12 +57,10 @@ class Evaluation:
         """[filtered|raw][both|head|tail][mrr|mr|hits_at_1|hits_at_3|hits_at_10]"""
         return _metrics(self.ranks)
 
-    @cached_property
+    @property
     def unseen(self) -> int:
         """Triples with an entity that train lacks. They count in every metric."""
-        seen = np.zeros(len(self.graph.entities), bool)
-        seen[self.graph.train[:, ::2]] = True
-        return int(np.count_nonzero(~seen[self.graph.triples(self.split)[:, ::2]].all(axis=1)))
+        return self.graph.unseen_triples(self.split)
 
     @cached_property
     def per_relation(self) -> list[dict[str, Any]]:

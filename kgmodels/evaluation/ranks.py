@@ -55,10 +55,7 @@ class Ranking:
 
     @torch.no_grad()
     def _rank_block(self, ranker: Ranker, block: slice) -> None:
-        def on_device(ids: Ids) -> torch.Tensor:
-            return torch.from_numpy(ids).to(ranker.device)
-
-        queries = self._queries
+        queries, on_device = self._queries, ranker.on_device
         anchors, relations = queries.anchors[block], queries.relations[block]
         counts, first = queries.counts[block], queries.starts[block][0]
         held_out = slice(first, first + counts.sum())

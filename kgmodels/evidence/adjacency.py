@@ -10,6 +10,7 @@ from kgmodels.graph import GraphStats
 from kgmodels.queries import Ids, expand_ranges
 
 ShortIds = NDArray[np.int32]
+Floats = NDArray[np.float32]
 
 
 class Adjacency(NamedTuple):
@@ -44,6 +45,11 @@ class Adjacency(NamedTuple):
         starts, ends = _find_fans(self, anchors, relations)
         counts: Ids = ends - starts
         return counts
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
+def inverse_of(relation: int, directed: int) -> int:
+    return (relation + directed // 2) % directed
 
 
 @numba.njit(nogil=True, cache=True)
@@ -107,6 +113,6 @@ def _fans(keys: Ids, entities: int, directed: int) -> tuple[ShortIds, ShortIds, 
 @numba.njit(nogil=True, cache=True)
 def _lead_back(graph: Adjacency) -> None:
     for fan, relation in enumerate(graph.fan_relation):
-        inverse = (relation + graph.relations // 2) % graph.relations
+        inverse = inverse_of(relation, graph.relations)
         for edge in range(graph.first_target[fan], graph.first_target[fan + 1]):
             graph.fan_back[edge] = _place_of(graph, graph.targets[edge], inverse)

@@ -78,16 +78,14 @@ def _fit_if_useful(
     relations, is_answer = examples.relations, examples.is_answer
     own_fold = fold_of(examples.anchors, relations)[:, None]
     mirror_fold = fold_of(examples.ids, (relations[:, None] + directed // 2) % directed)
+    pace = FINE_TUNING if rehearsed else FROM_SCRATCH
 
     def fit(fold: int) -> Generator[float, None, Reranker]:
         generator = reseed(torch.Generator(), seed, fold)
         if rehearsed:
-            reranker, pace = rehearsed.copy(), FINE_TUNING
+            reranker = rehearsed.copy()
         else:
-            reranker, pace = (
-                Reranker.untrained(examples.features, directed, generator),
-                FROM_SCRATCH,
-            )
+            reranker = Reranker.untrained(examples.features, directed, generator)
         # A triple asked in this fold from either side is not taught from the other side either.
         taught = is_answer & (own_fold != fold) & (mirror_fold != fold)
         yield from reranker.fit(examples, taught, pace, generator)

@@ -2,13 +2,10 @@
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
-from kgmodels.evidence.adjacency import Adjacency, ShortIds, edges_of, find_fan
+from kgmodels.evidence.adjacency import Adjacency, Floats, ShortIds, edges_of, find_fan, inverse_of
 from kgmodels.evidence.hashing import empty_table, slot_of
 from kgmodels.queries import Ids
-
-Floats = NDArray[np.float32]
 
 LIKENESSES = 4
 COUNTS = 9
@@ -51,7 +48,7 @@ def gather_counts(
     """Degrees, and how like each end is to the entities that the other end already links to."""
     for query in range(len(anchors)):
         anchor, relation = anchors[query], relations[query]
-        inverse = (relation + graph.relations // 2) % graph.relations
+        inverse = inverse_of(relation, graph.relations)
         for column, candidate in enumerate(shortlists[query]):
             if candidate < 0:
                 continue

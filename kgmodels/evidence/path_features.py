@@ -2,15 +2,12 @@
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
-from kgmodels.evidence.adjacency import Adjacency, ShortIds, find_fan
+from kgmodels.evidence.adjacency import Adjacency, Floats, ShortIds, find_fan, inverse_of
 from kgmodels.evidence.hashing import look_up
 from kgmodels.evidence.paths import Walk, explore, new_walk, reverse_key
 from kgmodels.evidence.rules import RuleIndex, table_of
 from kgmodels.queries import Ids
-
-Floats = NDArray[np.float32]
 
 # For each length of path. The first two count every path, the others those that follow a rule.
 # The last three read the path and its rule from the candidate's end.
@@ -47,7 +44,7 @@ def gather_paths(
         if query == 0 or anchors[query] != anchors[query - 1]:
             bundles = explore(graph, anchors[query], walk)
         table, places = table_of(rules, relations[query])
-        inverse = (relations[query] + graph.relations // 2) % graph.relations
+        inverse = inverse_of(relations[query], graph.relations)
         table_back, places_back = table_of(rules, inverse)
         for bundle in range(1, bundles):
             key = walk.body[bundle] * graph.relations + relations[query]

@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from kgmodels.evidence.adjacency import Adjacency, edges_of
+from kgmodels.evidence.adjacency import Adjacency, edges_of, inverse_of
 from kgmodels.queries import Ids
 
 LONGEST_PATH = 6
@@ -140,8 +140,8 @@ def reverse_key(body: int, relation: int, relations: int) -> int:
     turned = 0
     while body:
         body, digit = divmod(body, relations + 1)
-        turned = turned * (relations + 1) + (digit - 1 + relations // 2) % relations + 1
-    return turned * relations + (relation + relations // 2) % relations
+        turned = turned * (relations + 1) + inverse_of(digit - 1, relations) + 1
+    return turned * relations + inverse_of(relation, relations)
 
 
 def unpack_body(body: int, relations: int) -> list[int]:

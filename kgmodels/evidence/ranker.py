@@ -116,10 +116,8 @@ class Evidence(Ranker):
     def restore(
         cls, config: EvidenceConfig, tensors: Mapping[str, Tensor], details: Mapping[str, Any]
     ) -> Self:
-        base, summary = (
-            NamedRanker.restore(unnest("base", tensors), details["base"]),
-            details["summary"],
-        )
+        base = NamedRanker.restore(unnest("base", tensors), details["base"])
+        summary = details["summary"]
         own = {key: tensor.cpu() for key, tensor in tensors.items() if not key.startswith("base.")}
         train, stats = own["train"].int().numpy(), GraphStats(**details["stats"])
         graph, keys, counts = Adjacency.of(train, stats), own["keys"].numpy(), own["counts"].numpy()

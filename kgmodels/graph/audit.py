@@ -84,7 +84,9 @@ def audit(graph: Graph) -> Audit:
     ids = graph.relations.ids
     return Audit(
         shared=graph.shared,
-        unseen=_unseen(graph),
+        unseen=Unseen(
+            int(graph.unseen.sum()), graph.unseen_triples("valid"), graph.unseen_triples("test")
+        ),
         relations={
             kind: len(set(rules.conclusion[strong & (kinds == i)])) for i, kind in enumerate(KINDS)
         },
@@ -103,15 +105,6 @@ def audit(graph: Graph) -> Audit:
         leaky=leaky,
         warning=_warning(share) if leaky else None,
     )
-
-
-def _unseen(graph: Graph) -> Unseen:
-    unseen = np.ones(len(graph.entities), bool)
-    unseen[graph.train[:, ::2]] = False
-    valid, test = (
-        int(unseen[held[:, ::2]].any(axis=1).sum()) for held in (graph.valid, graph.test)
-    )
-    return Unseen(int(unseen.sum()), valid, test)
 
 
 def _warning(share: float) -> str:

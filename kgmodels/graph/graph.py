@@ -17,6 +17,7 @@ from kgmodels.graph.vocabulary import Vocabulary
 
 Split = Literal["train", "valid", "test"]
 SPLITS: tuple[Split, ...] = ("train", "valid", "test")
+ROLES = ("head", "relation", "tail")
 
 Triples = NDArray[np.int64]
 """Shape (n, 3): head, relation and tail, as positions in the vocabularies."""
@@ -70,6 +71,17 @@ class Graph:
             (entities[head], relations[relation], entities[tail])
             for head, relation, tail in self.triples(split).tolist()
         ]
+
+    @cached_property
+    def unseen(self) -> NDArray[np.bool_]:
+        """For each entity, whether train lacks it."""
+        unseen = np.ones(len(self.entities), bool)
+        unseen[self.train[:, ::2]] = False
+        return unseen
+
+    def unseen_triples(self, split: Split) -> int:
+        """How many triples of a split name an entity that train lacks."""
+        return int(self.unseen[self.triples(split)[:, ::2]].any(axis=1).sum())
 
     @cached_property
     def stats(self) -> GraphStats:

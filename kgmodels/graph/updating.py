@@ -7,11 +7,11 @@ import polars as pl
 
 from kgmodels.errors import GraphError, QueryError
 from kgmodels.graph import splitting
-from kgmodels.graph.graph import SPLITS, Graph, Triples
+from kgmodels.graph.graph import ROLES, SPLITS, Graph, Triples
 from kgmodels.graph.keys import TripleKeys, among
 from kgmodels.graph.numbering import number, vocabularies
 from kgmodels.graph.reading.facts import code_columns
-from kgmodels.graph.reading.headers import ROLES, Columns
+from kgmodels.graph.reading.headers import Columns
 from kgmodels.graph.reading.sources import MAX_NAME_LENGTH, Reading, Source, read_sources
 from kgmodels.graph.splitting import OPEN, TEST, TRAIN, VALID, Mask, Sides
 from kgmodels.graph.vocabulary import Vocabulary

@@ -6,5 +6,5 @@ from torch import Tensor
 _WORTH_COMPILING = 2**19
 
 
-def is_worth_compiling(work: Tensor) -> bool:
-    return work.is_cpu and work.numel() >= _WORTH_COMPILING
+def is_worth_compiling(work: Tensor, passes: float = 1) -> bool:
+    return work.is_cpu and work.numel() * passes >= _WORTH_COMPILING

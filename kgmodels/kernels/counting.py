@@ -10,7 +10,7 @@ _BLOCK_ELEMENTS = 2**27
 
 def count_lead(scores: Tensor, rows: Tensor, targets: Tensor) -> Tensor:
     """For each target, the scores above it in its row minus those below it. NaN is passed over."""
-    if is_worth_compiling(scores):
+    if is_worth_compiling(scores, passes=len(rows) / len(scores)):
         from kgmodels.kernels.counting_cpu import count_lead_compiled
 
         return torch.from_numpy(count_lead_compiled(scores.numpy(), rows.numpy(), targets.numpy()))

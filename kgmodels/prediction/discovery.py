@@ -72,13 +72,9 @@ def discover(
 
 def _plausibility(predictor: Predictor, heads: Ids, relation: int, answers: Ids) -> Tensor:
     """[heads, entities], with -inf for the facts of every split."""
-
-    def on_device(ids: Ids) -> Tensor:
-        return torch.from_numpy(ids).to(predictor.ranker.device)
-
-    relations = np.full_like(heads, relation)
-    scores = predictor.ranker.log_probabilities(on_device(heads), on_device(relations))
-    scores += on_device(answers).log()[:, None]
+    ranker, relations = predictor.ranker, np.full_like(heads, relation)
+    scores = ranker.log_probabilities(ranker.on_device(heads), ranker.on_device(relations))
+    scores += ranker.on_device(answers).log()[:, None]
     predictor.known.hide(scores, heads, relations)
     return scores
 

@@ -5,7 +5,7 @@ from typing import Literal
 import polars as pl
 
 from kgmodels.errors import QueryError
-from kgmodels.graph import Graph
+from kgmodels.graph import ROLES, Graph
 from kgmodels.prediction.discovery import Found
 from kgmodels.prediction.rankers import Embeddings, Ranker
 
@@ -13,15 +13,12 @@ Vectors = Literal["entities", "relations", "inverse_relations"]
 
 
 def discovery_table(graph: Graph, found: Found) -> pl.DataFrame:
-    names = {"head": graph.entities, "relation": graph.relations, "tail": graph.entities}
-    parts = list(zip(names.items(), found.triples.T, strict=True))
+    names = graph.entities, graph.relations, graph.entities
+    parts = list(zip(ROLES, names, found.triples.T, strict=True))
     return pl.DataFrame(
-        {role: pl.Series(vocabulary.ids)[rows] for (role, vocabulary), rows in parts}
+        {role: pl.Series(vocabulary.ids)[rows] for role, vocabulary, rows in parts}
         | {"score": found.scores}
-        | {
-            f"{role}_label": pl.Series(vocabulary.labels)[rows]
-            for (role, vocabulary), rows in parts
-        }
+        | {f"{role}_label": pl.Series(vocabulary.labels)[rows] for role, vocabulary, rows in parts}
     )
 
 

@@ -89,7 +89,7 @@ class Predictor:
         self, questions: list[ForEntities], options: Options, only: Ids | None
     ) -> list[Answers]:
         anchors, relations = asked = np.array(questions, np.int64).T.copy()
-        everything = self.ranker.scores(*torch.from_numpy(asked).to(self.ranker.device))
+        everything = self.ranker.scores(*self.ranker.on_device(asked))
         if options.novel:
             self.known.hide(everything, anchors, relations)
         if only is None and options.candidates == "seen":

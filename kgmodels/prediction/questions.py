@@ -5,12 +5,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from kgmodels.errors import QueryError
-from kgmodels.graph import Graph
+from kgmodels.graph import ROLES, Graph
 
 Query = Sequence[str | None] | Mapping[str, str | None]
 """`(head, relation, tail)` with None for the part to predict, or a mapping with two of them."""
-
-ROLES = ("head", "relation", "tail")
 
 
 class ForEntities(NamedTuple):

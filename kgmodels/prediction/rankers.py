@@ -72,6 +72,9 @@ class Ranker(ABC):
     def device(self) -> torch.device:
         return next(iter(self.tensors().values())).device
 
+    def on_device(self, ids: Ids) -> Tensor:
+        return torch.from_numpy(ids).to(self.device)
+
 
 @dataclass(frozen=True, eq=False)
 class Embeddings(Ranker):

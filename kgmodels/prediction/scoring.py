@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.ranks import block_queries
@@ -35,7 +34,7 @@ def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[
     for start in range(0, len(queries), size):
         asked = np.flatnonzero((rows >= start) & (rows < start + size))
         arrays = queries[start : start + size].T.copy(), rows[asked] - start, triples[asked, 2]
-        block, block_rows, tails = (torch.from_numpy(ids).to(ranker.device) for ids in arrays)
+        block, block_rows, tails = map(ranker.on_device, arrays)
         rivals = ranker.scores(*block)
         targets = rivals[block_rows, tails]
         scores[asked] = targets.cpu().numpy()

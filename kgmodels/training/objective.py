@@ -1,4 +1,4 @@
-"""One batch's loss and gradients, in both regimes: all entities as rivals, or sampled ones."""
+"""One batch's loss and gradients, with all entities as rivals or with sampled ones."""
 
 import math
 
@@ -34,18 +34,26 @@ class Objective:
         self, batch: Batch, entities: EntityReader, relations: Tensor, generator: Generator
     ) -> Tensor:
         """Send the batch's gradient into `entities` and `relations`, and return its loss."""
-        partner_ids = self._partners(batch, generator)
-        if self._config.sampling == "all":
-            anchors, partners = entities.take(batch.anchors, partner_ids)
-            queries, extra = self._queries(batch, anchors, partners, relations, generator)
-            loss, of_queries, of_entities = self._softmax.over_all(
-                batch, queries.detach(), entities.vectors
-            )
-            entities.add_dense(of_entities)
-            _send_back(extra, (queries, of_queries))
-            return loss + extra.detach()
+        regime = self._against_all if self._config.sampling == "all" else self._against_sample
+        return regime(batch, entities, relations, generator).detach()
 
+    def _against_all(
+        self, batch: Batch, entities: EntityReader, relations: Tensor, generator: Generator
+    ) -> Tensor:
+        anchors, partners = entities.take(batch.anchors, self._partners(batch, generator))
+        queries, extra = self._queries(batch, anchors, partners, relations, generator)
+        loss, of_queries, of_entities = self._softmax.over_all(
+            batch, queries.detach(), entities.vectors
+        )
+        entities.add_dense(of_entities)
+        _send_back(extra, (queries, of_queries))
+        return loss + extra
+
+    def _against_sample(
+        self, batch: Batch, entities: EntityReader, relations: Tensor, generator: Generator
+    ) -> Tensor:
         config, count = self._config, len(entities.vectors)
+        partner_ids = self._partners(batch, generator)
         if self._shared:
             rival_ids = self._shared.sample(generator)
         else:
@@ -61,18 +69,22 @@ class Objective:
                 batch, queries.detach(), true.detach(), rival_ids, rivals.detach(), log_chances
             )
             _send_back(extra, (queries, of_queries), (true, of_true))
-            return loss + extra.detach()
+            return loss + extra
 
-        if self._shared:
-            false = mask_own_answers(self._all_pairs(queries, rivals).clone(), batch, rival_ids)
-        else:
-            false = self._measure.paired(queries[:, None], rivals.view(*rival_ids.shape, -1))
+        false = self._rival_scores(batch, queries, rival_ids, rivals)
         if config.loss == "softmax":
             # Each rival stands for its share of all entities.
             false = false + math.log(count / config.negatives)
         loss = sampled_loss(self._scorer, true, false, batch.rows) @ batch.answer_weights + extra
         loss.backward()
-        return loss.detach()
+        return loss
+
+    def _rival_scores(
+        self, batch: Batch, queries: Tensor, rival_ids: Tensor, rivals: Tensor
+    ) -> Tensor:
+        if self._shared:
+            return mask_own_answers(self._all_pairs(queries, rivals).clone(), batch, rival_ids)
+        return self._measure.paired(queries[:, None], rivals.view(*rival_ids.shape, -1))
 
     def _partners(self, batch: Batch, generator: Generator) -> Tensor:
         """One answer of each query, at random, to stand for all of them in relation prediction."""

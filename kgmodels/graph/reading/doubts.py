@@ -3,6 +3,7 @@
 import polars as pl
 
 from kgmodels.errors import GraphError
+from kgmodels.graph.graph import ROLES
 from kgmodels.graph.reading import headers
 from kgmodels.graph.reading.facts import Facts
 from kgmodels.graph.wording import quote, some
@@ -19,7 +20,7 @@ def refuse_unknown_header(facts: Facts, others: pl.DataFrame) -> None:
     `others` holds every other triple of the graph.
     """
     first = facts.triples.row(0, named=True)
-    roles = headers.ROLES if len(facts.columns) == 3 else ("head", "tail")
+    roles = ROLES if len(facts.columns) == 3 else ("head", "tail")
     ends = [first["head"], first["tail"]]
     if "relation" in roles and (others["relation"] == first["relation"]).any():
         return
@@ -90,7 +91,7 @@ def _stands_out(names: list[str], others: pl.DataFrame) -> bool:
 def refuse_doubtful_order(facts: Facts, known: pl.DataFrame | None) -> None:
     """Heads and tails share names, and relations are few: the middle column should show both."""
     rows = facts.triples.gather_every(len(facts.triples) // SAMPLE + 1)
-    names = [rows[role].unique() for role in headers.ROLES]
+    names = [rows[role].unique() for role in ROLES]
 
     def shared(left: int, right: int) -> int:
         return int(names[left].is_in(names[right].implode()).sum())

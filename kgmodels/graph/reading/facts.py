@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from kgmodels.graph.graph import ROLES
 from kgmodels.graph.grouping import runs_of
 
 TEXTS = pl.Schema({"id": pl.String(), "label": pl.String(), "description": pl.String()})
@@ -44,7 +45,7 @@ class Facts:
 
 
 def code_columns(triples: pl.DataFrame) -> dict[str, Coded]:
-    return {role: code(triples[role]) for role in ("head", "relation", "tail")}
+    return {role: code(triples[role]) for role in ROLES}
 
 
 def code(column: pl.Series) -> Coded:

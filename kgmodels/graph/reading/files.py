@@ -19,7 +19,7 @@ from kgmodels.graph.wording import some
 Opener = Callable[[], IO[bytes] | None]
 
 SPLIT_NAME = r"(?:.*[-_. ])?(?:{})(?:[-_ ](?:triples|edges|set|data))?"
-ROLES = {
+FILE_NAMES = {
     "train": SPLIT_NAME.format("train|training"),
     "valid": SPLIT_NAME.format("valid|validation|val|dev"),
     "test": SPLIT_NAME.format("test|testing"),
@@ -144,7 +144,7 @@ def _members(file: File) -> dict[str, Opener] | None:
 def _roles(container: str, names: list[str]) -> dict[str, str]:
     names = [name for name in names if not PAPERWORK.search(name)]
     roles = {}
-    for role, pattern in ROLES.items():
+    for role, pattern in FILE_NAMES.items():
         stems = {name: PurePosixPath(name.lower().removesuffix(".gz")).name for name in names}
         found = [name for name in names if re.fullmatch(pattern + r"(\.\w+)?", stems[name])]
         found = [name for name in found if stems[name].split(".")[0] == role] or found

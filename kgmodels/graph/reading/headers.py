@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping, Sequence
 
 from kgmodels.errors import GraphError
+from kgmodels.graph.graph import ROLES
 from kgmodels.graph.wording import some
 
 Columns = str | Sequence[str | int] | Mapping[str, str | int]
 """The head, relation and tail columns, by name or by position from 1; or a file's order, as in
 `head,tail,relation`. With two, they are the head and the tail of an edge list."""
 
-ROLES = ("head", "relation", "tail")
 ENDS = [("head", "tail"), ("subject", "object"), ("source", "target"), ("from", "to")]
 ENDS += [("src", "dst"), ("start", "end"), ("source", "destination"), ("subj", "obj")]
 # These are also what people call the entities of a first small graph.

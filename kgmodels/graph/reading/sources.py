@@ -10,12 +10,12 @@ from typing import Any
 import polars as pl
 
 from kgmodels.errors import GraphError
-from kgmodels.graph.graph import Split
+from kgmodels.graph.graph import ROLES, Split
 from kgmodels.graph.reading import doubts, entity_texts, tabular
 from kgmodels.graph.reading.delimited import text_table
 from kgmodels.graph.reading.facts import Coded, Facts, code_columns
 from kgmodels.graph.reading.files import Allowance, File, Upload, open_files
-from kgmodels.graph.reading.headers import ROLES, Columns, parse_columns
+from kgmodels.graph.reading.headers import Columns, parse_columns
 from kgmodels.graph.reading.openke import openke_facts
 from kgmodels.graph.reading.rdf import rdf_facts, rdf_format
 from kgmodels.graph.reading.tables import parquet_table, python_table

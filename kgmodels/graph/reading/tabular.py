@@ -6,6 +6,7 @@ from itertools import takewhile
 import polars as pl
 
 from kgmodels.errors import GraphError
+from kgmodels.graph.graph import ROLES
 from kgmodels.graph.reading import headers
 from kgmodels.graph.reading.facts import Facts
 from kgmodels.graph.reading.tables import Table, cell
@@ -27,7 +28,7 @@ def table_facts(table: Table, columns: list[str] | None) -> Facts:
     width = len(header) if header else _common_width(table)
     positions, assumed = _positions(table, header, width, columns)
     table.refuse_wider(width)
-    roles = headers.ROLES if len(positions) == 3 else ("head", "tail")
+    roles = ROLES if len(positions) == 3 else ("head", "tail")
     triples = table.rows.select("line", **dict(zip(roles, map(cell, positions), strict=True)))
     # A row may stop early only under a header: without one, nothing says which cell it lacks.
     _refuse_gaps(table, triples, width, max(positions) + 1 if header else width)
