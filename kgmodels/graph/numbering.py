@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from kgmodels.errors import GraphError
 from kgmodels.graph.graph import Triples
 from kgmodels.graph.reading.doubts import loosely
-from kgmodels.graph.reading.facts import Coded
+from kgmodels.graph.reading.facts import Coded, code
 from kgmodels.graph.reading.sources import Reading
 from kgmodels.graph.vocabulary import Vocabulary
 from kgmodels.graph.wording import count, quote, some
@@ -17,21 +17,21 @@ from kgmodels.graph.wording import count, quote, some
 
 def number(files: Sequence[dict[str, Coded]]) -> tuple[pl.Series, pl.Series, list[Triples]]:
     """The entities' ids, the relations' ids, and each file's triples as positions in them."""
-    entities, relations = (
-        pl.concat([file[role].names for file in files for role in roles])
-        .unique()
-        .sort()
-        .rename("id")
-        for roles in (("head", "tail"), ("relation",))
-    )
-    entity, relation = pl.Enum(entities), pl.Enum(relations)
-
-    def positions(column: Coded, among: pl.Enum) -> NDArray[np.integer]:
-        return column.names.cast(among).to_physical().to_numpy().take(column.codes)
-
-    types = {"head": entity, "relation": relation, "tail": entity}
-    columns = ([positions(file[role], among) for role, among in types.items()] for file in files)
+    entities, ends = _merged([file[role] for file in files for role in ("head", "tail")])
+    relations, middles = _merged([file["relation"] for file in files])
+    columns = zip(ends[::2], middles, ends[1::2], strict=True)
     return entities, relations, [np.stack(three, 1, dtype=np.int64) for three in columns]
+
+
+def _merged(columns: list[Coded]) -> tuple[pl.Series, list[NDArray[np.uint32]]]:
+    """The columns' distinct names in order, and each column as positions among them."""
+    names = pl.concat([column.names for column in columns])
+    distinct, codes = code(names)
+    order = distinct.arg_sort()
+    positions = order.arg_sort().to_numpy().take(codes)
+    ends = np.cumsum([len(column.names) for column in columns])
+    parts = zip(np.split(positions, ends[:-1]), columns, strict=True)
+    return distinct.gather(order).rename("id"), [part.take(column.codes) for part, column in parts]
 
 
 def vocabularies(

@@ -1,5 +1,6 @@
 """What reading one file gives."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -45,7 +46,8 @@ class Facts:
 
 
 def code_columns(triples: pl.DataFrame) -> dict[str, Coded]:
-    return {role: code(triples[role]) for role in ROLES}
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        return dict(zip(ROLES, pool.map(code, triples.select(ROLES)), strict=True))
 
 
 def code(column: pl.Series) -> Coded:
