@@ -15,6 +15,12 @@ from kgmodels_store.tables import Failure, Run, Status
 
 MAX_CRASHES = 3
 WORKER_LOST = "Its worker was killed, froze or lost the database. Check that worker's machine."
+_ENDINGS: dict[Status, str] = {
+    "queued": "The run is queued again.",
+    "succeeded": "The run has succeeded.",
+    "failed": "The run has failed.",
+    "cancelled": "The run was cancelled.",
+}
 
 
 @dataclass(frozen=True)
@@ -128,7 +134,7 @@ def end_attempt(session: Session, run: Run, status: Status) -> None:
     if status != "queued":
         run.finished_at = Now()
     artifacts.discard_drafts(session, run.id)
-    logs.append(session, run.id, f"The run is now {'pruned' if run.pruned else status}.")
+    logs.append(session, run.id, "The run was pruned." if run.pruned else _ENDINGS[status])
 
 
 def _rows(*which: ColumnElement[bool]) -> Select[Run]:

@@ -156,7 +156,7 @@ def soak(service, servers, runs, faults):
 
 def check(service, run_id):
     run = service.wait(run_id)
-    assert service.log(run_id).count("The run is now succeeded.") == 1
+    assert service.log(run_id).count("The run has succeeded.") == 1
     assert_as_if_undisturbed(service, run_id)
     model = results.load_model(service.database, run_id)
     assert model.evaluate("test").metrics == run["metrics"]["test"]

@@ -54,7 +54,7 @@ def test_a_run_keeps_its_whole_record(service, runs):
     best = curve[run["best_epoch"] - 1]["valid"]["mrr"]
     assert best == max(point["valid"]["mrr"] for point in curve if point["valid"])
     *_, result, status = service.log(run["id"])
-    assert (result[:17], status) == ("Filtered test MRR", "The run is now succeeded.")
+    assert (result[:17], status) == ("Filtered test MRR", "The run has succeeded.")
 
     results = service.get(f"/api/runs/{run['id']}/results/test")
     for parts in (results["per_relation"], results["per_kind"]):

@@ -31,7 +31,7 @@ def test_a_sweep_prunes_and_outlasts_a_power_cut_with_the_results_of_plain_runs(
     for trial in trials[len(GOOD) :]:
         assert (trial["status"], trial["pruned"]) == ("cancelled", True)
         assert trial["epoch"] <= 12
-        assert service.log(trial["id"])[-1] == "The run is now pruned."
+        assert service.log(trial["id"])[-1] == "The run was pruned."
     board = service.get("/api/leaderboard", dataset="swept")
     assert board["total"] == sweep["counts"]["succeeded"] == 6 - sweep["counts"]["pruned"]
     assert board["items"][0]["valid_mrr"] == sweep["best"]["valid_mrr"]
