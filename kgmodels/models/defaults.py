@@ -59,7 +59,7 @@ def regularization(stats: GraphStats, factor: float = 1.0) -> float:
 
 
 def bilinear(stats: GraphStats, most_dim: int = 512) -> Settings:
-    settings = {
+    settings: Settings = {
         **schedule(stats, length=1.2),
         **softmax_rivals(stats),
         "dim": fitting_dim(stats, most_dim),
@@ -72,7 +72,8 @@ def bilinear(stats: GraphStats, most_dim: int = 512) -> Settings:
     }
     if regularization(stats) < 0.02:
         # With so weak a penalty, smaller steps and a longer average are what keep noise out.
-        settings |= {"learning_rate": 0.1, "dropout": 0.0, "averaging": 0.5, "damping": 0.35}
+        settings |= {"learning_rate": 0.1, "dropout": 0.0, "averaging": 0.5}
+        settings["relation_prediction"] /= 4
     return settings
 
 
@@ -101,6 +102,9 @@ def encoded(stats: GraphStats) -> Settings:
         "dim": fitting_dim(stats, 200) // 4 * 4,
         "blocks": 4,
         "batch_size": round(_between(16, stats.train / 28, 40_000)),
+        # On a small graph, a model learns train by heart and then only spots the edge that is
+        # hidden. With most edges gone, that no longer tells it the answer.
+        "edge_dropout": round(_between(0.0, 2 - stats.train / 40_000, 0.8), 2),
         "message_facts": 1_000_000 if stats.train > 1_000_000 else None,
         "optimizer": "adam",
         "learning_rate": 0.01,

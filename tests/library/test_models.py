@@ -141,6 +141,12 @@ def test_any_score_reads_an_encoder(decoder, graph, device):
     assert model.evaluate("valid").metrics["filtered"]["both"]["mrr"] > 0.15
 
 
+def test_an_encoder_does_not_learn_a_small_graph_by_heart():
+    model = train(kgmodels.sample_graph(), "rgcn", epochs=30, validate_every=4)
+    # With every edge but the predicted ones in sight, it reaches 0.46.
+    assert model.evaluate("valid").metrics["filtered"]["both"]["mrr"] > 0.52
+
+
 @pytest.mark.parametrize("name", ["rgcn", "drgat", "transe"])
 def test_paper_recipes_train(name, graph, device):
     model = kgmodels.train(graph, name, "paper", device=device, progress=False, dim=40, epochs=40)
