@@ -35,11 +35,15 @@ def test_an_ensemble_lists_its_members(page, service):
     expect(rows(page, "Members")).to_contain_text([f"{weight:.3f}" for weight in weights])
 
 
-def test_training_longer_is_offered_only_where_the_service_allows_it(page, service):
+def test_a_run_on_a_given_base_claims_no_dim_and_cannot_train_longer(page, service):
     run = service.wait(service.submit("ring", "evidence", base_run=1), seconds=240)["id"]
     refusal(service.http.post(f"/api/runs/{run}/extend", json={"epochs": 2}), 422)
+    dims = {
+        line["id"]: line["dim"] for line in service.get("/api/leaderboard", dataset="ring")["items"]
+    }
+    assert (dims[1], dims[run]) == (service.run(1)["config"]["dim"], None)
     page.goto(f"/runs/{run}")
-    expect(button(page, "Export")).to_be_visible()
+    expect(page.get_by_text("had no effect: run 1's apply")).to_be_visible()
     expect(button(page, "Train longer")).to_have_count(0)
     page.goto("/runs/1")
     expect(button(page, "Train longer")).to_be_visible()

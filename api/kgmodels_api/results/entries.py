@@ -32,7 +32,7 @@ class Entry(BaseModel):
     id: int = Field(description="The run; of a group, its earliest.")
     model: str
     recipe: str
-    dim: int | None
+    dim: int | None = Field(description="Null for a run that is built on other runs.")
     valid_mrr: float | None = Field(description="Always filtered, over both sides.")
     test: Figures | None = Field(description="Under the requested protocol and side.")
     interval: Interval | None = Field(description="95% interval of one run's test MRR.")
@@ -62,7 +62,7 @@ class Entry(BaseModel):
             id=first.id,
             model=first.model,
             recipe=first.recipe,
-            dim=first.config.get("dim"),
+            dim=None if first.config.get("base_run") else first.config.get("dim"),
             valid_mrr=_valid_mrr(standings, fmean),
             test=_test(standings, fmean),
             interval=interval,

@@ -29,10 +29,12 @@ export function Origin({ run }: { run: Run }) {
 }
 
 export function Configuration({ run }: { run: Run }) {
+  const { base_run: base } = run.config;
+  const unused = base ? ` Those of a base, such as dim, had no effect: run ${base}'s apply.` : "";
   return (
     <Panel
       title="Configuration"
-      about="Bold settings were submitted; the rest came from the recipe."
+      about={`Bold settings were submitted; the rest came from the recipe.${unused}`}
     >
       <Facts
         entries={Object.entries(run.config).map(([name, value]) => [
