@@ -1,6 +1,5 @@
 """What reading one file gives."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -46,8 +45,7 @@ class Facts:
 
 
 def code_columns(triples: pl.DataFrame) -> dict[str, Coded]:
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        return dict(zip(ROLES, pool.map(code, triples.select(ROLES)), strict=True))
+    return {role: code(triples[role]) for role in ROLES}
 
 
 def code(column: pl.Series) -> Coded:
