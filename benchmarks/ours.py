@@ -1,4 +1,4 @@
-"""Our side of each comparison in `speed`. `peers` has the other, under the same names."""
+"""Our work, as `trials.apart` runs it. `peers` has the other side, under the same names."""
 
 from pathlib import Path
 from time import perf_counter
@@ -8,6 +8,7 @@ import torch
 import kgmodels
 from benchmarks.common import best_of, best_time
 from benchmarks.trials import Outcome, best_time_on, validation_mrr
+from kgmodels.catalogue import resolve_config
 from kgmodels.config import EmbeddingConfig, RGCNConfig
 from kgmodels.encoders.rgcn import RGCN
 from kgmodels.environment import keep_freed_memory
@@ -38,6 +39,14 @@ def to_quality(graph: Graph, config: EmbeddingConfig, device: torch.device, goal
                 break
             started = perf_counter()
     return Outcome(seconds, mrr)
+
+
+def paper_step(graph: Graph, name: str) -> Outcome:
+    """An epoch of these recipes is one step. The first is left out, as it compiles."""
+    training = start_training(graph, name, resolve_config(name, "paper", {}, graph.stats))
+    reports = (event for event in training.run() if isinstance(event, EpochReport))
+    next(reports)
+    return Outcome(best_of(lambda: next(reports).seconds))
 
 
 def evaluation(folder: Path, device: torch.device) -> Outcome:
