@@ -71,7 +71,7 @@ def test_a_runs_records(client, run, service):
     assert curve["valid_mrr"].arg_max() + 1 == run.best_epoch
     log = list(client.runs.log(run))
     assert [line.number for line in log] == [*range(1, len(log) + 1)]
-    assert log[-1].text == "The run is now succeeded."
+    assert log[-1].text == "The run has succeeded."
     assert list(client.runs.log(run, tail=6, follow=True)) == log[-6:]
     assert sum(row.triples for row in client.runs.results(run, "valid").per_relation) == 20
     assert client.recipe("ring", "complex", dim=np.int64(16), epochs=8) == run.config

@@ -6,10 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, UploadFile
 from pydantic import AfterValidator, BaseModel, Field
 
-from kgmodels.graph import Graph, Split
+from kgmodels.graph import ROLES, Graph, Split
 from kgmodels.graph.audit import audit
 from kgmodels.graph.loading import Upload, build_graph
-from kgmodels.graph.reading.headers import ROLES
 from kgmodels.graph.reading.sources import Reading, read_sources
 from kgmodels.graph.updating import update_graph
 from kgmodels_api.dataset_view import Dataset, GraphSummary

@@ -5,9 +5,10 @@ from pathlib import Path
 import polars as pl
 
 from kgmodels.errors import GraphError
+from kgmodels.graph import ROLES
 from kgmodels.graph.reading.delimited import text_table
 from kgmodels.graph.reading.files import Allowance, open_files
-from kgmodels.graph.reading.headers import ROLES, plain
+from kgmodels.graph.reading.headers import plain
 from kgmodels.graph.reading.sources import read_sources
 from kgmodels.graph.reading.tables import Table, cell, parquet_table
 
