@@ -131,7 +131,7 @@ def test_an_address_counts_wherever_it_stands(kgmodels):
         ("runs curve {run.id}", "valid MRR"),
         ("runs results {run.id}", "N-N"),
         ("wait {run.id}", "{run.valid.mrr:.4f}"),
-        ("logs {run.id} --tail 1", "now succeeded"),
+        ("logs {run.id} --tail 1", "has succeeded"),
         ("leaderboard ring --tag first", "{run.test.hits_at_10:.4f}"),
         ("predict --head e0 --relation kin --run {run.id} --explain", "train"),
         ("nearest e0 --run {run.id}", "score"),
