@@ -24,6 +24,7 @@ class SweepPlan(BaseModel):
     model: str | Annotated[list[str], Field(min_length=1, max_length=32)] = DEFAULT_MODEL
     """One model, or several to choose between."""
     recipe: str = "default"
+    """Gives every setting that is neither fixed nor searched."""
     config: dict[str, Any] = {}
     """Settings that every trial shares. They override the recipe's, and are not searched."""
     space: Space | None = Field(None, max_length=32)
