@@ -2,18 +2,19 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlalchemy.orm import Session
 
 from kgmodels_store.settings import MIB, Settings
 
+SQLITE_WAIT_SECONDS = 60
 SQLITE_PRAGMAS = (
-    "busy_timeout = 60000",
     "foreign_keys = ON",
     "secure_delete = FAST",  # Some builds would overwrite every page of a deleted checkpoint.
     f"journal_size_limit = {64 * MIB}",
@@ -37,7 +38,7 @@ class Database:
         if self.file:
             self.engine = _sqlite_engine(url)
             self._reader = self.engine
-            self.writer: Engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
+            self.writer: Engine = self.engine.execution_options(writes=True)
         else:
             self.engine = self.writer = _postgresql_engine(url)
             self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
@@ -61,7 +62,7 @@ class Database:
         """Set what a SQLite file remembers. Auto-vacuum can be chosen only while it is empty."""
         if self.file:
             self.file.touch(mode=0o600)
-            with closing(sqlite3.connect(self.file, timeout=60)) as connection:
+            with closing(sqlite3.connect(self.file, timeout=SQLITE_WAIT_SECONDS)) as connection:
                 connection.executescript(
                     "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
                 )
@@ -71,7 +72,7 @@ class Database:
         """Shrink the SQLite file by its free pages. PostgreSQL's autovacuum needs no asking."""
         if not self.file:
             return
-        with closing(sqlite3.connect(self.file, timeout=60)) as connection:
+        with closing(sqlite3.connect(self.file, timeout=SQLITE_WAIT_SECONDS)) as connection:
             (free_pages,) = connection.execute("PRAGMA freelist_count").fetchone()
             for _ in range(0, free_pages, 8192):
                 with self._turn:
@@ -85,7 +86,13 @@ class Database:
 
 
 def _sqlite_engine(url: URL) -> Engine:
-    engine = create_engine(url, pool_size=16, max_overflow=-1, hide_parameters=True)
+    engine = create_engine(
+        url,
+        pool_size=16,
+        max_overflow=-1,
+        hide_parameters=True,
+        connect_args={"timeout": SQLITE_WAIT_SECONDS},
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
@@ -97,9 +104,32 @@ def _sqlite_engine(url: URL) -> Engine:
     def begin(connection: Connection) -> None:
         # A reader that turns writer fails at once with "database is locked", whatever the
         # timeout. So writers take the lock when they begin.
-        connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))
+        if connection.get_execution_options().get("writes"):
+            _take_write_lock(connection)
+        else:
+            connection.exec_driver_sql("BEGIN")
 
     return engine
+
+
+def _take_write_lock(connection: Connection) -> None:
+    """In many short waits. In one long wait SQLite tries ever less often, and loses to newcomers.
+
+    A heartbeat would then wait for as long as other processes store or delete a checkpoint.
+    """
+    deadline = time.monotonic() + SQLITE_WAIT_SECONDS
+    connection.exec_driver_sql("PRAGMA busy_timeout = 3")
+    try:
+        while True:
+            try:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                return
+            except OperationalError as error:
+                is_busy = getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+                if not is_busy or time.monotonic() > deadline:
+                    raise
+    finally:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * SQLITE_WAIT_SECONDS}")
 
 
 def _postgresql_engine(url: URL) -> Engine:
