@@ -1,7 +1,7 @@
 """When to give a trial up: asynchronous successive halving (Li et al. 2020), on validation MRR.
 
-The rungs were chosen by simulating sweeps on curves recorded on CoDEx-S. The first is mild, because
-a strict early cut favours fast starters, and TPE then follows them.
+The rungs were chosen by replaying curves recorded on CoDEx-S. The first is late and mild, because a
+strict early cut favours fast starters, and TPE then follows them.
 """
 
 import math
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from kgmodels.config import EmbeddingConfig, RunConfig
 
-RUNGS = {0.08: 0.5, 0.33: 0.34, 0.5: 0.25}
+RUNGS = {0.16: 0.5, 0.33: 0.34, 0.5: 0.25}
 """After each share of its epochs, the share of the trials that a trial must be among to go on."""
 FEWEST_RIVALS = 2
 TOLERANCE = 0.0002
