@@ -10,18 +10,20 @@ from kgmodels.graph import GraphStats
 from kgmodels.queries import Ids, expand_ranges
 
 ShortIds = NDArray[np.int32]
+Places = NDArray[np.uint32]
+"""Unsigned, or Numba would test at each use as an index whether it counts from the end."""
 Floats = NDArray[np.float32]
 
 
 class Adjacency(NamedTuple):
     """Train's edges in both directions: entity → its fans, one per relation → their targets."""
 
-    first_fan: ShortIds  # [entities + 1]
-    fan_relation: ShortIds  # [fans], ascending within an entity
-    first_target: ShortIds  # [fans + 1]
+    first_fan: Places  # [entities + 1]
+    fan_relation: Places  # [fans], ascending within an entity
+    first_target: Places  # [fans + 1]
     fan_cost: NDArray[np.float64]  # [fans], log2 of the number of targets
-    targets: ShortIds  # ascending within a fan
-    fan_back: ShortIds  # for each of `targets`, the fan that leads back from it
+    targets: Places  # ascending within a fan
+    fan_back: Places  # for each of `targets`, the fan that leads back from it
     relations: int  # directed
 
     @classmethod
@@ -52,26 +54,42 @@ def inverse_of(relation: int, directed: int) -> int:
     return (relation + directed // 2) % directed
 
 
-@numba.njit(nogil=True, cache=True)
+@numba.njit(nogil=True, cache=True, inline="always")
 def find_fan(graph: Adjacency, entity: int, relation: int) -> tuple[int, int]:
     """The stretch of `graph.targets` that this relation leads to from this entity."""
     fan = _place_of(graph, entity, relation)
-    if fan < graph.first_fan[entity + 1] and graph.fan_relation[fan] == relation:
-        return graph.first_target[fan], graph.first_target[fan + 1]
-    return 0, 0
+    is_found = fan < graph.first_fan[entity + 1] and graph.fan_relation[fan] == relation
+    return _start_of(graph, fan), _start_of(graph, fan + is_found)
 
 
 @numba.njit(nogil=True, cache=True, inline="always")
 def edges_of(graph: Adjacency, entity: int) -> tuple[int, int]:
     """The stretch of `graph.targets` that any relation leads to from this entity."""
     first, last = graph.first_fan[entity], graph.first_fan[entity + 1]
-    return graph.first_target[first], graph.first_target[last]
+    return _start_of(graph, first), _start_of(graph, last)
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
+def size_of(graph: Adjacency, fan: int) -> int:
+    return _start_of(graph, fan + 1) - _start_of(graph, fan)
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
+def _start_of(graph: Adjacency, fan: int) -> int:
+    """Signed, as Numba's arithmetic turns a mix of signed and unsigned into floats."""
+    return int(np.int64(graph.first_target[fan]))
 
 
 @numba.njit(nogil=True, cache=True, inline="always")
 def _place_of(graph: Adjacency, entity: int, relation: int) -> int:
-    first, last = graph.first_fan[entity], graph.first_fan[entity + 1]
-    return int(first + np.searchsorted(graph.fan_relation[first:last], relation))
+    """A bisection with no branch to mispredict, and no slice to count references to."""
+    place = np.int64(graph.first_fan[entity])
+    size = graph.first_fan[entity + 1] - place
+    while size > 0:
+        half = (size + 1) >> 1
+        place += half * (graph.fan_relation[np.uint32(place + half - 1)] < relation)
+        size >>= 1
+    return int(place)
 
 
 @numba.njit(nogil=True, cache=True)
@@ -93,10 +111,10 @@ def _edge_keys(train: ShortIds, entities: int, directed: int) -> Ids:
 
 
 @numba.njit(nogil=True, cache=True)
-def _fans(keys: Ids, entities: int, directed: int) -> tuple[ShortIds, ShortIds, ShortIds, ShortIds]:
-    first_fan, targets = np.zeros(entities + 1, np.int32), np.empty(len(keys), np.int32)
+def _fans(keys: Ids, entities: int, directed: int) -> tuple[Places, Places, Places, Places]:
+    first_fan, targets = np.zeros(entities + 1, np.uint32), np.empty(len(keys), np.uint32)
     # There is a fan for each edge at most. What is never written takes no memory.
-    fan_relation, first_target = np.empty(len(keys), np.int32), np.empty(len(keys) + 1, np.int32)
+    fan_relation, first_target = np.empty(len(keys), np.uint32), np.empty(len(keys) + 1, np.uint32)
     fans, before = 0, -1
     for edge, key in enumerate(keys):
         query, targets[edge] = divmod(key, entities)

@@ -2,16 +2,14 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
-from kgmodels.evidence.hashing import look_up
+from kgmodels.evidence.hashing import look_up_all
 from kgmodels.evidence.paths import Walk, explore, new_walk, unpack_body
-from kgmodels.evidence.rules import APPLIES, HOLDS, RuleIndex, Rules, table_of
+from kgmodels.evidence.rules import APPLIES, HOLDS, Rules, table_of
 from kgmodels.evidence.shortlist import Shortlister
 from kgmodels.graph import Graph
 from kgmodels.prediction.explanations import FoundPath, FoundRule
-from kgmodels.queries import Ids
 
 PATHS_PER_ANSWER = 3
 RULES_PER_RELATION = 5
@@ -25,7 +23,8 @@ def strongest_paths(
     walk = new_walk(rules.longest, source.config.path_budget)
     ends = walk.end[: walk.first_path[explore(graph, anchor, walk)]]
     paths = np.flatnonzero(np.isin(ends[1:], answers)) + 1
-    followed = _rules_of(walk, paths, rules.index, relation, graph.relations)
+    keys = walk.body[walk.bundle[paths]] * graph.relations + relation
+    followed = look_up_all(*table_of(rules.index, relation), keys)
     paths, followed = paths[followed >= 0], followed[followed >= 0]
     order = np.argsort(-rules.index.confidence[followed], kind="stable")
 
@@ -61,20 +60,11 @@ def best_rules(rules: Rules, graph: Graph) -> list[dict[str, Any]]:
     ]
 
 
-@numba.njit(nogil=True, cache=True)
-def _rules_of(walk: Walk, paths: Ids, rules: RuleIndex, relation: int, relations: int) -> Ids:
-    found, (table, places) = np.empty_like(paths), table_of(rules, relation)
-    for place, path in enumerate(paths):
-        key = walk.body[walk.bundle[path]] * relations + relation
-        found[place] = look_up(table, places, key)
-    return found
-
-
 def _entities_on(walk: Walk, path: int) -> list[int]:
-    entities = []
-    while path >= 0:
-        entities.append(int(walk.end[path]))
+    entities = [int(walk.end[path])]
+    while path:
         path = walk.parent[path]
+        entities.append(int(walk.end[path]))
     return entities[::-1]
 
 

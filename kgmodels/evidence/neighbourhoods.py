@@ -3,7 +3,16 @@
 import numba
 import numpy as np
 
-from kgmodels.evidence.adjacency import Adjacency, Floats, ShortIds, edges_of, find_fan, inverse_of
+from kgmodels.evidence.adjacency import (
+    Adjacency,
+    Floats,
+    Places,
+    ShortIds,
+    edges_of,
+    find_fan,
+    inverse_of,
+    size_of,
+)
 from kgmodels.evidence.hashing import empty_table, slot_of
 from kgmodels.queries import Ids
 
@@ -14,6 +23,7 @@ TRAIT_FEATURES = 4
 # Longer lists are sampled evenly, which bounds the work that a hub can cause.
 _MOST_COMPARED = 32
 _MOST_TRAITS = 128
+_MOST_CANDIDATE_TRAITS = 512
 _MOST_PEERS = 96
 _DOUBT = 2
 
@@ -24,7 +34,7 @@ def _stride(count: int, most: int) -> int:
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True)
-def _likeness(sketches: Floats, entity: int, others: ShortIds) -> tuple[float, float]:
+def _likeness(sketches: Floats, entity: int, others: Places) -> tuple[float, float]:
     """The greatest and the mean cosine with the others."""
     best, total, count = np.float32(-1), np.float32(0), 0
     for other in others[:: _stride(len(others), _MOST_COMPARED)]:
@@ -130,22 +140,29 @@ def _candidate_traits(
         most += len(_traits_of(graph, answer))
     table = empty_table(most)
     holders = np.zeros(len(table), np.float32)
+    # By a trait's low 16 bits. Most traits fail this test, which needs no branch.
+    may_be_held = np.zeros(2**16, np.bool_)
     for answer in answers:
         for trait in _traits_of(graph, answer):
             slot = slot_of(table, trait + 1)
             table[slot] = trait + 1
             holders[slot] += 1
+            may_be_held[np.uint16(trait)] = True
+    likely = np.empty(_MOST_CANDIDATE_TRAITS, np.uint32)
     for column, candidate in enumerate(shortlist):
         if candidate >= 0:
+            count, cell = 0, out[column]
             for trait in _traits_of(graph, candidate):
-                slot = slot_of(table, trait + 1)
-                held = holders[slot]
+                likely[count] = trait
+                count += may_be_held[np.uint16(trait)]
+            for trait in likely[:count]:
+                held = holders[slot_of(table, trait + 1)]
                 if held:
-                    others = graph.first_target[trait + 1] - graph.first_target[trait] - 1
-                    _credit(out[column], min(others, stride * held) / (others + _DOUBT), held)
+                    others = size_of(graph, trait) - 1
+                    _credit(cell, min(others, stride * held) / (others + _DOUBT), held)
 
 
 @numba.njit(nogil=True, cache=True)
-def _traits_of(graph: Adjacency, entity: int) -> ShortIds:
+def _traits_of(graph: Adjacency, entity: int) -> Places:
     first, last = edges_of(graph, entity)
-    return graph.fan_back[first : min(last, first + 4 * _MOST_TRAITS)]
+    return graph.fan_back[first : min(last, first + _MOST_CANDIDATE_TRAITS)]

@@ -3,9 +3,9 @@
 import numba
 import numpy as np
 
-from kgmodels.evidence.adjacency import Adjacency, Floats, ShortIds, find_fan, inverse_of
-from kgmodels.evidence.hashing import look_up
-from kgmodels.evidence.paths import Walk, explore, new_walk, reverse_key
+from kgmodels.evidence.adjacency import Adjacency, Floats, Places, ShortIds, find_fan
+from kgmodels.evidence.hashing import look_up_all
+from kgmodels.evidence.paths import Walk, cost_back, explore, new_walk
 from kgmodels.evidence.rules import RuleIndex, table_of
 from kgmodels.queries import Ids
 
@@ -37,22 +37,17 @@ def gather_paths(
     The shortlists come in the base model's order, with -1 where there are too few candidates.
     """
     walk, bundles = new_walk(longest, budget), 0
-    rule_of = np.zeros(len(walk.body), np.int64)
     summed = np.zeros(len(graph.first_fan), np.float32)
     column_of = np.zeros(len(graph.first_fan), np.int32)
     for query in range(len(anchors)):
         if query == 0 or anchors[query] != anchors[query - 1]:
             bundles = explore(graph, anchors[query], walk)
-        table, places = table_of(rules, relations[query])
-        inverse = inverse_of(relations[query], graph.relations)
-        table_back, places_back = table_of(rules, inverse)
-        for bundle in range(1, bundles):
-            key = walk.body[bundle] * graph.relations + relations[query]
-            rule = look_up(table, places, key)
-            is_masked = not direct_links and walk.length[bundle] == 1
-            rule_of[bundle] = rule
-            if rule >= 0 and is_masked and rules.confidence[rule] < _WEAK_RULE:
-                rule_of[bundle] = -1
+        keys = walk.body[:bundles] * graph.relations + relations[query]
+        rule_of = look_up_all(*table_of(rules, relations[query]), keys)
+        if not direct_links:
+            for bundle in np.flatnonzero((walk.length[:bundles] == 1) & (rule_of >= 0)):
+                if rules.confidence[rule_of[bundle]] < _WEAK_RULE:
+                    rule_of[bundle] = -1
 
         shortlist = shortlists[query]
         first, last = find_fan(graph, anchors[query], relations[query])
@@ -70,31 +65,46 @@ def gather_paths(
 
         # Columns count from 1, so that 0 can mean "not shortlisted". Id -1 lands on a spare cell.
         column_of[shortlist] = np.arange(1, len(shortlist) + 1)
-        for path in range(1, walk.first_path[bundles]):
-            column = column_of[walk.end[path]] - 1
-            if column < 0:
-                continue
-            bundle = walk.bundle[path]
-            cell, rule = out[query, column, walk.length[bundle] - 1], rule_of[bundle]
-            chance = np.exp2(-np.float32(walk.cost[bundle]))
-            if direct_links or walk.length[bundle] > 1:
-                cell[PATHS] += 1
-                cell[CHANCE] += chance
-            if rule >= 0:
-                expected = chance * rules.chance_confidence[rule]
-                cell[BEST] = max(cell[BEST], rules.confidence[rule])
-                cell[SUMMED] += rules.confidence[rule]
-                cell[EXPECTED] += expected
-                cell[BEST_EXPECTED] = max(cell[BEST_EXPECTED], expected)
-                key = reverse_key(walk.body[bundle], relations[query], graph.relations)
-                back = look_up(table_back, places_back, key)
-                if back >= 0:
-                    chance = np.exp2(-np.float32(walk.cost_back[path]))
-                    expected_back = chance * rules.chance_confidence[back]
-                    cell[BEST_BACK] = max(cell[BEST_BACK], rules.confidence[back])
-                    cell[EXPECTED_BACK] += expected_back
-                    cell[BOTH_WAYS] += np.sqrt(expected * expected_back)
+        _credit_paths(graph, walk, bundles, rules, rule_of, direct_links, column_of, out[query])
         column_of[shortlist] = 0
+
+
+@numba.njit(nogil=True, cache=True)
+def _credit_paths(
+    graph: Adjacency,
+    walk: Walk,
+    bundles: int,
+    rules: RuleIndex,
+    rule_of: Ids,
+    direct_links: bool,
+    column_of: ShortIds,
+    out: Floats,
+) -> None:
+    """Add each path that ends in the shortlist to its candidate's features."""
+    arriving, count = np.empty(walk.first_path[bundles], np.uint32), 0
+    for path in range(1, walk.first_path[bundles]):
+        arriving[count] = path
+        count += column_of[walk.end[path]] > 0
+    for path in arriving[:count]:
+        bundle, column = walk.bundle[path], column_of[walk.end[path]] - 1
+        cell, rule = out[column, walk.length[bundle] - 1], rule_of[bundle]
+        chance = np.exp2(-np.float32(walk.cost[bundle]))
+        if direct_links or walk.length[bundle] > 1:
+            cell[PATHS] += 1
+            cell[CHANCE] += chance
+        if rule >= 0:
+            expected = chance * rules.chance_confidence[rule]
+            cell[BEST] = max(cell[BEST], rules.confidence[rule])
+            cell[SUMMED] += rules.confidence[rule]
+            cell[EXPECTED] += expected
+            cell[BEST_EXPECTED] = max(cell[BEST_EXPECTED], expected)
+            back = rules.backwards[rule]
+            if back >= 0:
+                chance = np.exp2(-np.float32(cost_back(graph, walk, path)))
+                expected_back = chance * rules.chance_confidence[back]
+                cell[BEST_BACK] = max(cell[BEST_BACK], rules.confidence[back])
+                cell[EXPECTED_BACK] += expected_back
+                cell[BOTH_WAYS] += np.sqrt(expected * expected_back)
 
 
 @numba.njit(nogil=True, cache=True)
@@ -103,7 +113,7 @@ def _nominate(
     bundles: int,
     rules: RuleIndex,
     rule_of: Ids,
-    known: ShortIds,
+    known: Places,
     count: int,
     shortlist: Ids,
     summed: Floats,

@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from kgmodels.evidence.adjacency import Adjacency, edges_of, inverse_of
+from kgmodels.evidence.adjacency import Adjacency, Places, edges_of, inverse_of, size_of
 from kgmodels.queries import Ids
 
 LONGEST_PATH = 6
@@ -49,14 +49,14 @@ def longest_packable(relations: int) -> int:
 class Walk(NamedTuple):
     """Room for one entity's paths. Path 0 is the empty one, and bundles go by length."""
 
-    end: Ids  # [paths]
-    parent: Ids  # [paths], the path that this one extends
-    bundle: Ids  # [paths]
-    cost_back: NDArray[np.float64]  # [paths], the cost of walking it from its end
-    first_path: Ids  # [bundles + 1]
+    end: Places  # [paths]
+    parent: Places  # [paths], the path that this one extends
+    bundle: Places  # [paths]
+    edge: Places  # [paths], its last step
+    first_path: Places  # [bundles + 1]
     body: Ids  # [bundles]
     cost: NDArray[np.float64]  # [bundles], -log2 of the chance
-    length: Ids  # [bundles]
+    length: Places  # [bundles]
     longest: int
     budget: int  # the most paths of each length
 
@@ -64,47 +64,49 @@ class Walk(NamedTuple):
 @numba.njit(nogil=True, cache=True)
 def new_walk(longest: int, budget: int) -> Walk:
     size = longest * budget + 2
-    ids, costs = np.zeros((6, size), np.int64), np.zeros((2, size))
-    return Walk(ids[0], ids[1], ids[2], costs[0], ids[3], ids[4], costs[1], ids[5], longest, budget)
+    end, parent, bundle, edge, first_path, length = np.zeros((6, size), np.uint32)
+    body, cost = np.zeros(size, np.int64), np.zeros(size)
+    return Walk(end, parent, bundle, edge, first_path, body, cost, length, longest, budget)
 
 
 @numba.njit(nogil=True, cache=True)
 def explore(graph: Adjacency, start: int, walk: Walk) -> int:
     """Fill `walk` with the likeliest paths from `start`. Its bundles are 1 up to the result."""
-    walk.end[0], walk.parent[0], walk.first_path[1] = start, -1, 1
+    walk.end[0], walk.first_path[1] = start, 1
     first, last, paths, bundles = 0, 1, 1, 1
     for length in range(1, walk.longest + 1):
         last_class, room = _admission(graph, walk, first, last)
-        for path in range(first, last):
+        for path in range(np.uint32(first), np.uint32(last)):
             entity, before = walk.end[path], walk.bundle[path]
-            if _class_of(walk.cost[before]) > last_class - (room == 0):
+            cost_before = walk.cost[before]
+            if _class_of(cost_before) > last_class - (room == 0):
                 continue
+            shifted = walk.body[before] * (graph.relations + 1)
             for fan in range(graph.first_fan[entity], graph.first_fan[entity + 1]):
-                cost = walk.cost[before] + graph.fan_cost[fan]
+                cost = cost_before + graph.fan_cost[fan]
                 kind = _class_of(cost)
                 if kind > last_class:
                     continue
-                low, high = graph.first_target[fan], graph.first_target[fan + 1]
                 if kind == last_class:
-                    if high - low > room:
+                    if size_of(graph, fan) > room:
                         continue
-                    room -= high - low
-                for edge in range(low, high):
-                    target, earlier = graph.targets[edge], path
-                    while earlier >= 0 and walk.end[earlier] != target:
+                    room -= size_of(graph, fan)
+                paths_before = paths
+                # A path that comes back on itself is written and then overwritten, as is a
+                # bundle left empty. Branching on either would be mispredicted too often.
+                for edge in range(graph.first_target[fan], graph.first_target[fan + 1]):
+                    target, earlier, is_new = graph.targets[edge], path, True
+                    for _ in range(length):
+                        is_new &= walk.end[earlier] != target
                         earlier = walk.parent[earlier]
-                    if earlier < 0:
-                        walk.end[paths], walk.parent[paths] = target, path
-                        walk.bundle[paths] = bundles
-                        back = graph.fan_cost[graph.fan_back[edge]]
-                        walk.cost_back[paths] = walk.cost_back[path] + back
-                        paths += 1
-                if paths > walk.first_path[bundles]:
-                    shifted = walk.body[before] * (graph.relations + 1)
-                    walk.body[bundles] = shifted + graph.fan_relation[fan] + 1
-                    walk.cost[bundles], walk.length[bundles] = cost, length
-                    bundles += 1
-                    walk.first_path[bundles] = paths
+                    slot = np.uint32(paths)
+                    walk.end[slot], walk.edge[slot] = target, edge
+                    walk.parent[slot], walk.bundle[slot] = path, bundles
+                    paths += is_new
+                slot = np.uint32(bundles)
+                walk.body[slot] = shifted + graph.fan_relation[fan] + 1
+                walk.cost[slot], walk.length[slot], walk.first_path[slot + 1] = cost, length, paths
+                bundles += paths > paths_before
         first, last = last, paths
     return bundles
 
@@ -113,14 +115,14 @@ def explore(graph: Adjacency, start: int, walk: Walk) -> int:
 def _admission(graph: Adjacency, walk: Walk, first: int, last: int) -> tuple[int, int]:
     """The class of bundles in which the budget runs out, and how many paths it has room for."""
     sizes, last_class, admitted = np.zeros(_CLASSES, np.int64), _CLASSES, 0
-    for path in range(first, last):
+    for path in range(np.uint32(first), np.uint32(last)):
         entity, cost = walk.end[path], walk.cost[walk.bundle[path]]
         # A step never makes a path likelier, so most paths' fans need no look.
         if _class_of(cost) >= last_class:
             continue
         for fan in range(graph.first_fan[entity], graph.first_fan[entity + 1]):
             kind = _class_of(cost + graph.fan_cost[fan])
-            size = (graph.first_target[fan + 1] - graph.first_target[fan]) * (kind < last_class)
+            size = size_of(graph, fan) * (kind < last_class)
             sizes[kind] += size
             admitted += size
         while admitted > walk.budget:
@@ -132,6 +134,16 @@ def _admission(graph: Adjacency, walk: Walk, first: int, last: int) -> tuple[int
 @numba.njit(nogil=True, cache=True, inline="always")
 def _class_of(cost: float) -> int:
     return min(int(2 * cost), _CLASSES - 1)
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
+def cost_back(graph: Adjacency, walk: Walk, path: int) -> float:
+    """The cost of walking a path from its end."""
+    cost = 0.0
+    while path:
+        cost += graph.fan_cost[graph.fan_back[walk.edge[path]]]
+        path = walk.parent[path]
+    return cost
 
 
 @numba.njit(nogil=True, cache=True)

@@ -9,9 +9,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from kgmodels.evidence.adjacency import Adjacency, edges_of
+from kgmodels.evidence.adjacency import Adjacency, ShortIds, edges_of
 from kgmodels.evidence.hashing import empty_table, index_table, look_up, slot_of
-from kgmodels.evidence.paths import explore, new_walk
+from kgmodels.evidence.paths import explore, new_walk, reverse_key
 from kgmodels.evidence.threads import spread
 from kgmodels.queries import Ids
 
@@ -36,6 +36,8 @@ class RuleIndex(NamedTuple):
     confidence: NDArray[np.float32]
     chance_confidence: NDArray[np.float32]
     """The confidence with each path weighted by its chance."""
+    backwards: ShortIds
+    """The same rule read from its other end, or -1 if that is not among the rules."""
 
 
 @dataclass(frozen=True)
@@ -54,13 +56,16 @@ class Rules:
         ends = np.cumsum(np.bincount(implied, minlength=self.relations))
         groups = np.split(np.argsort(implied), ends[:-1])
         tables, places = zip(*(index_table(self.keys, some) for some in groups), strict=True)
-        return RuleIndex(
+        index = RuleIndex(
             np.cumsum([0, *map(len, tables)]),
             np.concatenate(tables),
             np.concatenate(places),
             (holds / (applies + DOUBT)).astype(np.float32),
             (holds_chance / (applies_chance + 2**_CHANCE_BITS)).astype(np.float32),
+            np.empty(len(self.keys), np.int32),
         )
+        _pair_up(index, self.keys, self.relations)
+        return index
 
 
 @numba.njit(nogil=True, cache=True, inline="always")
@@ -68,6 +73,14 @@ def table_of(rules: RuleIndex, relation: int) -> tuple[Ids, Ids]:
     """Where to `look_up` the keys of the rules that imply this relation."""
     first, last = rules.first_slot[relation], rules.first_slot[relation + 1]
     return rules.table[first:last], rules.places[first:last]
+
+
+@numba.njit(nogil=True, cache=True)
+def _pair_up(rules: RuleIndex, keys: Ids, relations: int) -> None:
+    for rule, key in enumerate(keys):
+        back = reverse_key(key // relations, key % relations, relations)
+        table, places = table_of(rules, back % relations)
+        rules.backwards[rule] = look_up(table, places, back)
 
 
 def mine_rules(graph: Adjacency, longest: int, budget: int) -> Generator[float, None, Rules]:

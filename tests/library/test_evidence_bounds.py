@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from kgmodels.catalogue import resolve_config
 from kgmodels.evidence import base_scores, shortlist
 from kgmodels.evidence.adjacency import Adjacency
-from kgmodels.evidence.paths import explore, new_walk
+from kgmodels.evidence.hashing import index_table, look_up_all
+from kgmodels.evidence.paths import cost_back, explore, new_walk, reverse_key
+from kgmodels.evidence.rules import Rules
 from kgmodels.graph import GraphStats
 from kgmodels.queries import AnswerIndex
 from tests.library.helpers import graphs, quick, train
@@ -36,6 +38,36 @@ def test_no_length_of_path_exceeds_the_budget(graph, budget):
     bundles = explore(Adjacency.of(graph.train, graph.stats), 0, walk)
     paths = np.bincount(walk.length[walk.bundle[1 : walk.first_path[bundles]]])
     assert (paths <= budget).all()
+
+
+@quick
+@given(graph=graphs())
+def test_a_paths_cost_from_its_end_is_that_of_the_opposite_path(graph):
+    adjacency = Adjacency.of(graph.train, graph.stats)
+    ahead, back = [], []
+    for start in range(graph.stats.entities):
+        walk = new_walk(2, 10_000)
+        for path in range(1, walk.first_path[explore(adjacency, start, walk)]):
+            ahead.append((start, walk.end[path], round(walk.cost[walk.bundle[path]], 6)))
+            back.append((walk.end[path], start, round(cost_back(adjacency, walk, path), 6)))
+    assert sorted(back) == sorted(ahead)
+
+
+@quick
+@given(held=st.sets(st.integers(1, 200)))
+def test_a_table_finds_its_keys_and_no_others(held):
+    keys = np.array(list(held), np.int64)
+    found = look_up_all(*index_table(keys, np.arange(len(keys))), np.arange(201))
+    assert found.tolist() == [list(held).index(key) if key in held else -1 for key in range(201)]
+
+
+@quick
+@given(rules=st.sets(st.tuples(st.sampled_from([1, 2, 3, 4, 7, 23]), st.integers(0, 3))))
+def test_a_rule_knows_itself_read_from_the_other_end(rules):
+    keys = sorted(body * 4 + relation for body, relation in rules)
+    index = Rules(np.array(keys, np.int64), np.ones((len(keys), 4), np.int64), 2, 4).index
+    turned = [reverse_key(*divmod(key, 4), 4) for key in keys]
+    assert index.backwards.tolist() == [keys.index(key) if key in keys else -1 for key in turned]
 
 
 @pytest.mark.parametrize("width", [640, 1000])
