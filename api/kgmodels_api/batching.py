@@ -16,7 +16,7 @@ Work = Callable[[list[Item]], Sequence[Result | Exception]]
 
 MOST_THREADS = 40
 # A smaller batch spends more on reading the model than it gains by not waiting.
-WORTH_ANOTHER_THREAD = 12
+WORTH_ANOTHER_THREAD = 6
 
 
 @dataclass
@@ -25,6 +25,9 @@ class _Lane(Generic[Item, Result]):
     most: int
     waiting: deque[tuple[Item, asyncio.Future[Result]]] = field(default_factory=deque)
     running: int = 0
+    unanswered: int = 0
+    crowd: int = 0
+    """The most unanswered since just before the last batch ended. Most of them soon ask again."""
 
 
 class Batcher(Generic[Item, Result]):
@@ -42,21 +45,26 @@ class Batcher(Generic[Item, Result]):
         """Equal keys promise equal `work`, which gets at most `most` items at a time."""
         if key not in self._lanes:
             self._lanes[key] = _Lane(work, most)
+        lane = self._lanes[key]
         result: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._lanes[key].waiting.append((item, result))
+        lane.waiting.append((item, result))
+        lane.unanswered += 1
+        lane.crowd = max(lane.crowd, lane.unanswered)
         self._start(key)
         return await result
 
     def _start(self, key: Hashable) -> None:
         lane = self._lanes[key]
-        enough = min(WORTH_ANOTHER_THREAD, lane.most) if lane.running else 1
-        if len(lane.waiting) < enough or lane.running == self._cores:
+        # Equal shares leave no remainder that waits while a core is idle.
+        share = min(max(lane.crowd // self._cores, WORTH_ANOTHER_THREAD), lane.most)
+        if len(lane.waiting) < (share if lane.running else 1) or lane.running == self._cores:
             return
-        batch = [lane.waiting.popleft() for _ in range(min(len(lane.waiting), lane.most))]
+        batch = [lane.waiting.popleft() for _ in range(min(len(lane.waiting), share))]
         lane.running += 1
 
         def finish(done: asyncio.Future[Sequence[Result | Exception]]) -> None:
             lane.running -= 1
+            lane.crowd, lane.unanswered = lane.unanswered, lane.unanswered - len(batch)
             for place, (_, result) in enumerate(batch):
                 if result.cancelled():
                     continue

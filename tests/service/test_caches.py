@@ -91,3 +91,22 @@ def test_a_batch_that_fails_does_not_stop_the_next():
 
     failed, answered = asyncio.run(ask())
     assert (type(failed), answered) == (ZeroDivisionError, 0.5)
+
+
+def test_a_crowd_that_keeps_asking_is_shared_equally_among_the_cores():
+    sizes = []
+
+    def work(items):
+        sizes.append(len(items))
+        return items
+
+    async def ask():
+        batcher = Batcher(cores=2)
+
+        async def client(name):
+            return {await batcher.ask("key", work, name, most=64) for _ in range(10)}
+
+        return await asyncio.gather(*map(client, range(40)))
+
+    assert asyncio.run(ask()) == [{name} for name in range(40)]
+    assert max(sizes) == 20
