@@ -67,13 +67,14 @@ def _graph_files(folder: Path) -> bytes:
 def _in_memory(role: str, data: Any) -> Part:
     import polars as pl
 
-    from kgmodels.graph.reading.tables import cell, python_table
+    from kgmodels.graph.reading.tables import python_table
 
     if not isinstance(data, pl.DataFrame | pl.LazyFrame):
         table = python_table(role, data)
         if table.names is None:
             return f"{role}.csv", _as_csv(table.rows["cells"].to_list()).encode()
-        data = table.rows.select(cell(at).alias(name) for at, name in enumerate(table.names))
+        data = table.select({f"_{at}": at for at in range(len(table.names))}).drop("line")
+        data.columns = table.names
     packed = io.BytesIO()
     data.lazy().collect().write_parquet(packed)
     return f"{role}.parquet", packed.getvalue()

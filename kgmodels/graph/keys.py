@@ -25,12 +25,17 @@ class TripleKeys:
 
     def distinct(self, triples: Triples) -> Keys:
         """Sorted by head, relation and tail. Twenty times faster here than `np.unique`."""
-        keys = np.sort(self.of(triples))
-        return keys.compress(np.diff(keys, prepend=-1) != 0)
+        keys, is_first = self.of(triples), np.ones(len(triples), bool)
+        keys.sort()
+        np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+        return keys[is_first]
 
     def triples(self, keys: Keys) -> Triples:
-        pairs, tails = np.divmod(keys, self.shape[2])
-        return np.stack([*np.divmod(pairs, self.shape[1]), tails], axis=1)
+        triples = np.empty((len(keys), 3), np.int64)
+        heads, relations, tails = triples.T
+        np.divmod(keys, self.shape[2], out=(heads, tails))
+        np.divmod(heads, self.shape[1], out=(heads, relations))
+        return triples
 
 
 def among(keys: Keys, sorted_keys: Keys) -> NDArray[np.bool_]:

@@ -45,9 +45,10 @@ def build_graph(reading: Reading, hold_out: str | Sequence[str] = (), seed: int 
     entities, relations = vocabularies(entity_ids, relation_ids, reading, notes)
     coder = TripleKeys(len(entities), len(relations))
     keys: dict[Split, Keys] = dict.fromkeys(SPLITS, np.zeros(0, np.int64))
-    for (split, facts), triples in zip(reading.facts.items(), arrays, strict=True):
-        keys[split] = coder.distinct(triples)
-        if repeats := len(triples) - len(keys[split]):
+    for split, facts in reading.facts.items():
+        # Taken off the list, so that splitting can use their memory again.
+        keys[split] = coder.distinct(arrays.pop(0))
+        if repeats := len(facts.triples) - len(keys[split]):
             notes.append(f"{facts.name}: merged {count(repeats, 'duplicate triple')}.")
     if not len(keys["train"]):
         raise GraphError(f"{reading.facts['train'].name} holds no triples.")

@@ -69,9 +69,11 @@ def split(
     order = np.random.default_rng(seed).permutation(size)
     turn = np.empty(size, np.int64)
     turn[order] = np.arange(size)
-    turns = np.select([sides == OPEN, sides == TRAIN], [turn[groups], size], -1)
+    turns = turn[groups]
+    turns[sides != OPEN] = -1
+    turns[sides == TRAIN] = size
     for columns in ((0, 2), (1,)):
-        last = np.full(int(triples[:, columns].max()) + 1, -1)
+        last = np.full(max(triples[:, column].max() for column in columns) + 1, -1)
         for column in columns:
             np.maximum.at(last, triples[:, column], turns)
         drawable[order[last[(last >= 0) & (last < size)]]] = False

@@ -239,7 +239,7 @@ def test_the_quick_way_reads_what_the_careful_way_does(text):
 def filled(rows):
     return [
         (line, position, cell.strip())
-        for line, cells in rows.rows()
-        for position, cell in enumerate(cells)
-        if cell and cell.strip()
+        for line, *full, rest in rows.rows()
+        for position, cell in enumerate(full + rest)
+        if cell.strip()
     ]

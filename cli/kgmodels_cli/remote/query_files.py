@@ -10,7 +10,7 @@ from kgmodels.graph.reading.delimited import text_table
 from kgmodels.graph.reading.files import Allowance, open_files
 from kgmodels.graph.reading.headers import plain
 from kgmodels.graph.reading.sources import read_sources
-from kgmodels.graph.reading.tables import Table, cell, parquet_table
+from kgmodels.graph.reading.tables import Table, parquet_table
 
 
 def read_triples(path: Path, columns: str | None) -> pl.DataFrame:
@@ -28,10 +28,8 @@ def read_queries(path: Path) -> pl.DataFrame:
         )
     table.refuse_wider(len(header))
     positions = {plain(name): position for position, name in enumerate(header)}
-    cells = {role: cell(positions[role]) if role in positions else pl.lit("") for role in ROLES}
-    queries = table.rows.select("line", **cells).with_columns(
-        pl.col(ROLES).replace({"": None, "?": None})
-    )
+    queries = table.select({role: positions.get(role) for role in ROLES})
+    queries = queries.with_columns(pl.col(ROLES).replace({"": None, "?": None}))
     # Files that are joined end to end repeat their header.
     is_header = pl.all_horizontal(
         pl.col(role) == header[positions[role]].strip() for role in ROLES if role in positions

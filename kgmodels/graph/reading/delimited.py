@@ -10,7 +10,7 @@ from itertools import islice
 import polars as pl
 
 from kgmodels.errors import GraphError
-from kgmodels.graph.reading.tables import TOP, Table, numbered, tidy_table
+from kgmodels.graph.reading.tables import TOP, Table, full_rows, numbered, tidy_table
 
 SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon", " ": "space"}
 MOST_COLUMNS = 10_000
@@ -67,9 +67,9 @@ def _regular_rows(text: str, separator: str, quoted: bool) -> pl.DataFrame | Non
         )
     except pl.exceptions.PolarsError:
         return None
-    if frame[:, -1].has_nulls() or (frame[:, -1].str.strip_chars_start() == "").any():
-        return None
-    return frame.select(cells=pl.concat_arr(pl.all()).arr.to_list()).with_row_index("line", 1)
+    rows = full_rows(frame, map(pl.col, frame.columns))
+    # Polars fills a short row up, which only the slow way can tell from an empty cell.
+    return None if (rows[:, frame.width] == "").any() else rows
 
 
 def _separator(lines: list[str], is_header: Callable[[list[str]], bool]) -> str:

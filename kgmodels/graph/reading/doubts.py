@@ -5,7 +5,7 @@ import polars as pl
 from kgmodels.errors import GraphError
 from kgmodels.graph.graph import ROLES
 from kgmodels.graph.reading import headers
-from kgmodels.graph.reading.facts import Facts
+from kgmodels.graph.reading.facts import Facts, normalized
 from kgmodels.graph.wording import quote, some
 
 SAMPLE = 5_000
@@ -71,7 +71,7 @@ def refuse_misspelt_relation(facts: Facts, relations: pl.DataFrame) -> None:
 
 def loosely(names: pl.Series) -> pl.Series:
     """Names without the differences that people make by accident."""
-    return names.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    return normalized(names, "NFKC").str.to_lowercase().str.strip_chars_end(".")
 
 
 def _stands_out(names: list[str], others: pl.DataFrame) -> bool:

@@ -4,7 +4,7 @@ import polars as pl
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.reading.headers import plain
-from kgmodels.graph.reading.tables import Table, cell
+from kgmodels.graph.reading.tables import Table
 from kgmodels.graph.wording import quote
 
 WORDS = {
@@ -33,10 +33,8 @@ def entity_texts(table: Table) -> pl.DataFrame:
         )
     table.refuse_wider(len(header or WORDS))
     positions = _positions(header or []) or {role: i for i, role in enumerate(WORDS)}
-    texts = table.rows.select(
-        "line",
-        **{role: cell(positions[role]) if role in positions else pl.lit("") for role in WORDS},
-    ).with_columns(pl.col("id", "label").str.normalize("NFC"))
+    texts = table.select({role: positions.get(role) for role in WORDS})
+    texts = texts.with_columns(pl.col("id", "label").str.normalize("NFC"))
     for line in texts.filter(pl.col("id") == "")["line"].head(1):
         raise table.error(line, "the id is empty. Fill it in or remove the row.")
     texts = texts.unique(list(WORDS), keep="first", maintain_order=True)

@@ -1,7 +1,8 @@
 """What reading one file gives."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -44,8 +45,15 @@ class Facts:
         return f"{self.name}, {self.unit} {line}"
 
 
+def normalized(names: pl.Series, form: Literal["NFC", "NFKC"] = "NFC") -> pl.Series:
+    """ASCII is in every normal form already, and is twenty times quicker to recognise."""
+    is_ascii = names.str.len_bytes().equals(names.str.len_chars())
+    return names if is_ascii else names.str.normalize(form)
+
+
 def code_columns(triples: pl.DataFrame) -> dict[str, Coded]:
-    return {role: code(triples[role]) for role in ROLES}
+    with ThreadPoolExecutor() as threads:
+        return dict(zip(ROLES, threads.map(code, triples.select(ROLES)), strict=True))
 
 
 def code(column: pl.Series) -> Coded:

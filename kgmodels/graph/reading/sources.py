@@ -13,7 +13,7 @@ from kgmodels.errors import GraphError
 from kgmodels.graph.graph import ROLES, Split
 from kgmodels.graph.reading import doubts, entity_texts, tabular
 from kgmodels.graph.reading.delimited import text_table
-from kgmodels.graph.reading.facts import Coded, Facts, code_columns
+from kgmodels.graph.reading.facts import Coded, Facts, code_columns, normalized
 from kgmodels.graph.reading.files import Allowance, File, Upload, open_files
 from kgmodels.graph.reading.headers import Columns, parse_columns
 from kgmodels.graph.reading.openke import openke_facts
@@ -127,7 +127,7 @@ def _checked(facts: Facts, max_name_length: int) -> Facts:
                 rows = facts.triples.filter(pl.col(role).is_in(names.filter(wrong).implode()))
                 line, name = rows.select("line", role).row(0)
                 raise GraphError(f"{facts.where(line)}: the {role} {quote(name)} {problem}.")
-        facts.coded[role] = Coded(names.str.normalize("NFC"), codes)
+        facts.coded[role] = Coded(normalized(names), codes)
         if not names.equals(facts.coded[role].names):
             facts.triples = facts.triples.with_columns(pl.col(role).str.normalize("NFC"))
     facts.texts = facts.texts.with_columns(pl.col("id", "label").str.normalize("NFC"))

@@ -1,7 +1,7 @@
 """Rows of text cells, and how Parquet, data frames and lists become them."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -25,7 +25,8 @@ class Table:
     name: str
     format: str
     rows: pl.DataFrame
-    """`line`, from 1, and `cells`. Empty rows are left out."""
+    """`line`, from 1, a trimmed column for each cell that all rows have, and a list of the other
+    `cells`. Lists are several times slower, so only ragged rows fill them. No row is empty."""
     names: list[str] | None = None
     """Column names that stand apart from the rows, as in Parquet."""
     notes: list[str] = field(default_factory=list)
@@ -35,8 +36,28 @@ class Table:
         return "line" if self.format.endswith("-separated") else "row"
 
     def top(self) -> list[list[str]]:
-        rows = self.rows["cells"].head(TOP).to_list()
-        return [[(cell or "").strip() for cell in row] for row in rows]
+        rows = self.rows.head(TOP).iter_rows()
+        return [[*full, *(cell.strip() for cell in rest)] for _, *full, rest in rows]
+
+    def row(self, index: int) -> tuple[int, list[str]]:
+        """Its line and its cells."""
+        line, *full, rest = self.rows.row(index)
+        return line, full + rest
+
+    def select(self, positions: Mapping[str, int | None]) -> pl.DataFrame:
+        """`line`, and under each name the trimmed cells at its position: empty if it has none."""
+        cells = {name: self._cell(position) for name, position in positions.items()}
+        return self.rows.select("line", **cells)
+
+    def widths(self) -> pl.Series:
+        return self.rows.select(pl.col("cells").list.len() + len(self._full)).to_series()
+
+    def filled_from(self, position: int) -> pl.Series:
+        """Whether each row has any text in this cell or a later one."""
+        rest = pl.col("cells").list.slice(max(position - len(self._full), 0))
+        filled = [pl.col(name) != "" for name in self._full[position:]]
+        filled.append(rest.list.join("").str.contains(r"\S"))
+        return self.rows.select(pl.any_horizontal(filled)).to_series()
 
     def error(self, line: int, problem: str) -> GraphError:
         return GraphError(f"{self.name}, {self.unit} {line}: {problem}")
@@ -47,18 +68,26 @@ class Table:
 
     def refuse_wider(self, width: int) -> None:
         """A cell beyond the last column means that a separator in a name has shifted the row."""
-        wide = self.rows.filter(pl.col("cells").list.len() > width)
-        wide = wide.filter(pl.col("cells").list.slice(width).list.join("").str.strip_chars() != "")
-        for line, cells in wide.head(1).iter_rows():
+        if not (self.widths() > width).any():
+            return
+        for line, cells in map(self.row, self.filled_from(width).arg_true().head(1)):
             raise self.error(
                 line,
                 f"expected {count(width, 'field')} ({self.format}), found {len(cells)}. "
                 "Remove the extra ones, or put a name that holds a separator in double quotes.",
             )
 
+    @property
+    def _full(self) -> list[str]:
+        return self.rows.columns[1:-1]
 
-def cell(position: int) -> pl.Expr:
-    return pl.col("cells").list.get(position, null_on_oob=True).fill_null("").str.strip_chars()
+    def _cell(self, position: int | None) -> pl.Expr:
+        if position is None:
+            return pl.lit("")
+        if position < len(self._full):
+            return pl.col(self._full[position])
+        found = pl.col("cells").list.get(position - len(self._full), null_on_oob=True)
+        return found.fill_null("").str.strip_chars()
 
 
 def parquet_table(file: File, allowance: Allowance) -> Table:
@@ -102,18 +131,20 @@ def _frame_table(name: str, format: str, frame: pl.DataFrame) -> Table:
         pl.repeat("", pl.len()) if dtype.is_nested() else pl.nth(i).cast(pl.String, strict=False)
         for i, dtype in enumerate(frame.dtypes)
     ]
-    rows = frame.select(cells=pl.concat_arr(cells).arr.to_list()).with_row_index("line", 1)
-    return tidy_table(name, format, rows, frame.columns)
+    return tidy_table(name, format, full_rows(frame, cells), frame.columns)
+
+
+def full_rows(frame: pl.DataFrame, cells: Iterable[pl.Expr]) -> pl.DataFrame:
+    """`Table.rows` where every row has these cells."""
+    trimmed = (cell.fill_null("").str.strip_chars().alias(str(i)) for i, cell in enumerate(cells))
+    return frame.select(*trimmed, cells=pl.lit([], ROWS["cells"])).with_row_index("line", 1)
 
 
 def tidy_table(name: str, format: str, rows: pl.DataFrame, names: list[str] | None = None) -> Table:
-    table = Table(name, format, without_empty(rows), names)
+    table = Table(name, format, rows, names)
+    table.rows = rows.filter(table.filled_from(0))
     table.note_empty(len(rows) - len(table.rows))
     return table
-
-
-def without_empty(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.filter(pl.col("cells").list.join("").str.contains(r"\S"))
 
 
 def numbered(records: Iterator[tuple[int, list[str]]]) -> pl.DataFrame:

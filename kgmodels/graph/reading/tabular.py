@@ -9,7 +9,7 @@ from kgmodels.errors import GraphError
 from kgmodels.graph.graph import ROLES
 from kgmodels.graph.reading import headers
 from kgmodels.graph.reading.facts import Facts
-from kgmodels.graph.reading.tables import Table, cell
+from kgmodels.graph.reading.tables import Table
 from kgmodels.graph.wording import count, quote, some
 
 EDGE_RELATION = "linked_to"
@@ -29,7 +29,7 @@ def table_facts(table: Table, columns: list[str] | None) -> Facts:
     positions, assumed = _positions(table, header, width, columns)
     table.refuse_wider(width)
     roles = ROLES if len(positions) == 3 else ("head", "tail")
-    triples = table.rows.select("line", **dict(zip(roles, map(cell, positions), strict=True)))
+    triples = table.select(dict(zip(roles, positions, strict=True)))
     # A row may stop early only under a header: without one, nothing says which cell it lacks.
     _refuse_gaps(table, triples, width, max(positions) + 1 if header else width)
     if header and not table.names:
@@ -145,10 +145,10 @@ def _counts_rows(column: list[str]) -> bool:
 
 
 def _refuse_gaps(table: Table, triples: pl.DataFrame, width: int, needed: int) -> None:
-    short = table.rows["cells"].list.len() < needed
+    short = table.widths() < needed
     empty = triples.select(pl.any_horizontal(pl.exclude("line") == "")).to_series()
     for index in (short | empty).arg_true().head(1):
-        line, cells = table.rows.row(index)
+        line, cells = table.row(index)
         title = " If it is a title, add a header under it." * (index == 0 and not any(cells[1:]))
         if len(cells) < needed:
             raise table.error(
@@ -158,5 +158,5 @@ def _refuse_gaps(table: Table, triples: pl.DataFrame, width: int, needed: int) -
             )
         row = triples.row(index, named=True)
         role = next(role for role, value in row.items() if value == "")
-        shown = quote(" | ".join(value or "" for value in cells))
+        shown = quote(" | ".join(cells))
         raise table.error(line, f"the {role} is empty in {shown}. Fill it in or remove it.{title}")
