@@ -86,6 +86,7 @@ def test_a_failed_run_fails_the_command(kgmodels, ring):
         ("train umls", "could not be downloaded"),
         ("sweep ring dropout=0.5..0.1", "low must be below"),
         ("runs show 999", "`kgmodels runs` lists"),
+        ("models transe --recipe paper", "--dataset NAME"),
         ("predict --head e0", "exactly two"),
         ("predict --head e0 --relation kin -o answers.txt", ".csv, .tsv or .parquet"),
         ("discover 1 --all --candidate e0", "not both"),

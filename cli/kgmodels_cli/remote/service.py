@@ -28,6 +28,11 @@ def models(
     recipe: options.Recipe = None,
 ) -> Report:
     """List the models, or one model's recipes and settings."""
+    if recipe and not (name and dataset):
+        raise ConfigError(
+            "A recipe's values depend on the model and the graph. Give both, as in "
+            "`kgmodels models transe --dataset NAME --recipe paper`."
+        )
     offered = {model.name: model for model in client.models()}
     if name is None:
         rows = (
