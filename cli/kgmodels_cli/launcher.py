@@ -57,7 +57,6 @@ def serve(
                 threading.Thread(target=then, args=[url, token], daemon=True).start()
             # A full collection walks all that PyTorch and Numba import, and stalls requests 0.2 s.
             gc.freeze()
-            gc.set_threshold(10_000)
             uvicorn.Server(config).run([listener])
 
 

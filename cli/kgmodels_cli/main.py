@@ -1,5 +1,6 @@
 """The `kgmodels` command. Commands import what they need, so that `--help` is instant."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -43,6 +44,8 @@ def main(
 
     Start with `kgmodels serve`, and in another terminal `kgmodels train triples.csv`.
     """
+    # By default, collecting garbage takes a seventh of the time that a command's imports do.
+    gc.set_threshold(10_000)
     remember(context, url=url, token=token)
 
 

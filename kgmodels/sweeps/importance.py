@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from optuna.importance import PedAnovaImportanceEvaluator, get_param_importances
-
 from kgmodels.sweeps.spaces import Space
 from kgmodels.sweeps.studies import Outcome, as_trial, study_of
 
@@ -23,6 +21,9 @@ def importances(spaces: Mapping[str, Space], outcomes: Sequence[Outcome]) -> dic
     best = max(len(known) // 10, min(_FEWEST_BEST, len(known) // 3))
     if values[best] == values[-1]:  # Ties would make every trial one of the best.
         return {}
+    # This imports scikit-learn where that is installed, which would double the service's start-up.
+    from optuna.importance import PedAnovaImportanceEvaluator, get_param_importances
+
     model: Space = {"model": list(spaces)} if len(spaces) > 1 else {}
     study = study_of(as_trial(outcome, model | spaces[outcome.point.model]) for outcome in known)
     evaluator = PedAnovaImportanceEvaluator(target_quantile=best / len(known))

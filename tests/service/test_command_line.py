@@ -23,9 +23,10 @@ def failure(service, *arguments, **environment):
     [
         ("kgmodels_cli.main", {"torch", "numpy", "sqlalchemy"}),
         ("kgmodels_worker.worker", {"torch"}),
+        ("kgmodels_api.routes.sweeps", {"optuna.importance"}),
     ],
 )
-def test_the_command_and_the_celery_process_stay_light(module, absent):
+def test_processes_start_without_what_they_may_never_use(module, absent):
     code = f"import sys, {module}; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert module in imported
