@@ -1,0 +1,102 @@
+"""What a release stored opens whole, answers as it did, and trains on as it would have."""
+
+import json
+import subprocess
+import tarfile
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+import kgmodels
+from tests.support.processes import until
+from tests.support.service import Service, ok, refusal
+from tests.upgrade import asking
+
+RELEASES = sorted(Path(__file__).with_name("releases").glob("*.tar.xz"))
+# Another CPU rounds otherwise, and training lets that grow.
+AFTER_TRAINING = {"rel": 0.01, "abs": 0.003}
+
+
+def assert_kept(now, then, place="", **tolerance):
+    """Every value is still there. A later version may add fields."""
+    if isinstance(then, dict):
+        for name, value in then.items():
+            assert_kept(now[name], value, f"{place}.{name}", **tolerance)
+    elif isinstance(then, list):
+        assert len(now) == len(then), place
+        for index, value in enumerate(then):
+            assert_kept(now[index], value, f"{place}[{index}]", **tolerance)
+    else:
+        assert now == (pytest.approx(then, **tolerance) if type(then) is float else then), place
+
+
+def assert_same_answers(now, then, name):
+    """Answers that nearly tie may swap places on another CPU."""
+    for found, recorded in zip(now, then, strict=True):
+        scores = [[answer["score"] for answer in answers] for answers in (found, recorded)]
+        assert scores[0] == pytest.approx(scores[1], rel=1e-3, abs=1e-6), name
+        by_entity = {answer["entity"]: answer for answer in found}
+        clear = [a for a in recorded if a["score"] != pytest.approx(scores[1][-1], rel=1e-3)]
+        for answer in clear:
+            assert_kept(by_entity[answer["entity"]], answer, name, rel=1e-3, abs=1e-6)
+
+
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda path: path.name.partition(".")[0])
+def release(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    with tarfile.open(request.param) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def upgraded(release, deployment, request, tmp_path_factory):
+    """The service on the release's database, and what was recorded beside that."""
+    settings = deployment() or {"home": release / "home"}
+    if url := settings.get("database_url"):
+        restore = request.getfixturevalue("postgres").bin / "pg_restore"
+        subprocess.run([restore, "--dbname", url, release / "postgres.dump"], check=True)
+    recorded = json.loads((release / ("postgres.json" if url else "sqlite.json")).read_text())
+    with Service(tmp_path_factory.mktemp("upgraded"), **settings) as service:
+        service.http.headers["Authorization"] = f"Bearer {recorded['token']}"
+        yield service, recorded
+
+
+def test_exported_models_answer_and_rank_as_before(release):
+    recorded = json.loads((release / "sqlite.json").read_text())
+    for name, run_id in recorded["runs"].items():
+        model = kgmodels.load_model(release / "models" / name)
+        answers = [model.predict(k=asking.K, **question) for question in asking.QUESTIONS]
+        found = [[asdict(answer) for answer in each] for each in answers]
+        assert_same_answers(found, recorded["answers"][name], name)
+        mrr = recorded["records"][f"/api/runs/{run_id}"]["metrics"]["test"]["filtered"]["both"]
+        assert_kept(model.evaluate("test").metrics["filtered"]["both"], mrr, name, **AFTER_TRAINING)
+
+
+def test_every_record_is_kept(upgraded):
+    service, recorded = upgraded
+    assert_kept(asking.stored_records(service), recorded["records"])
+
+
+def test_every_run_answers_as_before(upgraded):
+    service, recorded = upgraded
+    for name, run_id in recorded["runs"].items():
+        assert_same_answers(asking.answers(service, run_id), recorded["answers"][name], name)
+
+
+def test_every_dataset_answers_from_the_same_run(upgraded):
+    service, recorded = upgraded
+    assert asking.answering_runs(service) == recorded["answering_runs"]
+
+
+def test_runs_and_sweeps_go_on_as_they_would_have(upgraded):
+    service, recorded = upgraded
+    going = {run_id: asking.go_on(service, int(run_id)) for run_id in recorded["outcomes"]}
+    for run_id, outcome in recorded["outcomes"].items():
+        assert_kept(asking.outcome(service, going[run_id]), outcome, run_id, **AFTER_TRAINING)
+    assert "has succeeded" in refusal(service.http.post("/api/sweeps/1/resume"), 409)
+    ok(service.http.post("/api/sweeps/2/resume"))
+    until(lambda: service.get("/api/sweeps/2")["status"] != "running")
+    sweep = service.get("/api/sweeps/2")
+    assert (sweep["status"], sweep["counts"]["succeeded"]) == ("succeeded", 8)
