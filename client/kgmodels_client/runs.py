@@ -73,9 +73,28 @@ class Runs(Resource):
         body = {"epochs": epochs, "patience": patience}
         return self._connection.submit(Run, address("/api/runs/{}/extend", run), body)
 
-    def annotate(self, run: RunRef, *, tags: Names | None = None, notes: str | None = None) -> Run:
-        """Replace the run's tags, its notes, or both."""
-        body = {"tags": None if tags is None else several(tags), "notes": notes}
+    def annotate(
+        self,
+        run: RunRef,
+        *,
+        tags: Names | None = None,
+        add_tags: Names = (),
+        remove_tags: Names = (),
+        notes: str | None = None,
+        notes_were: str | None = None,
+    ) -> Run:
+        """Change the run's tags, its notes, or both.
+
+        `tags` replaces them all, while `add_tags` and `remove_tags` keep what others have added.
+        With `notes_were`, nothing is saved if the notes are no longer that text.
+        """
+        body = {
+            "tags": None if tags is None else several(tags),
+            "add_tags": several(add_tags) or None,
+            "remove_tags": several(remove_tags) or None,
+            "notes": notes,
+            "notes_were": notes_were,
+        }
         path = address("/api/runs/{}", run)
         return self._connection.send(Run, "PATCH", path, body=body, repeatable=True)
 

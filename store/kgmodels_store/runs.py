@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from kgmodels.errors import ConfigError
 from kgmodels_store import leases, revision, standings
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.paging import Window, page
 from kgmodels_store.tables import UNFINISHED, Need, Run, Status, Sweep, Tag
+
+MOST_TAGS = 100
 
 
 def get(session: Session, run_id: int, *, lock: bool = False) -> Run:
@@ -52,13 +55,23 @@ def listing(
     return page(session, query, window)
 
 
-def annotate(session: Session, run_id: int, tags: Iterable[str] | None, notes: str | None) -> Run:
-    run = get(session, run_id, lock=True)
-    if tags is not None:
-        run.tags = [Tag(name=name) for name in sorted(set(tags))]
-    if notes is not None:
-        run.notes = notes
-    return run
+def retag(run: Run, add: Iterable[str], remove: Iterable[str]) -> None:
+    """`run` must be locked, so that others' changes to its tags are kept."""
+    names = {tag.name for tag in run.tags}.difference(remove).union(add)
+    if len(names) > MOST_TAGS:
+        reason = f"Run {run.id} would have {len(names)} tags, and may have at most {MOST_TAGS}."
+        raise ConfigError(reason, {"add_tags": reason})
+    run.tags = [Tag(name=name) for name in sorted(names)]
+
+
+def write_notes(run: Run, notes: str, were: str | None) -> None:
+    """`run` must be locked. `were` is the text that the writer started from, if that is known."""
+    if were is not None and run.notes not in (were, notes):  # The second is a retried request.
+        raise ConflictError(
+            f"The notes of run {run.id} have changed since you read them, so yours were not saved. "
+            "Read them again, and merge the two."
+        )
+    run.notes = notes
 
 
 def cancel(session: Session, run_id: int) -> Run:

@@ -152,6 +152,9 @@ def test_users_text_stays_text(kgmodels, client, run):
     result = kgmodels("runs", "show", odd.id, "--json")
     assert result.stdout.isascii()
     assert data(result)["tags"] == [HOSTILE]
+    client.runs.annotate(odd, add_tags="theirs", notes="", notes_were=odd.notes)
+    edit = ["--add-tag", "mine", "--remove-tag", HOSTILE, "--json"]
+    assert data(kgmodels("runs", "annotate", odd.id, *edit))["tags"] == ["mine", "theirs"]
     assert data(kgmodels("runs", "annotate", odd.id, "--tag", "", "--json"))["tags"] == []
 
 

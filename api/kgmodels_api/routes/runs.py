@@ -1,8 +1,9 @@
-from typing import Annotated
+from typing import Annotated, Self
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
+from kgmodels.config import impossible
 from kgmodels_api.deps import NO_NUL, DatasetFilter, Page, Paging, Shared
 from kgmodels_api.references import RunId
 from kgmodels_api.run_view import Run, show, show_all
@@ -12,13 +13,30 @@ from kgmodels_store.tables import LARGEST_ID, Status
 router = APIRouter(prefix="/api/runs", tags=["runs"])
 
 Tag = Annotated[str, Field(min_length=1, max_length=64, pattern=NO_NUL)]
-Tags = Annotated[list[Tag], Field(max_length=100)]
+Tags = Annotated[list[Tag], Field(max_length=runs.MOST_TAGS)]
 Notes = Annotated[str, Field(max_length=100_000, pattern=NO_NUL)]
 
 
 class Annotations(BaseModel, extra="forbid"):
-    tags: Tags | None = None
+    tags: Tags | None = Field(None, description="Replaces all of the run's tags.")
+    add_tags: Tags | None = Field(None, description="Added to the tags that it has by then.")
+    remove_tags: Tags | None = Field(None, description="A tag that it lacks is passed over.")
     notes: Notes | None = None
+    notes_were: Notes | None = Field(
+        None,
+        description="The text that the editor started from. If someone has changed it since, "
+        "the answer is 409 and nothing is saved.",
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.tags is not None and (self.add_tags or self.remove_tags):
+            raise impossible("tags", "replaces them all, so cannot go with add_tags or remove_tags")
+        if both := set(self.add_tags or ()).intersection(self.remove_tags or ()):
+            raise impossible("remove_tags", f"{min(both)!r} is also in add_tags")
+        if self.notes_were is not None and self.notes is None:
+            raise impossible("notes_were", "needs the new text, as notes")
+        return self
 
 
 @router.get("")
@@ -55,9 +73,16 @@ def get_run(services: Shared, id: RunId) -> Run:
 
 @router.patch("/{id}")
 def annotate_run(services: Shared, id: RunId, changes: Annotations) -> Run:
-    """Replace a run's tags, its notes, or both."""
+    """Change a run's tags, its notes, or both."""
     with services.database.write() as session:
-        return show(session, runs.annotate(session, id, changes.tags, changes.notes))
+        run = runs.get(session, id, lock=True)
+        if changes.notes is not None:
+            runs.write_notes(run, changes.notes, changes.notes_were)
+        if changes.tags is None:
+            runs.retag(run, changes.add_tags or (), changes.remove_tags or ())
+        else:
+            runs.retag(run, changes.tags, remove=[tag.name for tag in run.tags])
+        return show(session, run)
 
 
 @router.post("/{id}/cancel")

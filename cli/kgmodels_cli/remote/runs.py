@@ -132,10 +132,23 @@ def details(client: "Client", run: options.Run) -> Report:
 @group.command()
 @remote
 def annotate(
-    client: "Client", run: options.Run, tags: options.Tags = None, notes: options.Notes = None
+    client: "Client",
+    run: options.Run,
+    tags: options.Tags = None,
+    add_tags: Annotated[list[str] | None, options.repeated("--add-tag", "A tag to add.")] = None,
+    remove_tags: Annotated[
+        list[str] | None, options.repeated("--remove-tag", "A tag to take off.")
+    ] = None,
+    notes: options.Notes = None,
 ) -> Report:
-    """Replace a run's tags, its notes, or both. --tag '' leaves it with no tags."""
-    changed = client.runs.annotate(run, tags=tags and filter(None, tags), notes=notes)
+    """Change a run's tags or notes. --tag replaces all its tags, and --tag '' leaves none."""
+    changed = client.runs.annotate(
+        run,
+        tags=tags and filter(None, tags),
+        add_tags=add_tags or (),
+        remove_tags=remove_tags or (),
+        notes=notes,
+    )
     return Report(changed, facts({"run": changed.id, "tags": changed.tags, "notes": changed.notes}))
 
 
