@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
-from kgmodels_api import errors, openapi, routes, steering
+from kgmodels_api import errors, openapi, routes, sweep_scheduler
 from kgmodels_api.guard import Guard
 from kgmodels_api.services import Services
 from kgmodels_api.timing import Timing
@@ -28,7 +28,9 @@ def create_app(settings: Settings) -> FastAPI:
         # Workers do these too, but a run must not look alive when every worker is dead.
         with (
             upkeep.chores(services.database, settings.lease_seconds),
-            upkeep.repeating(lambda: steering.steer(services), steering.ROUND_SECONDS),
+            upkeep.repeating(
+                lambda: sweep_scheduler.schedule(services), sweep_scheduler.ROUND_SECONDS
+            ),
         ):
             yield {"services": services}
         services.broker.close()

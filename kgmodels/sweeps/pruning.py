@@ -11,9 +11,9 @@ from kgmodels.config import EmbeddingConfig, RunConfig
 
 RUNGS = {0.16: 0.5, 0.33: 0.34, 0.5: 0.25}
 """After each share of its epochs, the share of the trials that a trial must be among to go on."""
-FEWEST_RIVALS = 2
+FEWEST_PEERS = 2
 TOLERANCE = 0.0002
-"""A trial this close to the bar is level with it."""
+"""A trial this close to the threshold is level with it."""
 
 
 def share_kept(epoch: int, config: RunConfig) -> float | None:
@@ -25,9 +25,9 @@ def share_kept(epoch: int, config: RunConfig) -> float | None:
     return min(passed, default=None)
 
 
-def missed_bar(mrr: float, rivals: Sequence[float], kept: float) -> float | None:
-    """The MRR that a trial needed, if it fell short. `rivals` are others' bests by its epoch."""
-    if len(rivals) < FEWEST_RIVALS:
+def missed_threshold(mrr: float, peers: Sequence[float], kept: float) -> float | None:
+    """The MRR that a trial needed, if it fell short. `peers` are others' bests by its epoch."""
+    if len(peers) < FEWEST_PEERS:
         return None
-    bar = sorted(rivals, reverse=True)[math.ceil(kept * len(rivals)) - 1]
-    return bar if mrr < bar - TOLERANCE else None
+    threshold = sorted(peers, reverse=True)[math.ceil(kept * len(peers)) - 1]
+    return threshold if mrr < threshold - TOLERANCE else None

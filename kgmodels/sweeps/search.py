@@ -18,8 +18,8 @@ from kgmodels.sweeps.spaces import (
     Space,
     as_grid,
     built_in_space,
+    choices_or_ends,
     every_value,
-    landmarks,
     size,
 )
 
@@ -116,7 +116,7 @@ class Search:
         checked: Space = {}
         for name, dimension in space.items():
             examples = (
-                self._example(model, space, {name: v}, memory) for v in landmarks(dimension)
+                self._example(model, space, {name: v}, memory) for v in choices_or_ends(dimension)
             )
             values = [example[name] for example in examples]
             if not isinstance(dimension, Range):
@@ -131,7 +131,9 @@ class Search:
         """Every setting of some possible run that has the `held` values."""
         pick = random.Random(0).choice
         for _ in range(_TRIES_PER_VALUE):
-            point = Point(model, {name: pick(landmarks(space[name])) for name in space} | held)
+            point = Point(
+                model, {name: pick(choices_or_ends(space[name])) for name in space} | held
+            )
             if self.allows(point):
                 break
         config = self.config(point)

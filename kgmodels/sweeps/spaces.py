@@ -52,7 +52,7 @@ def every_value(dimension: Dimension) -> Sequence[Any]:
     return range(low, int(high) + 1) if isinstance(low, int) else ()
 
 
-def landmarks(dimension: Dimension) -> list[Any]:
+def choices_or_ends(dimension: Dimension) -> list[Any]:
     """A list's values, or a range's ends."""
     return [dimension.low, dimension.high] if isinstance(dimension, Range) else dimension
 
@@ -91,7 +91,9 @@ def built_in_space(centre: RunConfig) -> Space:
 
 def as_grid(space: Space, centre: RunConfig) -> Space:
     """Of a built-in space, the two settings that matter most, each at its centre and its ends."""
-    return {name: [getattr(centre, name), *landmarks(space[name])] for name in list(space)[:2]}
+    return {
+        name: [getattr(centre, name), *choices_or_ends(space[name])] for name in list(space)[:2]
+    }
 
 
 def _around(centre: float, factor: float, least: float = 0, most: float = 1e30) -> Range:

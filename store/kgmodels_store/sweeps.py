@@ -34,7 +34,7 @@ def submit(
 
 
 def advance(session: Session, seen: Sweep, made: Sequence[NewTrial], max_length: int) -> int:
-    """Add `made`, or with none wind the sweep up. Returns how many trials were added.
+    """Add `made`, or with none bring the sweep to its end. Returns how many trials were added.
 
     `seen` is the sweep as it was read before. If it has moved on since, nothing is done.
     """
@@ -43,7 +43,7 @@ def advance(session: Session, seen: Sweep, made: Sequence[NewTrial], max_length:
         return 0
     _add_trials(session, sweep, made, max_length)
     if not made:
-        _wind_up(session, sweep)
+        _finish(session, sweep)
     return len(made)
 
 
@@ -130,7 +130,7 @@ def _add_trials(session: Session, sweep: Sweep, made: Sequence[NewTrial], max_le
         queue.submit(session, run, needs, None, max_length)
 
 
-def _wind_up(session: Session, sweep: Sweep) -> None:
+def _finish(session: Session, sweep: Sweep) -> None:
     """No more trials will be proposed. The sweep ends once the last of them has."""
     made, repeats = _locked_trials(session, sweep), sweep.plan.repeats
     if time_used(session, sweep) >= 1:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import and_, func, select
 from sqlalchemy.orm import Session
 
-from kgmodels.sweeps.pruning import missed_bar
+from kgmodels.sweeps.pruning import missed_threshold
 from kgmodels_store import artifacts, curves, leases, logs
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.leases import Lease
@@ -81,12 +81,15 @@ def prune_if_lagging(lease: Lease, epoch: int, kept: float) -> bool:
             .where(Epoch.epoch <= epoch, Epoch.valid.is_not(None), Run.epoch >= epoch)
             .group_by(Run.id)
         )
-        rivals = dict(session.execute(bests).all())
-        mrr = rivals.pop(run.id)
-        bar = missed_bar(mrr, list(rivals.values()), kept)
-        if bar is None:
+        peers = dict(session.execute(bests).all())
+        mrr = peers.pop(run.id)
+        threshold = missed_threshold(mrr, list(peers.values()), kept)
+        if threshold is None:
             return False
-        reason = f"Its best validation MRR by epoch {epoch} is {mrr:.4f}, and {bar:.4f} was needed."
+        reason = (
+            f"Its best validation MRR by epoch {epoch} is {mrr:.4f}, "
+            f"and {threshold:.4f} was needed."
+        )
         sample, whole = curves.validated_triples(run), run.dataset.valid
         if sample < whole:
             reason += f" Both are on a fixed sample of {sample:,} of {whole:,} validation triples."

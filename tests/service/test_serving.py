@@ -51,7 +51,7 @@ def database(settings, saved):
 @pytest.fixture(scope="module")
 def http(settings, database):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("kgmodels_api.steering.ROUND_SECONDS", RARELY)
+        patch.setattr("kgmodels_api.sweep_scheduler.ROUND_SECONDS", RARELY)
         with TestClient(create_app(settings), headers=new_token(database)) as client:
             yield client
 

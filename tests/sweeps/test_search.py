@@ -15,7 +15,7 @@ from kgmodels.errors import ConfigError
 from kgmodels.graph import GraphStats
 from kgmodels.sweeps.importance import importances
 from kgmodels.sweeps.plan import SweepPlan
-from kgmodels.sweeps.pruning import RUNGS, missed_bar, share_kept
+from kgmodels.sweeps.pruning import RUNGS, missed_threshold, share_kept
 from kgmodels.sweeps.sampling import propose
 from kgmodels.sweeps.search import Search
 from kgmodels.sweeps.spaces import Range
@@ -147,7 +147,7 @@ def test_a_trial_is_judged_at_its_first_validation_past_each_rung(epochs, every)
     }
 
 
-def test_a_trial_goes_on_if_it_is_level_or_has_few_rivals():
-    assert missed_bar(0.1, [0.2, 0.5, 0.4, 0.3], kept=0.5) == 0.4
-    assert missed_bar(0.3999, [0.4, 0.4, 0.4], kept=0.5) is None
-    assert missed_bar(0.1, [0.4], kept=0.5) is None
+def test_a_trial_goes_on_if_it_is_level_or_has_few_peers():
+    assert missed_threshold(0.1, [0.2, 0.5, 0.4, 0.3], kept=0.5) == 0.4
+    assert missed_threshold(0.3999, [0.4, 0.4, 0.4], kept=0.5) is None
+    assert missed_threshold(0.1, [0.4], kept=0.5) is None

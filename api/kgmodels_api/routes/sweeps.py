@@ -5,7 +5,7 @@ from kgmodels.sweeps.importance import importances
 from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.search import Search
 from kgmodels.sweeps.spaces import Space
-from kgmodels_api import steering
+from kgmodels_api import sweep_scheduler
 from kgmodels_api.deps import NO_NUL, DatasetFilter, IdPath, Page, Paging, Shared
 from kgmodels_api.references import with_run_ids
 from kgmodels_api.routes.submissions import IdempotencyKey, Placement
@@ -46,7 +46,7 @@ def submit_sweep(
         trials=search.trial_count(),
         proposed=0,
     )
-    first = steering.next_trials(row, search, outcomes=[])
+    first = sweep_scheduler.next_trials(row, search, outcomes=[])
     with services.database.write() as session:
         limit = services.settings.max_queue_length
         sweep = show(session, sweeps.submit(session, row, first, receipt, limit))
@@ -97,7 +97,7 @@ def get_importance(services: Shared, id: IdPath) -> Page[Importance]:
     """Which settings set the best trials apart, most first. Empty until six have ended."""
     with services.database.read() as session:
         sweep = sweeps.get(session, id)
-        outcomes = steering.outcomes_of(session, sweep)
+        outcomes = sweep_scheduler.outcomes_of(session, sweep)
     shares = importances(sweep.spaces, outcomes)
     items = [Importance(setting=name, share=share) for name, share in shares.items()]
     return Page(items=items, total=len(items))

@@ -28,7 +28,7 @@ SPARE_TRIALS = 2
 log = logging.getLogger(__name__)
 
 
-def steer(services: Services) -> None:
+def schedule(services: Services) -> None:
     with services.database.read() as session:
         ids = sweeps.running(session)
     for sweep_id in ids:

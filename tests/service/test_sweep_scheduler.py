@@ -6,7 +6,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from kgmodels import load_graph
-from kgmodels_api import steering
+from kgmodels_api import sweep_scheduler
 from kgmodels_api.app import create_app
 from kgmodels_api.services import Services
 from kgmodels_store import curves, datasets, discoveries, leases, runs, trials, workers
@@ -33,7 +33,7 @@ class Bench:
         return ok(self.http.get(path, params={"limit": 1000, **params}))
 
     def claim(self):
-        steering.steer(self.services)
+        sweep_scheduler.schedule(self.services)
         return leases.claim(self.database, "one", has_gpu=False, seconds=3600)
 
     def train(self, lease, mrr, epoch=1):
@@ -57,7 +57,9 @@ class Bench:
 
 @pytest.fixture
 def bench(database, tmp_path, monkeypatch):
-    monkeypatch.setattr(steering, "ROUND_SECONDS", 3600)  # Each test takes the rounds itself.
+    monkeypatch.setattr(
+        sweep_scheduler, "ROUND_SECONDS", 3600
+    )  # Each test takes the rounds itself.
     url = database.engine.url.set(drivername=database.engine.name)
     settings = Settings(home=tmp_path, database_url=url.render_as_string(hide_password=False))
     datasets.create(database, "ring", load_graph(**small_triples()))
