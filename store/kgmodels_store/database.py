@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
+from weakref import WeakSet
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, OperationalError
@@ -85,13 +87,42 @@ class Database:
         self.engine.dispose()
 
 
+class _SqliteConnection(sqlite3.Connection):
+    """Closes its cursors when a transaction ends.
+
+    SQLite keeps a connection on its snapshot, even past a commit, while any statement has rows
+    left. The pool's next user of it would read old data, and could not begin to write.
+    """
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def cursor(self, factory: Any = sqlite3.Cursor) -> Any:
+        cursor = super().cursor(factory)
+        self._cursors.add(cursor)
+        return cursor
+
+    def commit(self) -> None:
+        self._close_cursors()
+        super().commit()
+
+    def rollback(self) -> None:
+        self._close_cursors()
+        super().rollback()
+
+    def _close_cursors(self) -> None:
+        for cursor in self._cursors:
+            cursor.close()
+
+
 def _sqlite_engine(url: URL) -> Engine:
     engine = create_engine(
         url,
         pool_size=16,
         max_overflow=-1,
         hide_parameters=True,
-        connect_args={"timeout": SQLITE_WAIT_SECONDS},
+        connect_args={"timeout": SQLITE_WAIT_SECONDS, "factory": _SqliteConnection},
     )
 
     @event.listens_for(engine, "connect")

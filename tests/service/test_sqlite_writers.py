@@ -7,6 +7,8 @@ import pytest
 from sqlalchemy import event, text
 from sqlalchemy.exc import OperationalError
 
+from kgmodels_migrations import schema
+from kgmodels_store import revision
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
 
@@ -46,3 +48,19 @@ def test_a_writer_gives_up_in_the_end_and_can_try_again(contended):
     other.rollback()
     with database.write() as session:
         assert session.scalar(text("SELECT 1")) == 1
+
+
+@pytest.mark.parametrize("transaction", ["read", "write"])
+def test_rows_left_unread_do_not_hold_a_connection_in_the_past(contended, transaction):
+    database, other = contended
+    other.rollback()
+    schema.upgrade(database)
+    other.execute("INSERT INTO revision VALUES (2, 0), (3, 0)")
+    with getattr(database, transaction)() as session:
+        unread = session.execute(text("SELECT number FROM revision"))
+    other.execute("UPDATE revision SET number = 7")
+    assert database.engine.pool.checkedin() == 1
+    assert revision.current(database) == 7
+    with database.write() as session:
+        session.execute(text("UPDATE revision SET number = 8"))
+    del unread

@@ -3,8 +3,12 @@
 import functools
 import os
 import signal
+import sqlite3
 import subprocess
-from contextlib import contextmanager, suppress
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 import pytest
@@ -17,6 +21,7 @@ from kgmodels.training import EpochReport, start_training
 from kgmodels_store.tables import Artifact
 from tests.support.graphs import small_triples
 from tests.support.programs import require
+from tests.support.service import ok
 
 # Dropout and Adam, so that a resumed run needs its random streams and its optimiser back.
 BASE = {
@@ -63,6 +68,48 @@ def frozen(*processes):
         yield
     finally:
         send(signal.SIGCONT, *processes)
+
+
+@contextmanager
+def another_writer(database):
+    """On SQLite, hold the write lock for 20 ms in every 40, so that writers have to try again."""
+    done = threading.Event()
+
+    def hold():
+        with closing(sqlite3.connect(database.file, timeout=60, isolation_level=None)) as other:
+            while not done.wait(0.02):
+                other.execute("BEGIN IMMEDIATE")
+                time.sleep(0.02)
+                other.execute("COMMIT")
+
+    thread = threading.Thread(target=hold if database.file else None)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+def assert_writes_are_read_back(service, dataset, rounds):
+    """Each change shows in the next requests, over whichever of the API's connections they go."""
+
+    def assert_shows(path, code, **fields):
+        with ThreadPoolExecutor(4) as pool:
+            for answer in pool.map(service.http.get, [path] * 4):
+                assert answer.status_code == code, answer.text
+                assert {name: answer.json()[name] for name in fields} == fields
+
+    for number in range(rounds):
+        waiting = {"dataset": dataset, "model": "complex", "device": "cuda"}
+        path = f"/api/runs/{ok(service.http.post('/api/runs', json=waiting))['id']}"
+        assert_shows(path, 200, status="queued")
+        ok(service.http.patch(path, json={"notes": str(number)}))
+        assert_shows(path, 200, notes=str(number))
+        ok(service.http.post(f"{path}/cancel"))
+        assert_shows(path, 200, status="cancelled")
+        ok(service.http.delete(path))
+        assert_shows(path, 404)
 
 
 def assert_as_if_undisturbed(service, run_id):
