@@ -1,6 +1,7 @@
 """Wake-ups for workers. They carry nothing: losing or repeating one changes no run."""
 
 import logging
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 
 from celery import Celery
@@ -32,6 +33,9 @@ class Broker:
             # Unlike `broker_url`, these outrank another application's CELERY_BROKER_URL.
             broker_read_url=url,
             broker_write_url=url,
+            # Left to itself, kombu accepts any certificate. Options in the URL outrank this.
+            broker_use_ssl=url.lower().startswith("rediss:")
+            and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
             broker_connection_max_retries=None,
             task_queues=queues,
             task_default_queue=ANY_WORKER,
