@@ -1,6 +1,14 @@
 """Faults a user can mend. Each message names the cause and the remedy."""
 
-from collections.abc import Mapping, Sequence
+import difflib
+from collections.abc import Collection, Mapping, Sequence
+
+
+def no_such(kind: str, name: str, choices: Collection[str]) -> str:
+    near = difflib.get_close_matches(name.lower(), choices, n=1)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    remedy = f"Choose from: {', '.join(choices)}." if choices else "Leave it out."
+    return f"There is no {kind} {name!r}.{hint} {remedy}"
 
 
 class KgmodelsError(Exception):

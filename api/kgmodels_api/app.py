@@ -7,16 +7,19 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 
 from kgmodels_api import errors, openapi, routes, sweep_scheduler
 from kgmodels_api.guard import Guard
 from kgmodels_api.services import Services
 from kgmodels_api.timing import Timing
+from kgmodels_api.unknown_inputs import refuse_unknown_inputs
 from kgmodels_store import upkeep
 from kgmodels_store.settings import Settings
 
 STATIC = Path(__file__).parent / "static"
+# Monitors add parameters of their own, which could change no answer.
+MONITORED = ("health", "metrics")
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -49,7 +52,9 @@ def create_app(settings: Settings) -> FastAPI:
     names = [module.name for module in pkgutil.iter_modules(routes.__path__)]
     # Routes are tried in order, and predictions are what must be quickest.
     for name in sorted(names, key=lambda name: name != "predict"):
-        app.include_router(importlib.import_module(f"{routes.__name__}.{name}").router)
+        router = importlib.import_module(f"{routes.__name__}.{name}").router
+        checks = [] if name in MONITORED else [Depends(refuse_unknown_inputs)]
+        app.include_router(router, dependencies=checks)
     openapi.enrich(app)
     if STATIC.is_dir():
         app.frontend("/", directory=STATIC, fallback="index.html")

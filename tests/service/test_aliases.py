@@ -96,7 +96,8 @@ def test_an_alias_of_two_datasets_must_say_which_and_blocks_deletion(service, ru
     assert service.get("/api/datasets/twin/aliases/both/history")["total"] == 1
 
     sweep = service.run(twin)["sweep_id"]
-    for path in ("/api/runs/twin:both", f"/api/sweeps/{sweep}", "/api/datasets/twin"):
+    assert "'both'" in refusal(service.http.delete("/api/runs/twin:both"), 409)
+    for path in (f"/api/sweeps/{sweep}", "/api/datasets/twin"):
         assert "'both'" in refusal(service.http.delete(path, params={"with_runs": True}), 409)
     ok(service.http.delete("/api/datasets/twin/aliases/both"))
     assert service.run("both")["id"] == runs[0]

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.faults import another_writer, assert_writes_are_read_back
 from tests.support.graphs import QUESTION, small_files
 from tests.support.service import Service, ok, refusal
 
@@ -76,6 +77,54 @@ def test_a_bad_upload_is_explained_and_stores_nothing(service, name, train, stat
 def test_a_bad_submission_is_explained_and_queues_nothing(service, body, status, words):
     assert words in refusal(post_run(service, **body), status)
     assert service.get("/api/runs")["total"] == 0
+
+
+def test_every_write_is_read_back_while_another_process_writes(service):
+    with another_writer(service.database):
+        assert_writes_are_read_back(service, "ring", rounds=8)
+
+
+def test_every_route_refuses_a_parameter_that_it_does_not_have(service):
+    for path, operations in service.get("/openapi.json")["paths"].items():
+        for method in operations if path not in ("/healthz", "/readyz", "/metrics") else ():
+            answer = service.http.request(method, path, params={"colour": "red"})
+            assert "no parameter 'colour'" in refusal(answer, 422), path
+    assert service.get("/healthz", probe=1)
+
+
+TRAIN = ("train", ("train.tsv", small_files()["train"]))
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "parts", "field", "words"),
+    [
+        ("GET", "/predict?head=e0&relation=next&candidates=e1", {}, "candidates", "'candidate'?"),
+        ("GET", "/predict?head=e0&relation=next&head=e1", {}, "head", "2 times"),
+        ("GET", "/api/runs?tag=a&tag=b&status=failed&status=queued", {}, "tag", "2 times"),
+        ("DELETE", "/api/datasets/ring?with_run=true", {}, "with_run", "'with_runs'?"),
+        (
+            "POST",
+            "/api/datasets",
+            {"data": {"name": "a", "sead": 1}, "files": [TRAIN]},
+            "sead",
+            "'seed'?",
+        ),
+        (
+            "POST",
+            "/api/datasets",
+            {"data": {"name": "a"}, "files": [TRAIN, TRAIN]},
+            "train",
+            "2 times",
+        ),
+        ("POST", "/api/datasets/ring/versions", {"files": [TRAIN]}, "train", "add, remove"),
+        ("POST", "/api/runs", {"json": {"dataset": "ring", "tag": "a"}}, "tag", "'tags'?"),
+        ("PUT", "/api/datasets/ring/aliases/a", {"json": {"run": 1, "if": 1}}, "if", "no field"),
+    ],
+)
+def test_no_input_is_dropped_in_silence(service, method, path, parts, field, words):
+    answer = service.http.request(method, path, **parts)
+    assert words in refusal(answer, 422)
+    assert list(answer.json()["fields"]) == [field]
 
 
 def test_a_body_of_undeclared_length_is_limited_too(service):

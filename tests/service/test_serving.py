@@ -138,7 +138,7 @@ def test_requests_at_the_same_time_get_what_each_would_get_alone(http, saved):
 
 
 def test_parameters_are_read_and_refused_as_on_other_routes(http):
-    found = ok(http.get("/predict", params=QUESTION | {"candidate": ["e4", "e5"], "k": [1, 5]}))
+    found = ok(http.get("/predict", params=QUESTION | {"candidate": ["e4", "e5"], "k": 5}))
     assert {answer["entity"] for answer in found["predictions"]} == {"e4", "e5"}
     refused = http.get("/predict", params=QUESTION | {"k": 0, "novel": "perhaps"})
     assert (refused.status_code, set(refused.json()["fields"])) == (422, {"k", "novel"})
