@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from anyio import to_thread
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from kgmodels.errors import AmbiguousNameError, UnknownNameError
 from kgmodels.graph import Graph
@@ -12,7 +12,7 @@ from kgmodels.model import TrainedModel
 from kgmodels_api.services import Services
 from kgmodels_store import serving
 from kgmodels_store.errors import NotFoundError
-from kgmodels_store.serving import Candidate
+from kgmodels_store.serving import Candidate, Reason
 
 RunChoice = Annotated[
     str | None, Field(description="A run's id or alias. By default the champion, else the leader.")
@@ -23,17 +23,29 @@ DatasetChoice = Annotated[
 ]
 
 
+class Answer(BaseModel):
+    """What every answer of a model says of where it came from."""
+
+    run: int = Field(description="The run that answered.")
+    dataset: str
+    dataset_version: int = Field(description="The version that the run was trained on.")
+    chosen_by: Reason = Field(
+        description="Why that run: the request gave its id or an alias, or else it is the "
+        "champion, or else it leads the newest version that has a succeeded run."
+    )
+
+
 async def choose_model(
     services: Services,
     run: str | None,
     dataset: str | None,
     entities: Sequence[str],
     relations: Sequence[str] = (),
-) -> tuple[int, TrainedModel]:
+) -> tuple[Candidate, TrainedModel]:
     found = await services.answers.get(serving.candidates, run, dataset)
     try:
         one = found[0] if len(found) == 1 else await _knowing(services, found, entities, relations)
-        return one.run_id, await services.models.get(one.run_id)
+        return one, await services.models.get(one.run)
     except NotFoundError:
         if found == await services.answers.get(serving.candidates, run, dataset):
             raise

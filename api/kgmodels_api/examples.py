@@ -71,7 +71,7 @@ ANSWERS: dict[str, dict[str, Any]] = {
         "detail": "There is no entity 'Frnace'. Did you mean 'France'?",
         "suggestions": ["France"],
     },
-    "Alias": {"name": "champion", "dataset_id": 1, "run_id": 1},
+    "Alias": {"name": "champion", "dataset_id": 1, "dataset_version": 1, "run_id": 1},
     "Figures": {"mrr": 0.62, "mr": 41.5, "hits_at_1": 0.55, "hits_at_3": 0.66, "hits_at_10": 0.74},
     "TripleCounts": {"train": 2850, "valid": 356, "test": 356},
     "Prediction": {"entity": "Spain", "label": "Spain", "score": 9.1, "known": "train"},

@@ -9,7 +9,7 @@ class Aliases(Resource):
     """`client.aliases`: names for runs. `champion` answers predictions by default."""
 
     def set(self, alias: str, run: RunRef) -> Alias:
-        """Point an alias of the run's dataset version at the run, which must have succeeded."""
+        """Point an alias of the run's dataset at the run, which must have succeeded."""
         found = self._connection.get(Run, address("/api/runs/{}", run))
         path = address(PATH, found.dataset_id, alias)
         return self._connection.send(Alias, "PUT", path, body={"run": found.id}, repeatable=True)

@@ -1,9 +1,13 @@
-"""Names for runs. Each belongs to one dataset version, and keeps its history."""
+"""Names for runs. An alias belongs to a dataset's name, and holds until someone moves it.
+
+Each version also remembers the last of its own runs that the alias named. That is what
+`name@version` gets, so that its answers can be repeated after the alias has moved on.
+"""
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from kgmodels.errors import AmbiguousNameError
 from kgmodels_store import datasets, revision, runs
@@ -24,57 +28,81 @@ def resolve(session: Session, run: int | str, dataset: int | str | None = None) 
     stated, _, name = str(run).rpartition(":")
     if scope := stated or dataset:
         return get(session, str(scope), name).run_id
-    oldest_first = select(Dataset.name, Alias.run_id).join(Alias).order_by(Dataset.version)
-    found = dict(session.execute(oldest_first.where(Alias.name == name)).all())
+    found = session.scalars(_called(name).where(Alias.is_current).order_by(Dataset.name)).all()
     if not found:
         raise NotFoundError(f"There is no run with the id or alias {str(run)!r}.")
     if len(found) > 1:
-        choices = [f"{owner}:{name}" for owner in sorted(found)]
+        choices = [f"{alias.dataset.name}:{name}" for alias in found]
         raise AmbiguousNameError(
             f"Several datasets have the alias {name!r}. Write one of: {', '.join(choices)}.",
             choices,
         )
-    return found.popitem()[1]
+    return found[0].run_id
+
+
+def find(session: Session, reference: str, name: str) -> Alias | None:
+    if datasets.is_bare_name(reference):
+        return session.scalar(_called(name).where(Dataset.name == reference, Alias.is_current))
+    return session.scalar(_called(name).where(Dataset.id == datasets.get(session, reference).id))
+
+
+def get(session: Session, reference: str, name: str) -> Alias:
+    datasets.get(session, reference)
+    if alias := find(session, reference, name):
+        return alias
+    raise NotFoundError(f"No run of {reference} has the alias {name!r}.")
 
 
 def point(session: Session, reference: str, name: str, run_id: int) -> Alias:
     revision.advance(session)
-    run = runs.get_succeeded(session, run_id)
-    if run.dataset not in datasets.versions(session, reference):
-        raise ConflictError(f"Run {run_id} belongs to {run.dataset.title}, not {reference}.")
-    if name not in [alias.name for alias in run.aliases]:  # A retry is no move.
-        session.add(AliasMove(dataset_id=run.dataset_id, name=name, run_id=run_id))
-    return session.merge(Alias(dataset_id=run.dataset_id, name=name, run_id=run_id))
+    version = runs.get_succeeded(session, run_id).dataset
+    if version not in datasets.versions(session, reference):
+        raise ConflictError(
+            f"Run {run_id} belongs to {version.title}, not {reference}. "
+            f"Set the alias on {version.name}."
+        )
+    earlier = find(session, version.name, name)
+    if earlier and earlier.run_id == run_id:  # A retry is no move.
+        return earlier
+    if earlier:
+        name, earlier.is_current = earlier.name, False
+    name = CHAMPION if name.lower() == CHAMPION else name
+    session.add(AliasMove(dataset=version.name, name=name, run_id=run_id))
+    alias = session.get(Alias, (version.id, name)) or Alias(dataset=version, name=name)
+    alias.run_id, alias.is_current = run_id, True
+    session.add(alias)
+    return alias
 
 
 def remove(session: Session, reference: str, name: str) -> None:
+    """A version that the alias has left only forgets it: that must not unset it elsewhere."""
     revision.advance(session)
     alias = get(session, reference, name)
-    session.add(AliasMove(dataset_id=alias.dataset_id, name=name, run_id=None))
-    session.delete(alias)
-
-
-def get(session: Session, reference: str, name: str) -> Alias:
-    """The alias in the newest version that `reference` covers and that has it."""
-    for dataset in datasets.versions(session, reference):
-        if alias := session.get(Alias, (dataset.id, name)):
-            return alias
-    raise NotFoundError(f"No run of {reference} has the alias {name!r}.")
+    removed: Sequence[Alias] = [alias]
+    if alias.is_current:
+        session.add(AliasMove(dataset=alias.dataset.name, name=alias.name, run_id=None))
+        removed = session.scalars(_called(name).where(Dataset.name == alias.dataset.name)).all()
+    for row in removed:
+        session.delete(row)
 
 
 def listing(session: Session, reference: str, window: Window) -> tuple[Sequence[Alias], int]:
-    """By name, and then newest version first."""
-    its_own = select(Alias).where(Alias.dataset_id.in_(_version_ids(session, reference)))
-    return page(session, its_own.order_by(Alias.name, Alias.dataset_id.desc()), window)
+    its_own = Dataset.name == datasets.get(session, reference).name
+    current = select(Alias).join(Dataset).where(its_own, Alias.is_current)
+    return page(session, current.order_by(Alias.name), window)
 
 
 def history(
     session: Session, reference: str, name: str, window: Window
 ) -> tuple[Sequence[AliasMove], int]:
-    ids = _version_ids(session, reference)
-    moves = select(AliasMove).where(AliasMove.dataset_id.in_(ids), AliasMove.name == name)
+    its_own = AliasMove.dataset == datasets.get(session, reference).name
+    moves = select(AliasMove).where(its_own, _in_any_case(AliasMove.name, name))
     return page(session, moves.order_by(AliasMove.id.desc()), window)
 
 
-def _version_ids(session: Session, reference: str) -> list[int]:
-    return [dataset.id for dataset in datasets.versions(session, reference)]
+def _called(name: str) -> Select[Alias]:
+    return select(Alias).join(Dataset).where(_in_any_case(Alias.name, name))
+
+
+def _in_any_case(column: InstrumentedAttribute[str], name: str) -> ColumnElement[bool]:
+    return func.lower(column) == name.lower()

@@ -16,7 +16,7 @@ from kgmodels_store.artifacts import Slot
 from kgmodels_store.database import Database
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.paging import Window, page
-from kgmodels_store.tables import LARGEST_ID, UNFINISHED, Alias, Dataset, Run, Sweep
+from kgmodels_store.tables import LARGEST_ID, UNFINISHED, Alias, Dataset, DatasetName, Run, Sweep
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,9 @@ def create(database: Database, name: str, graph: Graph, parent: Parent | None = 
                 f"{name} changed while this update was being read. Send it again, so that the "
                 "other change is not lost."
             )
-        dataset.version = (latest or 0) + 1
-        session.add(dataset)
+        named = session.get(DatasetName, name) or DatasetName(name=name, last_version=0)
+        dataset.version = named.last_version = named.last_version + 1
+        session.add_all([named, dataset])
         session.flush()
         artifacts.publish(session, draft, Slot("graph", dataset_id=dataset.id))
     return dataset
@@ -77,6 +78,11 @@ def as_id(reference: int | str) -> int | None:
     """The id that a reference spells, if any. Names are never all digits."""
     text = str(reference)
     return int(text) if text.isdecimal() and len(text) <= 10 and int(text) <= LARGEST_ID else None
+
+
+def is_bare_name(reference: str) -> bool:
+    """Whether it follows a name from version to version, or else means one of them."""
+    return as_id(reference) is None and "@" not in reference
 
 
 def versions(session: Session, reference: int | str) -> Sequence[Dataset]:
@@ -131,8 +137,10 @@ def delete(session: Session, reference: int | str, *, with_runs: bool) -> None:
         raise ConflictError(
             f"Run {run_id} starts from a run of {title}. Cancel it, or let it finish."
         )
-    if alias := session.scalar(select(Alias.name).where(Alias.dataset_id == dataset.id)):
-        raise ConflictError(f"A run of {title} has the alias {alias!r}. Remove the alias first.")
+    if alias := session.scalar(
+        select(Alias.name).filter_by(dataset_id=dataset.id, is_current=True)
+    ):
+        raise ConflictError(f"A run of {title} has the alias {alias!r}. Move or remove it first.")
     if not with_runs and session.scalar(runs.limit(1)):
         raise ConflictError(f"{title} has runs. Delete them first, or pass with_runs=true.")
     session.execute(delete_rows(Dataset).where(Dataset.id == dataset.id))

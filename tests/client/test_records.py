@@ -47,7 +47,10 @@ def description(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "record",
-    sorted({r for r in every_record() if r.__name__ not in ("Record", "GraphSummary")}, key=str),
+    sorted(
+        {r for r in every_record() if r.__name__ not in ("Record", "GraphSummary", "Answer")},
+        key=str,
+    ),
     ids=lambda record: record.__name__,
 )
 def test_a_record_has_the_fields_and_types_of_its_schema(record, description):

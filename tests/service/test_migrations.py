@@ -11,7 +11,7 @@ from sqlalchemy import MetaData, inspect, select, text
 
 from kgmodels_migrations import schema
 from kgmodels_store import leases
-from kgmodels_store.tables import Base
+from kgmodels_store.tables import AliasMove, Base
 from tests.support.rows import queue_runs, stored_run
 
 LATER = """
@@ -54,12 +54,15 @@ def test_a_filled_database_of_the_first_schema_keeps_every_value(empty_database)
     with database.writer.begin() as connection:
         command.upgrade(schema.alembic_config(connection), "0001")
         tables = fill(connection)
+        history = next(table for table in tables if table.name == "alias_moves")
+        tables.remove(history)  # It names its dataset now, in place of a version's id.
         before = [connection.execute(select(table)).all() for table in tables]
     assert all(before)
     schema.upgrade(database)
     with database.engine.connect() as connection:
         assert [connection.execute(select(table)).all() for table in tables] == before
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        assert connection.execute(select(AliasMove)).all() == [(1, "queued", "queued", 1, 0.5)]
     run = stored_run(database, 1)
     assert (run.sweep_id, run.trial, run.pruned, run.prunable) == (None, None, False, False)
     assert queue_runs(database) == [2]

@@ -76,7 +76,16 @@ def test_exported_models_answer_and_rank_as_before(release):
 
 def test_every_record_is_kept(upgraded):
     service, recorded = upgraded
-    assert_kept(asking.stored_records(service), recorded["records"])
+    records = recorded["records"]
+    # A newer version's run was answering in this champion's place, and now has its alias.
+    former = recorded["runs"]["distmult"]
+    records[f"/api/runs/{former}"]["aliases"].remove("champion")
+    for entry in records["/api/leaderboard?dataset=countries@1"]["items"]:
+        entry["champion"] = False
+    for record in records.values():
+        if record.get("aliases") == ["Champion"]:
+            record["aliases"] = ["Champion-2"]
+    assert_kept(asking.stored_records(service), records)
 
 
 def test_every_run_answers_as_before(upgraded):
@@ -100,3 +109,20 @@ def test_runs_and_sweeps_go_on_as_they_would_have(upgraded):
     until(lambda: service.get("/api/sweeps/2")["status"] != "running")
     sweep = service.get("/api/sweeps/2")
     assert (sweep["status"], sweep["counts"]["succeeded"]) == ("succeeded", 8)
+
+
+def test_aliases_belong_to_names_and_keep_their_history(upgraded):
+    service, recorded = upgraded
+    runs, answering = recorded["runs"], recorded["answering_runs"]
+
+    def aliases(dataset):
+        listed = service.get(f"/api/datasets/{dataset}/aliases")["items"]
+        return {alias["name"]: alias["run_id"] for alias in listed}
+
+    assert aliases("countries") == {"champion": runs["warm"], "staging": runs["evidence"]}
+    moves = service.get("/api/datasets/countries/aliases/champion/history")["items"]
+    assert [move["run_id"] for move in moves] == [runs["warm"], runs["distmult"], runs["complex"]]
+    for name in ("kept", "replaced"):
+        assert aliases(name) == {"champion": answering[name]}
+    assert list(aliases("misspelt")) == ["Champion-2"]
+    assert service.get("/api/datasets/misspelt/aliases/Champion-2/history")["total"] == 1

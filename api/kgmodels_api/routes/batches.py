@@ -10,9 +10,10 @@ from pydantic import BaseModel, Field
 from kgmodels.model import TrainedModel
 from kgmodels.prediction.predictor import Prediction
 from kgmodels.prediction.scoring import ScoredTriple
-from kgmodels_api.choosing import choose_model
+from kgmodels_api.choosing import Answer, choose_model
 from kgmodels_api.deps import NO_NUL, Shared, check_limit
 from kgmodels_api.services import Services
+from kgmodels_store.serving import Candidate
 
 router = APIRouter(prefix="/predict", tags=["predictions"])
 
@@ -52,13 +53,11 @@ class Triples(Batch):
     triples: list[Triple] = Field(min_length=1)
 
 
-class BatchPredictions(BaseModel):
-    run: int
+class BatchPredictions(Answer):
     predictions: list[list[Prediction]] = Field(description="Per query, best first.")
 
 
-class Scores(BaseModel):
-    run: int
+class Scores(Answer):
     scores: list[ScoredTriple]
 
 
@@ -66,12 +65,12 @@ class Scores(BaseModel):
 async def predict_batch(services: Shared, asked: Questions) -> Response:
     """Answer each query as `GET /predict` would."""
     check_limit(services, "k times the queries", asked.k * len(asked.queries), "max_k")
-    run_id, model = await _choose(services, asked, asked.queries)
+    chosen, model = await _choose(services, asked, asked.queries)
 
     def answer() -> str:
         queries = [(query.head, query.relation, query.tail) for query in asked.queries]
         found = model.predict_many(queries, asked.k, asked.novel, asked.candidates)
-        return BatchPredictions.model_construct(run=run_id, predictions=found).model_dump_json()
+        return BatchPredictions.model_construct(**vars(chosen), predictions=found).model_dump_json()
 
     return Response(await to_thread.run_sync(answer), media_type="application/json")
 
@@ -79,18 +78,18 @@ async def predict_batch(services: Shared, asked: Questions) -> Response:
 @router.post("/score", response_model=Scores)
 async def score_triples(services: Shared, asked: Triples) -> Response:
     """Each triple's score, its tail's rank among all entities, and the split that holds it."""
-    run_id, model = await _choose(services, asked, asked.triples)
+    chosen, model = await _choose(services, asked, asked.triples)
 
     def answer() -> str:
         scores = model.score([(fact.head, fact.relation, fact.tail) for fact in asked.triples])
-        return Scores.model_construct(run=run_id, scores=scores).model_dump_json()
+        return Scores.model_construct(**vars(chosen), scores=scores).model_dump_json()
 
     return Response(await to_thread.run_sync(answer), media_type="application/json")
 
 
 async def _choose(
     services: Services, asked: Batch, items: Sequence[Question | Triple]
-) -> tuple[int, TrainedModel]:
+) -> tuple[Candidate, TrainedModel]:
     check_limit(services, "The batch's size", len(items), "max_batch_size")
     some = items[:NAMES_THAT_CHOOSE]
     entities = [name for item in some for name in (item.head, item.tail) if name is not None]

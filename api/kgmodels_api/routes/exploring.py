@@ -118,8 +118,9 @@ async def find_nearest(
 ) -> Predictions:
     """The entities whose vectors are most like this one's. `score` is the cosine similarity."""
     check_limit(services, "k", k, "max_k")
-    run_id, model = await choose_model(services, run, dataset, [entity])
-    return Predictions(run=run_id, predictions=await to_thread.run_sync(model.nearest, entity, k))
+    chosen, model = await choose_model(services, run, dataset, [entity])
+    found = await to_thread.run_sync(model.nearest, entity, k)
+    return Predictions(**vars(chosen), predictions=found)
 
 
 def _name(names: Vocabulary, position: int) -> Name:

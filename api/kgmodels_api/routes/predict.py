@@ -11,8 +11,9 @@ from pydantic import BaseModel, Field, ValidationError
 from kgmodels.errors import QueryError
 from kgmodels.prediction import questions
 from kgmodels.prediction.predictor import Options, Prediction, Predictor
-from kgmodels_api.choosing import DatasetChoice, RunChoice, choose_model
+from kgmodels_api.choosing import Answer, DatasetChoice, RunChoice, choose_model
 from kgmodels_api.deps import Shared, check_limit
+from kgmodels_store.serving import Candidate
 
 MOST_IN_A_BATCH = 64
 MOST_ANSWERS_IN_A_BATCH = 4096
@@ -20,7 +21,7 @@ MOST_ANSWERS_IN_A_BATCH = 4096
 Name = Annotated[str | None, Field(description="An id or a label.")]
 
 
-class Asked(BaseModel):
+class Asked(BaseModel, extra="forbid"):
     head: Name = None
     relation: Name = None
     tail: Name = None
@@ -33,8 +34,7 @@ class Asked(BaseModel):
     dataset: DatasetChoice = None
 
 
-class Predictions(BaseModel):
-    run: int = Field(description="The run that answered.")
+class Predictions(Answer):
     predictions: list[Prediction] = Field(description="Best first.")
 
 
@@ -45,10 +45,12 @@ class DirectRoute(APIRoute):
         usual = super().get_route_handler()
 
         async def handle(request: Request) -> Response:
-            given = request.query_params
+            given: dict[str, Any] = {"candidate": request.query_params.getlist("candidate") or None}
+            for name, value in request.query_params.multi_items():
+                if name != "candidate":
+                    given[name] = [value] if name in given else value  # A repeat is refused.
             try:
-                listed = {"candidate": given.getlist("candidate") or None}
-                asked = Asked.model_validate(dict(given.items()) | listed)
+                asked = Asked.model_validate(given)
             except ValidationError:
                 return await usual(request)  # It words the refusal as for any other route.
             return await predict(request.state.services, asked)
@@ -71,11 +73,11 @@ async def predict(services: Shared, asked: Annotated[Asked, Query()]) -> Respons
         raise QueryError("Give either seen or candidate, not both.")
     candidates = tuple(asked.candidate or ()) or ("seen" if asked.seen else "all")
     options = Options(asked.k, asked.novel, candidates, asked.explain)
-    run_id, model = await choose_model(services, asked.run, asked.dataset, entities, relations)
+    chosen, model = await choose_model(services, asked.run, asked.dataset, entities, relations)
     body = await services.predictions.ask(
         # A list of candidates can be right for entities and wrong for relations.
-        (run_id, options, asked.relation is None),
-        partial(_answer, run_id, model.predictor, options),
+        (chosen, options, asked.relation is None),
+        partial(_answer, chosen, model.predictor, options),
         (asked.head, asked.relation, asked.tail),
         most=max(1, min(MOST_IN_A_BATCH, MOST_ANSWERS_IN_A_BATCH // asked.k)),
     )
@@ -83,7 +85,7 @@ async def predict(services: Shared, asked: Annotated[Asked, Query()]) -> Respons
 
 
 def _answer(
-    run_id: int, predictor: Predictor, options: Options, queries: list[questions.Query]
+    chosen: Candidate, predictor: Predictor, options: Options, queries: list[questions.Query]
 ) -> list[str | Exception]:
     """Names are looked up and answers written here, since either could hold up the event loop."""
     outcomes: dict[int, str | Exception] = {}
@@ -95,5 +97,5 @@ def _answer(
             outcomes[place] = error
     answers = predictor.answer(list(resolved.values()), options)
     for place, found in zip(resolved, answers, strict=True):
-        outcomes[place] = Predictions(run=run_id, predictions=found).model_dump_json()
+        outcomes[place] = Predictions(**vars(chosen), predictions=found).model_dump_json()
     return [outcomes[place] for place in range(len(queries))]

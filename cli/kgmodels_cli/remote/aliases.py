@@ -33,7 +33,9 @@ def list_aliases(client: "Client", dataset: options.OnlyDataset = None) -> Repor
 def set_alias(client: "Client", alias: Name, run: options.Run) -> Report:
     """Point an alias at a succeeded run."""
     found = client.aliases.set(alias, run)
-    return Report(found, [f"{alias} is now run {found.run_id}."])
+    return Report(
+        found, [f"{found.name} is now run {found.run_id}, of version {found.dataset_version}."]
+    )
 
 
 @group.command()

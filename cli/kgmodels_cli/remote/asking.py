@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from kgmodels_client import Client
-    from kgmodels_client.records.answers import Discovery, Predictions
+    from kgmodels_client.records.answers import Answer, Discovery, Predictions
 
 app = typer.Typer()
 
@@ -56,6 +56,7 @@ def predict(
     how["candidates"] = candidates or ("seen" if seen else "all")
     if queries is None:
         answer = client.predict(head, relation, tail, explain=explain, **how)
+        _say_source(answer)
         if output.path:
             return saved(answer.to_frame(), output.path)
         return Report(answer, _listed(answer))
@@ -65,6 +66,7 @@ def predict(
 
     asked = read_queries(queries)
     answers = client.predict_many(asked, **how)
+    _say_source(answers)
     frame = answers.to_frame()
     return _frame_report(answers, asked[frame["query"]].hstack(frame.drop("query")), output.path)
 
@@ -84,6 +86,7 @@ def score(
     from kgmodels_cli.remote.query_files import read_triples
 
     scores = client.score(read_triples(file, columns), run=run, dataset=dataset)
+    _say_source(scores)
     return _frame_report(scores, scores.to_frame(), output.path)
 
 
@@ -98,6 +101,7 @@ def nearest(
 ) -> Report:
     """List the entities whose vectors are most like this one's, by cosine."""
     answer = client.nearest(entity, k=k, run=run, dataset=dataset)
+    _say_source(answer)
     return Report(answer, _listed(answer))
 
 
@@ -146,8 +150,13 @@ def _frame_report(data: object, frame: "pl.DataFrame", file: Path | None) -> Rep
     return Report(data, table(rows, "There is nothing to show."))
 
 
+def _say_source(answer: "Answer") -> None:
+    why = {"champion": ", as the champion", "leader": ", as its leader: there is no champion"}
+    version = f"{answer.dataset}@{answer.dataset_version}"
+    say(f"Run {answer.run} of {version} answers{why.get(answer.chosen_by, '')}.")
+
+
 def _listed(answer: "Predictions") -> Iterator[str]:
-    say(f"Run {answer.run} answers.")
     rows = (
         {
             "answer": found.label,

@@ -56,8 +56,14 @@ class Prediction(Record):
     note: str | None = None
 
 
-class Predictions(Record):
+class Answer(Record):
     run: int
+    dataset: str
+    dataset_version: int
+    chosen_by: Literal["id", "alias", "champion", "leader"]
+
+
+class Predictions(Answer):
     predictions: list[Prediction]
 
     def to_frame(self) -> "pl.DataFrame":
@@ -66,8 +72,7 @@ class Predictions(Record):
         return frames.of_predictions([self.predictions]).drop("query")
 
 
-class BatchPredictions(Record):
-    run: int
+class BatchPredictions(Answer):
     predictions: list[list[Prediction]]
 
     def to_frame(self) -> "pl.DataFrame":
@@ -86,8 +91,7 @@ class ScoredTriple(Record):
     known: Split | None
 
 
-class Scores(Record):
-    run: int
+class Scores(Answer):
     scores: list[ScoredTriple]
 
     def to_frame(self) -> "pl.DataFrame":

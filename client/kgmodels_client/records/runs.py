@@ -128,6 +128,7 @@ class Results(Record):
 class Alias(Record):
     name: str
     dataset_id: int
+    dataset_version: int
     run_id: int
 
 

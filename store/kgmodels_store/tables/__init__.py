@@ -2,7 +2,7 @@
 
 from kgmodels_store.tables.artifacts import Artifact, Chunk
 from kgmodels_store.tables.base import LARGEST_ID, Base
-from kgmodels_store.tables.datasets import Alias, AliasMove, Dataset
+from kgmodels_store.tables.datasets import Alias, AliasMove, Dataset, DatasetName
 from kgmodels_store.tables.discoveries import Discovery
 from kgmodels_store.tables.results import Epoch, LogLine, Result
 from kgmodels_store.tables.runs import (
@@ -28,6 +28,7 @@ __all__ = [
     "Base",
     "Chunk",
     "Dataset",
+    "DatasetName",
     "DeviceWish",
     "Discovery",
     "Epoch",

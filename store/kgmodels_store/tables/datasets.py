@@ -1,8 +1,17 @@
-from sqlalchemy import ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ForeignKey, UniqueConstraint, true
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from kgmodels.graph import GraphStats
 from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id, Json, JsonList
+
+
+class DatasetName(Base):
+    """It outlives its versions, so that `name@version` never comes to mean another graph."""
+
+    __tablename__ = "dataset_names"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    last_version: Mapped[int]
 
 
 class Dataset(Base):
@@ -38,7 +47,7 @@ class Dataset(Base):
 
 
 class Alias(Base):
-    """A name, such as `champion`, for one run of a dataset version."""
+    """The run of one version that an alias, such as `champion`, names or last named."""
 
     __tablename__ = "aliases"
 
@@ -47,15 +56,17 @@ class Alias(Base):
     )
     name: Mapped[str] = mapped_column(primary_key=True)
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), index=True)
+    is_current: Mapped[bool] = mapped_column(server_default=true())
+    """False once the alias has moved to a run of another version."""
+
+    dataset: Mapped[Dataset] = relationship()
 
 
 class AliasMove(Base):
     __tablename__ = "alias_moves"
 
     id: Mapped[Id]
-    dataset_id: Mapped[int] = mapped_column(
-        ForeignKey("datasets.id", ondelete="CASCADE"), index=True
-    )
+    dataset: Mapped[str] = mapped_column(index=True)
     name: Mapped[str]
     run_id: Mapped[int | None]
     """None when the alias was removed. No foreign key: history outlives the run."""

@@ -75,7 +75,12 @@ class Run(Base):
     finished_at: Mapped[float | None]
 
     dataset: Mapped[Dataset] = relationship(lazy="selectin")
-    aliases: Mapped[list[Alias]] = relationship(lazy="selectin", viewonly=True, order_by=Alias.name)
+    aliases: Mapped[list[Alias]] = relationship(
+        primaryjoin="and_(Alias.run_id == Run.id, Alias.is_current)",
+        lazy="selectin",
+        viewonly=True,
+        order_by=Alias.name,
+    )
     tags: Mapped[list["Tag"]] = relationship(
         lazy="selectin", cascade="all, delete-orphan", order_by="Tag.name"
     )

@@ -10,6 +10,7 @@ class Worker(Base):
     host: Mapped[str]
     pid: Mapped[int]
     device: Mapped[str]
+    device_note: Mapped[str | None]
     memory_bytes: Mapped[Count]
     gpu_memory_bytes: Mapped[Count | None]
     started_at: Mapped[Created]
@@ -26,6 +27,7 @@ class Token(Base):
     sha256: Mapped[str] = mapped_column(unique=True)
     can_write: Mapped[bool]
     created_at: Mapped[Created]
+    revoked_at: Mapped[float | None]
 
 
 class Revision(Base):
