@@ -1,6 +1,5 @@
 """The checks that every request passes before any route, or any of its body, is read."""
 
-import hmac
 from ipaddress import ip_address
 
 from sqlalchemy.orm import Session
@@ -37,7 +36,6 @@ def is_loopback(host: str) -> bool:
 class Guard:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app, self._settings = app, settings
-        self._needs_token = settings.require_token or settings.token is not None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -53,7 +51,7 @@ class Guard:
         setting = "max_upload_bytes" if is_upload else "max_request_bytes"
         limit = getattr(self._settings, setting)
         refusal = (
-            self._foreign(headers)
+            _from_another_site(headers)
             or await self._unauthorised(scope, headers)
             or _unreadable(scope, headers, limit, setting)
         )
@@ -61,37 +59,29 @@ class Guard:
         app = refusal or RequestBodyLimitMiddleware(self._app, limit)
         return await app(scope, receive, send_with_headers)
 
-    def _foreign(self, headers: Headers) -> Response | None:
-        """Refuse what a page of another site sends through its visitor's browser."""
+    async def _unauthorised(self, scope: Scope, headers: Headers) -> Response | None:
         host = headers.get("host", "")
         name = host if host.endswith("]") else host.rsplit(":", 1)[0]
-        if not self._needs_token and not is_loopback(name):
+        is_local, is_private = is_loopback(name), scope["path"].startswith(PRIVATE_PATHS)
+        if is_local and not is_private:
+            return None
+        try:
+            is_required, rights = await scope["state"]["services"].answers.get(self._access)
+        except OUTAGES as error:
+            return unavailable(error)
+        # A page of another site can have its own name lead here.
+        if not is_required and not is_local:
             return problem(
                 403,
                 f"Without a token this service answers only to localhost, not to {name!r}. "
-                "To serve other names, set KGMODELS_REQUIRE_TOKEN=true.",
+                "To serve other names, make one with `kgmodels token create NAME`.",
             )
-        if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
-            return problem(
-                403,
-                "Pages of other sites may not use this service. "
-                "A proxy in front of it must pass the Host header on unchanged.",
-            )
-        return None
-
-    async def _unauthorised(self, scope: Scope, headers: Headers) -> Response | None:
-        if not self._needs_token or not scope["path"].startswith(PRIVATE_PATHS):
-            return None
         scheme, _, secret = headers.get("authorization", "").partition(" ")
-        digest = tokens.digest(secret.strip() if scheme.lower() == "bearer" else "")
-        own = self._settings.token
-        if own and hmac.compare_digest(digest, tokens.digest(own.get_secret_value())):
+        secret = secret.strip() if scheme.lower() == "bearer" else ""
+        if not is_private or not (is_required or secret):
             return None
-        try:
-            rights = await scope["state"]["services"].answers.get(_rights)
-        except OUTAGES as error:
-            return unavailable(error)
-        if digest not in rights:
+        can_write = rights.get(tokens.digest(secret))
+        if can_write is None:
             return problem(
                 401,
                 "The token is missing, wrong or revoked. Send `Authorization: Bearer TOKEN`; "
@@ -99,13 +89,27 @@ class Guard:
                 {"WWW-Authenticate": "Bearer"},
             )
         only_reads = scope["method"] in READING_METHODS or scope["path"].startswith("/predict/")
-        if not rights[digest] and not only_reads:
+        if not can_write and not only_reads:
             return problem(403, "This token is read-only. Use a read-write token.")
         return None
 
+    def _access(self, session: Session) -> tuple[bool, dict[str, bool]]:
+        """Whether a token is required, and for each token's digest whether it may write."""
+        rights = {token.sha256: token.can_write for token in tokens.listing(session)}
+        if own := self._settings.token:
+            rights[tokens.digest(own.get_secret_value())] = True
+        return tokens.are_required(session, self._settings), rights
 
-def _rights(session: Session) -> dict[str, bool]:
-    return {token.sha256: token.can_write for token in tokens.listing(session)}
+
+def _from_another_site(headers: Headers) -> Response | None:
+    host = headers.get("host", "")
+    if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+        return problem(
+            403,
+            "Pages of other sites may not use this service. "
+            "A proxy in front of it must pass the Host header on unchanged.",
+        )
+    return None
 
 
 def _unreadable(scope: Scope, headers: Headers, limit: int, setting: str) -> Response | None:

@@ -16,7 +16,7 @@ Lists take `limit` and `offset`. An error's `detail` names the cause and the rem
 TOKEN = {
     "type": "http",
     "scheme": "bearer",
-    "description": "Needed unless the service listens on a loopback address and has no token set.",
+    "description": "Needed once any token has been made, and on any but a loopback address.",
 }
 
 

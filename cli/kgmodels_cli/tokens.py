@@ -20,10 +20,13 @@ def create(
     home: Home = None,
 ) -> None:
     """Print a new token. It cannot be shown again."""
-    with opened(home, migrated=True) as (_, database), database.write() as session:
+    with opened(home, migrated=True) as (settings, database), database.write() as session:
         from kgmodels_store import tokens
 
+        was_required = tokens.are_required(session, settings)
         secret = tokens.create(session, name, can_write=not read_only)
+        if not was_required and tokens.are_required(session, settings):
+            terminal.say("From now on every request needs a token, also from this machine.")
     typer.echo(secret)
 
 

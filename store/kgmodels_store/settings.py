@@ -20,7 +20,8 @@ class Settings(BaseSettings):
     broker_url: SecretStr | None = None
 
     token: SecretStr | None = Field(default=None, min_length=16)
-    require_token: bool = False
+    require_token: bool | None = None
+    """None requires one from the time that the first is made."""
 
     benchmark_mirror: str | None = None
 

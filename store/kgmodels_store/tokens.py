@@ -8,7 +8,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kgmodels_store import revision
+from kgmodels_store.clock import Now
 from kgmodels_store.errors import NotFoundError
+from kgmodels_store.settings import Settings
 from kgmodels_store.tables import Token
 
 
@@ -16,21 +18,32 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+def new_secret() -> str:
+    return f"kgm_{secrets.token_urlsafe(32)}"
+
+
 def create(session: Session, name: str, *, can_write: bool) -> str:
     """Make a token and return its secret, which can never be read again."""
     revision.advance(session)
-    secret = f"kgm_{secrets.token_urlsafe(32)}"
+    secret = new_secret()
     session.add(Token(name=name, sha256=digest(secret), can_write=can_write))
     return secret
 
 
 def listing(session: Session) -> Sequence[Token]:
-    return session.scalars(select(Token).order_by(Token.id)).all()
+    return session.scalars(select(Token).filter_by(revoked_at=None).order_by(Token.id)).all()
+
+
+def are_required(session: Session, settings: Settings) -> bool:
+    """A revoked token counts too: revoking the last one must not open the service to everyone."""
+    if settings.token or settings.require_token is not None:
+        return bool(settings.token or settings.require_token)
+    return session.scalar(select(Token.id).limit(1)) is not None
 
 
 def revoke(session: Session, token_id: int) -> None:
     revision.advance(session)
     token = session.get(Token, token_id)
-    if token is None:
+    if token is None or token.revoked_at:
         raise NotFoundError(f"There is no token {token_id}. `kgmodels token list` shows them.")
-    session.delete(token)
+    token.revoked_at = Now()

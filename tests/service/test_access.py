@@ -1,9 +1,16 @@
 import re
 import stat
 import subprocess
+from contextlib import closing
 
 import pytest
+from fastapi.testclient import TestClient
 
+from kgmodels_api.app import create_app
+from kgmodels_migrations import schema
+from kgmodels_store import tokens
+from kgmodels_store.database import Database
+from kgmodels_store.settings import Settings
 from tests.support.service import Service, ok, refusal
 
 
@@ -47,6 +54,32 @@ def public(tmp_path_factory):
 )
 def test_on_loopback_only_host_and_origin_are_checked(local, headers, status):
     assert local.http.get("/api/runs", headers=headers).status_code == status
+
+
+def test_a_token_that_is_sent_is_checked_though_none_is_required(local):
+    refusal(local.http.get("/api/runs", headers=bearer("wrong")), 401)
+    ok(local.http.get("/api/runs", headers={"Authorization": "Basic b2YgYSBwcm94eQ=="}))
+
+
+@pytest.mark.parametrize("turned_off", [False, True])
+def test_on_loopback_tokens_are_required_from_the_first_one_on(tmp_path, turned_off):
+    chosen = {"require_token": False} if turned_off else {}
+    settings = Settings(home=tmp_path, database_url=None, broker_url=None, **chosen)
+    with closing(Database(settings)) as database:
+        schema.upgrade(database)
+        with TestClient(create_app(settings), "http://127.0.0.1") as http:
+            ok(http.get("/api/runs"))
+            with database.write() as session:
+                reader = bearer(tokens.create(session, "dashboard", can_write=False))
+            ok(http.get("/api/runs", headers=reader))
+            assert "read-only" in refusal(http.delete("/api/runs/1", headers=reader), 403)
+            without = [http.get("/api/runs").status_code]
+            with database.write() as session:
+                tokens.revoke(session, 1)
+            refusal(http.get("/api/runs", headers=reader), 401)
+            without.append(http.get("/api/runs").status_code)
+            assert without == [200 if turned_off else 401] * 2
+            ok(http.get("/healthz"))
 
 
 def test_the_data_folder_is_private(local):
