@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import platform
+import warnings
 from importlib import metadata
 
 import torch
@@ -14,12 +15,48 @@ _RECORDED_PACKAGES = ("kgmodels", "torch", "numpy", "numba", "safetensors", "gen
 
 
 def choose_device(wanted: str | torch.device = "auto") -> torch.device:
-    if wanted == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    usable = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
-    if ("cuda:0" if str(wanted) == "cuda" else str(wanted)) not in usable:
-        raise impossible("device", f"there is no {wanted}; choose from auto, {', '.join(usable)}")
-    return torch.device(wanted)
+    device, note = find_device(str(wanted))
+    if note:
+        warnings.warn(f"Using the CPU. {note}", stacklevel=2)
+    return device
+
+
+def find_device(wanted: str) -> tuple[torch.device, str | None]:
+    """The device and, if `auto` found GPUs but has to use the CPU, the reason."""
+    if wanted == "cpu":
+        return torch.device("cpu"), None
+    gpus = visible_gpus()
+    if wanted not in (*gpus, "auto") and not (gpus and wanted == "cuda"):
+        choices = ", ".join(["auto", "cpu", *gpus])
+        raise impossible(
+            "device", f"there is no {wanted}: PyTorch sees {len(gpus)} GPUs. Choose from {choices}"
+        )
+    fault = None
+    for gpu in [wanted] if wanted in gpus else gpus:
+        if (fault := gpu_fault(gpu)) is None:
+            return torch.device(gpu), None
+    if wanted != "auto":
+        raise impossible("device", f"{fault} Or choose the device cpu")
+    return torch.device("cpu"), fault
+
+
+def visible_gpus() -> list[str]:
+    """The driver lists these, whether or not PyTorch can work on them."""
+    return [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+
+
+def gpu_fault(gpu: str) -> str | None:
+    """Why PyTorch cannot work on this GPU. Only running its kernels tells."""
+    try:
+        ones = torch.ones(8, 8, device=gpu)
+        (ones @ ones).sum().item()
+    except Exception as error:  # The driver, the runtime and cuBLAS each have their own.
+        cause = str(error).partition("\n")[0].rstrip(". ")
+        return (
+            f"PyTorch {torch.__version__} cannot use {gpu}: {cause}. Update the NVIDIA driver, "
+            "or install a build of PyTorch that suits this driver and card."
+        )
+    return None
 
 
 def describe_device(device: torch.device) -> str:

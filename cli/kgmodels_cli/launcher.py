@@ -9,13 +9,14 @@ from contextlib import suppress
 
 import torch
 import uvicorn
+from pydantic import SecretStr
 
 from kgmodels.errors import KgmodelsError
 from kgmodels_api.app import create_app
 from kgmodels_api.guard import is_loopback
-from kgmodels_cli.crew import crew
+from kgmodels_cli.local_workers import local_workers
 from kgmodels_migrations import schema
-from kgmodels_store import tokens
+from kgmodels_store import scratch, tokens
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
 
@@ -26,15 +27,17 @@ def serve(
     host: str,
     port: int,
     workers: int | None,
+    device: str,
     then: Callable[[str, str | None], None] | None = None,
 ) -> None:
-    """Serve until a signal. `then` is called in a thread, with the address and a token if known."""
-    settings.require_token |= not is_loopback(host)
+    """Serve until a signal. `then` is called in a thread, with the address and any token."""
+    if not is_loopback(host):
+        settings.require_token = True
     # uvicorn raises the signal again once it has shut down. The workers must still be stopped.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), _listen(host, port) as listener:
+    with suppress(KeyboardInterrupt), _listen(host, port) as listener, scratch.own_folder():
         schema.upgrade(database)
-        with crew(settings, workers):
+        with local_workers(settings, workers, device):
             # Requests run side by side already. A team of threads for each would stall them all,
             # and the training too, whenever the cores are busy.
             torch.set_num_threads(1)
@@ -47,13 +50,12 @@ def serve(
                 timeout_graceful_shutdown=5,
             )
             print(f"kgmodels is at {url}", flush=True)
-            token = (
-                settings.token.get_secret_value()
-                if settings.token
-                else _first_token(settings, database, url)
-            )
+            needs_token = _see_to_tokens(settings, database, url)
             database.close()
             if then:
+                if needs_token and not settings.token:  # Stored ones cannot be read back.
+                    settings.token = SecretStr(tokens.new_secret())
+                token = settings.token and settings.token.get_secret_value()
                 threading.Thread(target=then, args=[url, token], daemon=True).start()
             # A full collection walks all that PyTorch and Numba import, and stalls requests 0.2 s.
             gc.freeze()
@@ -76,14 +78,15 @@ def _shown(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-def _first_token(settings: Settings, database: Database, url: str) -> str | None:
-    if not settings.require_token:
-        return None
+def _see_to_tokens(settings: Settings, database: Database, url: str) -> bool:
+    """Whether a token is required. If so and there is none, make the first."""
     with database.write() as session:
-        if tokens.listing(session):
+        if not tokens.are_required(session, settings):
+            return False
+        if settings.token or tokens.listing(session):
             print("It needs a token. `kgmodels token create NAME` makes another.", flush=True)
-            return None
+            return True
         token = tokens.create(session, "first start", can_write=True)
     print(f"It needs a token. This one is shown only now:\n  {token}", flush=True)
     print(f"To sign in, open {url}/#token={token}", flush=True)
-    return token
+    return True

@@ -18,6 +18,15 @@ app = typer.Typer()
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 
 
+def _device_name(device: str) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+        raise typer.BadParameter("choose auto, cpu, cuda or cuda:N")
+    return device
+
+
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.", callback=_device_name)]
+
+
 @app.command()
 def serve(
     host: Annotated[
@@ -26,14 +35,15 @@ def serve(
     port: Port = 8000,
     home: Home = None,
     workers: Annotated[
-        int | None, typer.Option(min=0, help="By default one per GPU, else one.")
+        int | None, typer.Option(min=0, help="By default one per usable GPU, else one.")
     ] = None,
+    device: Device = "auto",
 ) -> None:
     """Run the API, the browser app and workers. Unfinished runs go on at the next start."""
     with opened(home) as (settings, database):
         from kgmodels_cli import launcher
 
-        launcher.serve(settings, database, host, port, workers)
+        launcher.serve(settings, database, host, port, workers, device)
 
 
 @app.command()
@@ -43,12 +53,12 @@ def demo(port: Port = 8000, home: Home = None) -> None:
         from kgmodels_cli import launcher
         from kgmodels_cli.demo import show_around
 
-        launcher.serve(settings, database, "127.0.0.1", port, None, then=show_around)
+        launcher.serve(settings, database, "127.0.0.1", port, None, "auto", then=show_around)
 
 
 @app.command()
 def worker(
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    device: Device = "auto",
     name: Annotated[
         str | None,
         typer.Option(
@@ -59,8 +69,6 @@ def worker(
     stop_with_stdin: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
     """Train queued runs, one at a time."""
-    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
-        raise typer.BadParameter("choose auto, cpu, cuda or cuda:N", param_hint="--device")
     if stop_with_stdin:
         threading.Thread(target=_stop_when_stdin_closes, daemon=True).start()
     with opened(home, migrated=True) as (settings, database):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
@@ -20,6 +20,7 @@ class Identity(BaseModel):
     host: str
     pid: int
     device: str
+    device_note: str | None = Field(None, description="Why it does not use its machine's GPU.")
     memory_bytes: int
     gpu_memory_bytes: int | None
 

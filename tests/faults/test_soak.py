@@ -17,7 +17,9 @@ from kgmodels_store.settings import Settings
 from kgmodels_store.tables import Artifact, Standing
 from tests.support.faults import (
     BASE,
+    another_writer,
     assert_as_if_undisturbed,
+    assert_writes_are_read_back,
     frozen,
     job_of,
     kill_if_saving,
@@ -120,7 +122,11 @@ class Saboteur:
 
 def soak(service, servers, runs, faults):
     service.upload("ring", **small_files())
-    ids = [service.submit("ring", **BASE, epochs=EPOCHS, seed=number % 5) for number in range(runs)]
+    with another_writer(service.database):
+        ids = [
+            service.run(service.submit("ring", **BASE, epochs=EPOCHS, seed=number % 5))["id"]
+            for number in range(runs)
+        ]
     saboteur, done = Saboteur(service, servers), Counter()
 
     def unfinished():
@@ -133,6 +139,8 @@ def soak(service, servers, runs, faults):
             until(lambda: runs - unfinished() >= 0.8 * runs * done.total() / faults, 600, pause=0.5)
             fault()
             done[fault.__name__] += 1
+            with another_writer(service.database):
+                assert_writes_are_read_back(service, "ring", rounds=2)
     until(lambda: not unfinished(), seconds=1200, pause=0.5)
 
     # A run that was hit three times has rightly failed, and must be resumable.
@@ -140,6 +148,7 @@ def soak(service, servers, runs, faults):
     for run in failed:
         assert "3 attempts" in run["error"]
         ok(service.http.post(f"/api/runs/{run['id']}/resume"))
+        assert service.run(run["id"])["status"] != "failed"
     attempts = sum(check(service, run_id) for run_id in ids)
     assert (
         service.get("/api/runs")["total"]
@@ -151,6 +160,8 @@ def soak(service, servers, runs, faults):
     with service.database.read() as session:
         assert session.scalar(select(func.count()).select_from(Standing)) == 6 * runs
         assert session.scalar(select(func.count()).select_from(Artifact)) == 2 * runs + 1
+    # One for the API and one for each worker's next job. The killed processes' folders are gone.
+    until(lambda: sum(path.is_dir() for path in (service.folder / "tmp").iterdir()) <= 4)
     print(f"\n{runs} runs, {attempts} attempts, {len(failed)} failed and resumed; {dict(done)}")
 
 

@@ -1,5 +1,6 @@
 """What the service says of a worker, from its start to its end."""
 
+import os
 import signal
 
 from kgmodels_store import workers
@@ -31,6 +32,27 @@ def test_a_worker_is_awaited_while_it_starts_and_listed_once_it_is_ready(deploym
         ]
         assert worker.signal(signal.SIGTERM) == 0
         assert service.get("/api/workers")["total"] == 0
+
+
+def test_serve_trains_on_the_cpu_and_says_why_when_no_gpu_can_work(tmp_path):
+    service = Service(tmp_path)
+    # As with a driver that is too old: cards are listed, and no kernel runs on them.
+    (tmp_path / "sitecustomize.py").write_text("import torch\ntorch.cuda.device_count = lambda: 2")
+    paths = os.pathsep.join([str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])])
+    faulty = {"PYTHONPATH": paths, "CUDA_VISIBLE_DEVICES": ""}
+    refused = service.program("serve", "--port", 0, "--device", "cuda", **faulty).start()
+    assert refused.process.wait(120) == 1
+    assert "Update the NVIDIA driver" in refused.output
+    assert "Traceback" not in refused.output
+
+    service.server = service.program("serve", "--port", service.port, **faulty)
+    with service:
+        service.upload("ring", **small_files())
+        run = service.wait(service.submit("ring", dim=4, epochs=1))
+        (worker,) = service.get("/api/workers")["items"]
+    assert run["device_name"].startswith("cpu")
+    assert (worker["device"], worker["gpu_memory_bytes"]) == ("cpu", None)
+    assert "cannot use cuda:" in worker["device_note"]
 
 
 def test_a_worker_that_never_reports_is_not_awaited_for_ever(database):

@@ -20,6 +20,7 @@ class Ready(BaseModel):
 
     kind: Literal["ready"] = "ready"
     device: str
+    device_note: str | None
     gpu_memory_bytes: int | None
 
 

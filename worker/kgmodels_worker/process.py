@@ -1,7 +1,6 @@
 """A job's process, as its supervisor sees it."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -10,9 +9,11 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
+from pathlib import Path
 from typing import IO
 
 from kgmodels.errors import KgmodelsError
+from kgmodels_store import scratch
 from kgmodels_worker.messages import REPORT, Done, Fault, Order, Pulse, Ready
 
 UNSTORED_LINES = 10_000
@@ -25,9 +26,8 @@ class JobProcess:
     """Started before there is a run for it, so that no run waits for PyTorch to be imported."""
 
     def __init__(self, device: str) -> None:
-        self._scratch = tempfile.mkdtemp(prefix="kgmodels-job-")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "kgmodels_worker.job", device, self._scratch],
+            [sys.executable, "-P", "-m", "kgmodels_worker.job", device],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -95,7 +95,7 @@ class JobProcess:
         self.ask_to_stop()
         for reader in self._readers:
             reader.join(timeout=2)
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        scratch.sweep(Path(tempfile.gettempdir()))
 
     def _read_reports(self, stream: IO[str]) -> None:
         with stream:

@@ -44,6 +44,7 @@ class Worker:
             host=socket.gethostname(),
             pid=os.getpid(),
             device=found.device,
+            device_note=found.device_note,
             memory_bytes=host_memory(),
             gpu_memory_bytes=found.gpu_memory_bytes,
         )
@@ -73,6 +74,8 @@ class Worker:
         lease_seconds = self._settings.lease_seconds
         self._round()
         log.info("Worker %s is ready, on %s.", self._identity.name, self._identity.device)
+        if self._identity.device_note:
+            log.warning("%s", self._identity.device_note)
         try:
             with (
                 upkeep.repeating(self._round, min(ROUND_SECONDS, lease_seconds / 6)),

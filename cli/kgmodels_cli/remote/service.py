@@ -56,6 +56,7 @@ def workers(client: "Client") -> Report:
     rows = (
         {"worker": worker.name, "device": worker.device, "alive": worker.alive}
         | {"run": worker.run_id, "discovery": worker.discovery_id, "seen": worker.seen_at}
+        | {"note": worker.device_note}
         for worker in found
     )
     return Report(found, table(rows, "There are no workers. `kgmodels worker` starts one."))

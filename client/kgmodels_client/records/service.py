@@ -24,6 +24,7 @@ class Worker(Record):
     host: str
     pid: int
     device: str
+    device_note: str | None
     memory_bytes: int
     gpu_memory_bytes: int | None
     alive: bool

@@ -1,12 +1,10 @@
-"""`python -m kgmodels_worker.job DEVICE SCRATCH`: get ready, wait for a run, do it, exit."""
+"""`python -m kgmodels_worker.job DEVICE`: get ready, wait for a run, do it, exit."""
 
 import faulthandler
 import gc
 import logging
 import os
-import shutil
 import sys
-import tempfile
 
 from kgmodels_store.errors import StaleAttemptError
 from kgmodels_worker.job.channel import Channel
@@ -17,13 +15,15 @@ log = logging.getLogger("kgmodels.job")
 def main(channel: Channel, device: str) -> int:
     gc.disable()  # The imports make many objects and no garbage.
     # Imported only now, so that nothing a library prints can end up among the reports.
+    from kgmodels_store import scratch
     from kgmodels_worker.job.diagnosis import diagnose
     from kgmodels_worker.job.orders import take_orders
 
     gc.freeze()
     gc.enable()
     try:
-        take_orders(channel, device)
+        with scratch.own_folder():
+            take_orders(channel, device)
     except StaleAttemptError as error:
         log.info("%s", error)
     except Exception as error:
@@ -33,11 +33,10 @@ def main(channel: Channel, device: str) -> int:
 
 
 if __name__ == "__main__":
-    _, wanted_device, tempfile.tempdir = sys.argv
+    _, wanted_device = sys.argv
     faulthandler.enable()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("kgmodels").setLevel(logging.INFO)
     code = main(Channel(), wanted_device)
-    shutil.rmtree(tempfile.gettempdir(), ignore_errors=True)  # The supervisor may be dead.
     # Everything is committed, and unloading PyTorch would keep the next run waiting.
     os._exit(code)

@@ -5,19 +5,14 @@ import gc
 import psutil
 import torch
 
-from kgmodels.errors import ConfigError
+from kgmodels.environment import find_device, total_memory
 from kgmodels_worker.messages import Ready
 
 
-def find_device(wanted: str) -> Ready:
-    gpus = torch.cuda.device_count()
-    if wanted == "cpu" or (wanted == "auto" and not gpus):
-        return Ready(device="cpu", gpu_memory_bytes=None)
-    index = int(wanted.partition(":")[2] or 0)
-    if index >= gpus:
-        raise ConfigError(f"It was given {wanted}, but PyTorch sees {gpus} GPUs. Try --device cpu.")
-    memory = torch.cuda.get_device_properties(index).total_memory
-    return Ready(device=f"cuda:{index}", gpu_memory_bytes=memory)
+def claim_device(wanted: str) -> Ready:
+    device, note = find_device(wanted)
+    memory = total_memory(device) if device.type == "cuda" else None
+    return Ready(device=str(device), device_note=note, gpu_memory_bytes=memory)
 
 
 def release_memory() -> int:

@@ -12,7 +12,7 @@ from kgmodels_store.settings import GIB, Settings
 from kgmodels_worker.job.attempt import Attempt
 from kgmodels_worker.job.channel import Channel
 from kgmodels_worker.job.discovering import discover
-from kgmodels_worker.job.machine import find_device, release_memory
+from kgmodels_worker.job.machine import claim_device, release_memory
 from kgmodels_worker.messages import Done
 
 MOST_LEFTOVER_BYTES = GIB
@@ -21,7 +21,7 @@ MOST_LEFTOVER_BYTES = GIB
 
 def take_orders(channel: Channel, wanted_device: str) -> None:
     """Only a sweep's trial is followed by another order: starting takes as long as a short one."""
-    ready, settings = find_device(wanted_device), Settings()
+    ready, settings = claim_device(wanted_device), Settings()
     database, versions = Database(settings), library_versions()
     catalogue()  # These two would otherwise take their time once a run is waiting.
     configure_mappers()

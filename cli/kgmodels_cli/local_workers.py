@@ -7,11 +7,14 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing import get_context
 
 import torch
 from filelock import FileLock, Timeout
 
+from kgmodels.environment import find_device, gpu_fault, visible_gpus
 from kgmodels.errors import KgmodelsError
 from kgmodels_store.settings import Settings
 from kgmodels_store.upkeep import repeating
@@ -22,12 +25,12 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def crew(settings: Settings, size: int | None) -> Iterator[None]:
-    gpus = torch.cuda.device_count()
-    size = max(gpus, 1) if size is None else size
+def local_workers(settings: Settings, size: int | None, device: str) -> Iterator[None]:
     if size == 0:
         yield
         return
+    devices = _devices(device)
+    size = size or len(devices)
     # The names are the same at every start, so each worker recovers its predecessor's run at once.
     family = f"{socket.gethostname()}-{hashlib.sha256(bytes(settings.home)).hexdigest()[:6]}"
     environment = dict(os.environ)
@@ -35,9 +38,8 @@ def crew(settings: Settings, size: int | None) -> Iterator[None]:
         environment.setdefault("OMP_NUM_THREADS", str(max(torch.get_num_threads() // size, 1)))
 
     def start(number: int) -> subprocess.Popen[bytes]:
-        device = f"cuda:{number % gpus}" if gpus else "cpu"
         command = [sys.executable, "-P", "-m", "kgmodels_cli", "worker", "--stop-with-stdin"]
-        command += ["--device", device, "--name", f"{family}-{number}"]
+        command += ["--device", devices[number % len(devices)], "--name", f"{family}-{number}"]
         # The pipe closes however this process ends, and the worker then stops in good order.
         return subprocess.Popen(
             command, stdin=subprocess.PIPE, env=environment, start_new_session=True
@@ -67,3 +69,19 @@ def crew(settings: Settings, size: int | None) -> Iterator[None]:
                 worker.terminate()
             for worker in workers:
                 worker.wait()
+
+
+def _devices(wanted: str) -> list[str]:
+    """One for each worker. A device that cannot work is refused here, not at every restart."""
+    gpus = visible_gpus()
+    if wanted == "cpu" or (wanted == "auto" and len(gpus) <= 1):
+        return [wanted]
+    # In a process of its own, since whoever touches a GPU holds memory on it until it exits.
+    with ProcessPoolExecutor(1, get_context("spawn")) as probe:
+        probe.submit(find_device, wanted).result()
+        if wanted in gpus:
+            return [wanted]
+        faults = dict(zip(gpus, probe.map(gpu_fault, gpus), strict=True))
+    for fault in filter(None, faults.values()):
+        log.warning("%s", fault)
+    return [gpu for gpu in gpus if not faults[gpu]] or ["auto"]
