@@ -77,9 +77,9 @@ def test_exported_models_answer_and_rank_as_before(release):
 def test_every_record_is_kept(upgraded):
     service, recorded = upgraded
     records = recorded["records"]
-    # A newer version's run was answering in this champion's place, and now has its alias.
-    former = recorded["runs"]["distmult"]
-    records[f"/api/runs/{former}"]["aliases"].remove("champion")
+    # For these, a newer version's run was answering, and now has the alias.
+    for version in ("countries@1", "replaced@1"):
+        records[f"/api/runs/{recorded['answering_runs'][version]}"]["aliases"].remove("champion")
     for entry in records["/api/leaderboard?dataset=countries@1"]["items"]:
         entry["champion"] = False
     for record in records.values():
