@@ -12,44 +12,63 @@ from torch import Tensor
 
 from kgmodels.errors import CheckpointError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _BLOCK_BYTES = 2**23
 
 T = TypeVar("T")
 
 
 def write_checkpoint(
-    folder: Path, name: str, tensors: Mapping[str, Tensor], facts: Mapping[str, object]
+    folder: Path,
+    name: str,
+    tensors: Mapping[str, Tensor],
+    metadata: Mapping[str, object],
+    elsewhere: Mapping[str, Tensor] | None = None,
 ) -> None:
+    """A tensor that equals one of those stored `elsewhere` is written as a link to it."""
     folder.mkdir(parents=True, exist_ok=True)
-    save_file(
-        {key: tensor.detach().contiguous() for key, tensor in tensors.items()},
-        folder / f"{name}.safetensors",
-    )
-    text = json.dumps({"format_version": FORMAT_VERSION, **facts}, indent=2)
+    links = {
+        key: other_key
+        for key, tensor in tensors.items()
+        for other_key, other in (elsewhere or {}).items()
+        if tensor.dtype == other.dtype and tensor.equal(other.to(tensor.device))
+    }
+    own = {key: tensor.detach().contiguous() for key, tensor in tensors.items() if key not in links}
+    save_file(own, folder / f"{name}.safetensors")
+    text = json.dumps({"format_version": FORMAT_VERSION, "links": links, **metadata}, indent=2)
     (folder / f"{name}.json").write_text(text, encoding="utf-8")
 
 
 def read_checkpoint(
-    folder: Path, name: str, device: torch.device, into: Mapping[str, Tensor] | None = None
+    folder: Path,
+    name: str,
+    device: torch.device,
+    into: Mapping[str, Tensor] | None = None,
+    elsewhere: Mapping[str, Tensor] | None = None,
 ) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """The tensors and their facts. Those in `into` are filled in place, and must all be there."""
+    """The tensors and their metadata. Those in `into` are filled in place, and must be there."""
     path, tensors = folder / f"{name}.safetensors", dict(into or {})
     try:
-        facts = json.loads((folder / f"{name}.json").read_bytes())
-        if facts["format_version"] > FORMAT_VERSION:
+        metadata = json.loads((folder / f"{name}.json").read_bytes())
+        if metadata["format_version"] > FORMAT_VERSION:
             raise CheckpointError(
-                f"This {name} was saved in format {facts['format_version']}, and this version of "
-                f"kgmodels reads up to {FORMAT_VERSION}. Upgrade kgmodels."
+                f"This {name} was saved in format {metadata['format_version']}, and this version "
+                f"of kgmodels reads up to {FORMAT_VERSION}. Upgrade kgmodels."
             )
+        links = metadata.get("links", {})
+        if links and not elsewhere:
+            raise CheckpointError(f"This {name} was saved beside a model. Give that model too.")
         with safe_open(path, "pt") as file:
             for key in set(file.keys()) - tensors.keys():
                 tensors[key] = torch.empty_like(file.get_tensor(key), device=device)
-        for key, tensor in tensors.items():
-            _fill(tensor, path, key)
+        for key in tensors.keys() - links.keys():
+            _fill(tensors[key], path, key)
+        for key, other_key in links.items():
+            other = (elsewhere or {})[other_key]
+            tensors[key] = tensors[key].copy_(other) if key in tensors else other.to(device)
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise CheckpointError(f"{folder} holds no whole saved {name}: {error}") from error
-    return dict(sorted(tensors.items())), facts
+    return dict(sorted(tensors.items())), metadata
 
 
 def _fill(target: Tensor, path: Path, key: str) -> None:

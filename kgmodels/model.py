@@ -5,7 +5,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import torch
 
 from kgmodels.checkpoint import read_checkpoint, write_checkpoint
@@ -14,7 +13,7 @@ from kgmodels.environment import choose_device
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.metrics import Evaluation
 from kgmodels.evaluation.ranks import Ranking
-from kgmodels.graph import SPLITS, Graph, Split, Triples
+from kgmodels.graph import SPLITS, Graph, Split
 from kgmodels.prediction.candidates import Candidates
 from kgmodels.prediction.discovery import discover
 from kgmodels.prediction.predictor import Options, Prediction, Predictor
@@ -33,6 +32,8 @@ _BYTES_PER_TRIPLE = 40
 # Python strings and dictionary entries for an id and a label.
 _BYTES_PER_NAME = 300
 
+NamedTriples = list[tuple[str, str, str]]
+
 
 class TrainedModel:
     def __init__(
@@ -41,11 +42,11 @@ class TrainedModel:
         config: RunConfig,
         graph: Graph,
         ranker: Ranker,
-        inherited: Triples | None = None,
+        inherited: NamedTriples | None = None,
     ) -> None:
         self.name, self.config, self.graph, self.ranker = name, config, graph, ranker
-        self.inherited = np.zeros((0, 3), np.int64) if inherited is None else inherited
-        """Triples outside train that the weights it started from were trained on."""
+        self.inherited = inherited
+        """After a warm start, the triples outside train that earlier weights were trained on."""
         self.predictor = Predictor(graph, ranker)
 
     def predict(
@@ -138,7 +139,7 @@ class TrainedModel:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a folder that `load_model` opens with nothing else at hand."""
-        facts = self.named.facts() | {"inherited": self.inherited.tolist()}
+        facts = self.named.facts() | {"inherited": self.inherited}
         write_checkpoint(Path(folder), "model", self.ranker.tensors(), facts)
         self.graph.save(Path(folder))
 
@@ -149,5 +150,11 @@ class TrainedModel:
 def load_model(folder: str | PathLike[str], device: str | torch.device = "cpu") -> TrainedModel:
     tensors, facts = read_checkpoint(Path(folder), "model", choose_device(device))
     named = NamedRanker.restore(tensors, facts)
-    inherited = np.array(facts.get("inherited", []), np.int64).reshape(-1, 3)
-    return TrainedModel(named.name, named.config, Graph.load(Path(folder)), named.ranker, inherited)
+    graph, inherited = Graph.load(Path(folder)), facts.get("inherited")
+    if facts["format_version"] == 1:  # It numbered them by the model's own graph.
+        entities, relations = graph.entities.ids, graph.relations.ids
+        inherited = [
+            (entities[h], relations[r], entities[t]) for h, r, t in inherited or ()
+        ] or None
+    inherited = inherited and list(map(tuple, inherited))
+    return TrainedModel(named.name, named.config, graph, named.ranker, inherited)

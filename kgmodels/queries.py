@@ -4,13 +4,24 @@ With R relations, a *directed* relation id below R asks for tails, and one from 
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kgmodels.graph import GraphStats
 
+if TYPE_CHECKING:
+    from torch import Tensor
+
 Ids = NDArray[np.int64]
+
+FOLDS = 5
+
+
+def fold_of(anchors: "Tensor", relations: "Tensor") -> "Tensor":
+    """What is fitted on validation is fitted once without each fold, to rank that fold."""
+    return (anchors * 7919 + relations * 104_729) % 1009 % FOLDS
 
 
 def both_directions(triples: Ids, relations: int) -> tuple[Ids, Ids, Ids]:

@@ -33,7 +33,7 @@ class Ranking:
     def __init__(self, graph: Graph, triples: Ids, known: Sequence[Split]) -> None:
         stats = graph.stats
         held_out = AnswerIndex(triples, stats)
-        self._entities = stats.entities
+        self.triples, self._entities = triples, stats.entities
         self._queries = held_out.queries()
         self._positions = held_out.positions(*both_directions(triples, stats.relations))
         self._known = AnswerIndex(np.concatenate([graph.triples(name) for name in known]), stats)

@@ -13,21 +13,22 @@ from kgmodels.evidence.calibration import calibrate
 from kgmodels.evidence.explaining import best_rules
 from kgmodels.evidence.lessons import build_shortlister, rehearsal_examples, validation_examples
 from kgmodels.evidence.paths import affordable_length, longest_packable
-from kgmodels.evidence.ranker import FOLDS, Evidence, fold_of, rerank_by_fold
+from kgmodels.evidence.ranker import Evidence, rerank_by_fold
 from kgmodels.evidence.reranker import FINE_TUNING, FROM_SCRATCH, Examples, Reranker
 from kgmodels.evidence.shortlist import ABSENT
-from kgmodels.graph import Graph
 from kgmodels.prediction.stored import NamedRanker
+from kgmodels.queries import FOLDS, fold_of
+from kgmodels.training.base import Setup
 from kgmodels.training.randomness import reseed
 
 FEWEST_VALID_TRIPLES = 50
 
 
 def fit_evidence(
-    graph: Graph, config: EvidenceConfig, base: NamedRanker
+    setup: Setup, config: EvidenceConfig, base: NamedRanker
 ) -> Generator[float, None, Evidence]:
     """Yields often, so that the caller can stop it: the share done of the stage in hand."""
-    train = graph.train.astype(np.int32)
+    graph, train = setup.graph, setup.graph.train.astype(np.int32)
     adjacency = Adjacency.of(train, graph.stats)
     yield 0.0
     wanted = config.path_length or affordable_length(adjacency, config.path_budget)
@@ -42,8 +43,8 @@ def fit_evidence(
             f"{FEWEST_VALID_TRIPLES}, so answers keep the base model's order and get no confidence."
         )
     else:
-        rehearsed = yield from _rehearse(graph, config, base, longest)
-        examples = yield from validation_examples(graph, shortlister)
+        rehearsed = yield from _rehearse(setup, config, base, longest)
+        examples = yield from validation_examples(graph, shortlister.cross_fitted())
         fitted = _fit_if_useful(examples, rehearsed, adjacency.relations, config.seed)
         rerankers, log_shares, note = yield from fitted
         known = adjacency.counts(examples.anchors.numpy(), examples.relations.numpy())
@@ -59,12 +60,13 @@ def fit_evidence(
 
 
 def _rehearse(
-    graph: Graph, config: EvidenceConfig, base: NamedRanker, longest: int
+    setup: Setup, config: EvidenceConfig, base: NamedRanker, longest: int
 ) -> Generator[float, None, Reranker | None]:
     """A network taught on train alone. An ensemble has no twin that could be trained for that."""
+    graph = setup.graph
     if not config.rehearsal or base.config.needed_runs() or graph.stats.train < 10:
         return None
-    examples = yield from rehearsal_examples(graph, config, base, longest)
+    examples = yield from rehearsal_examples(setup, config, base, longest)
     generator = reseed(torch.Generator(), config.seed)
     reranker = Reranker.untrained(examples.features, 2 * graph.stats.relations, generator)
     yield from reranker.fit(examples, examples.is_answer, FROM_SCRATCH, generator)

@@ -15,13 +15,17 @@ from kgmodels.evidence.reranker import Examples
 from kgmodels.evidence.rules import mine_rules
 from kgmodels.evidence.shortlist import Shortlister, sketch
 from kgmodels.graph import Graph
+from kgmodels.model import TrainedModel
 from kgmodels.prediction.rankers import Ranker
 from kgmodels.prediction.stored import NamedRanker
 from kgmodels.queries import AnswerIndex
 from kgmodels.training import start_training
+from kgmodels.training.base import Setup
+from kgmodels.training.warm_start import cold_config, was_seen
 
 _REHEARSAL_SHARE = 0.1
 _REHEARSAL_EPOCH_SHARE = 1 / 3
+_FEWEST_HIDDEN_SHARE = 1 / 4
 
 
 def build_shortlister(
@@ -53,15 +57,24 @@ def validation_examples(graph: Graph, shortlister: Shortlister) -> Generator[flo
 
 
 def rehearsal_examples(
-    graph: Graph, config: EvidenceConfig, base: NamedRanker, longest: int
+    setup: Setup, config: EvidenceConfig, base: NamedRanker, longest: int
 ) -> Generator[float, None, Examples]:
     """More examples than validation holds: a part of train, hidden from a briefly trained twin."""
+    graph, start_from, settings = setup.graph, setup.start_from, base.config
     shuffled = np.random.default_rng(config.seed).permutation(graph.train)
     count = min(math.ceil(_REHEARSAL_SHARE * len(shuffled)), config.most_queries)
+    # Nothing can be hidden from weights that have seen it. So a twin starts warm only if it can
+    # hide enough of the new triples and learn the rest; otherwise it trains as a cold run would.
+    seen = was_seen(shuffled, graph, start_from) if start_from else np.ones(len(shuffled), bool)
+    if (hideable := int((~seen).sum()) // 2) >= _FEWEST_HIDDEN_SHARE * count:
+        shuffled, count = shuffled[np.argsort(seen, kind="stable")], min(count, hideable)
+    elif setup.inherited is not None:
+        start_from, settings = None, cold_config(base.name, settings, graph.stats)
     rest = replace(graph, train=shuffled[count:], valid=shuffled[:0], test=shuffled[:0])
-    epochs = math.ceil(_REHEARSAL_EPOCH_SHARE * base.config.epochs)
-    brief = base.config.model_copy(update={"epochs": epochs, "validate_every": epochs})
-    twin = start_training(rest, base.name, brief, base.ranker.device)
+    epochs = math.ceil(_REHEARSAL_EPOCH_SHARE * settings.epochs)
+    brief = settings.model_copy(update={"epochs": epochs, "validate_every": epochs})
+    earlier = start_from and TrainedModel(base.name, settings, start_from.graph, start_from.ranker)
+    twin = start_training(rest, base.name, brief, base.ranker.device, start_from=earlier)
     yield from (0.0 for _ in twin.run())
     ranker, adjacency = twin.result().ranker, Adjacency.of(rest.train, rest.stats)
     del twin  # Its optimizer's state is several times the size of its result.

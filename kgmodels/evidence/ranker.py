@@ -20,15 +20,10 @@ from kgmodels.graph import GraphStats
 from kgmodels.prediction.explanations import FoundPath
 from kgmodels.prediction.rankers import Ranker
 from kgmodels.prediction.stored import NamedRanker
-from kgmodels.queries import Ids
+from kgmodels.queries import FOLDS, Ids, fold_of
 
-FOLDS = 5
 # Every other score is a log-probability, so at most 0.
 _KNOWN_BONUS = 100
-
-
-def fold_of(anchors: Tensor, relations: Tensor) -> Tensor:
-    return (anchors * 7919 + relations * 104_729) % 1009 % FOLDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +40,7 @@ class Evidence(Ranker):
 
     @property
     def base(self) -> Ranker:
-        return self.named_base.ranker
+        return self.shortlister.base
 
     @property
     def device(self) -> torch.device:
@@ -71,7 +66,7 @@ class Evidence(Ranker):
         return self.scores(anchors, relations)
 
     def cross_fitted(self) -> Self:
-        return replace(self, by_fold=True)
+        return replace(self, shortlister=self.shortlister.cross_fitted(), by_fold=True)
 
     def confidences(self, anchors: Ids, relations: Ids, scores: Tensor) -> Tensor | None:
         if self.calibration is None:

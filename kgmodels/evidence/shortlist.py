@@ -1,8 +1,8 @@
 """A query's most promising answers, with everything the re-ranker may know about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -53,6 +53,9 @@ class Shortlister:
     @cached_property
     def _two_way(self) -> Ranker:
         return self.base.two_way()
+
+    def cross_fitted(self) -> Self:
+        return replace(self, base=self.base.cross_fitted())
 
     def __call__(self, anchors: Tensor, relations: Tensor) -> tuple[Shortlists, BaseScores]:
         both = anchors.repeat(2), torch.cat([relations, relations + self.graph.relations])

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Any
 
-from kgmodels.checkpoint import read_checkpoint, write_checkpoint
+from torch import Tensor
+
 from kgmodels.config import EvidenceConfig
 from kgmodels.evaluation.metrics import summarise
 from kgmodels.evaluation.ranks import validation_ranking
@@ -12,7 +13,7 @@ from kgmodels.evidence.fitting import fit_evidence
 from kgmodels.evidence.ranker import Evidence
 from kgmodels.model import TrainedModel
 from kgmodels.prediction.stored import NamedRanker
-from kgmodels.training.base import EpochReport, Event, Progress, Setup, Training
+from kgmodels.training.base import EpochReport, Event, Progress, Setup, State, Training
 
 
 class GivenBase(Training):
@@ -25,7 +26,9 @@ class GivenBase(Training):
         base = member.named.copy_to(setup.device)
         # Refuses, before any work is done, a base that cannot be asked from both ends.
         base.ranker.two_way()
-        self._model = TrainedModel(base.name, base.config, setup.graph, base.ranker)
+        self._model = TrainedModel(
+            base.name, base.config, setup.graph, base.ranker, setup.inherited
+        )
 
     best_epoch = 1
 
@@ -39,16 +42,17 @@ class GivenBase(Training):
         started, valid = time.perf_counter(), None
         if self.setup.graph.stats.valid:
             ranking = validation_ranking(self.setup.graph, self._config.validation_sample)
-            yield from (Progress(1, fraction) for fraction in ranking.run(self._model.ranker))
+            ranker = self._model.ranker.cross_fitted()
+            yield from (Progress(1, fraction) for fraction in ranking.run(ranker))
             valid = summarise(ranking.ranks[0])
         self._reported = True
         yield EpochReport(1, 0.0, time.perf_counter() - started, valid, improved=True)
 
-    def save_state(self, folder: Path) -> None:
-        write_checkpoint(folder, "state", {}, {"reported": self._reported})
+    def state(self) -> State:
+        return {}, {}, {"reported": self._reported}
 
-    def load_state(self, folder: Path) -> None:
-        self._reported = read_checkpoint(folder, "state", self.setup.device)[1]["reported"]
+    def go_on_from(self, tensors: dict[str, Tensor], metadata: dict[str, Any]) -> None:
+        self._reported = metadata["reported"]
 
     def result(self) -> TrainedModel:
         return self._model
@@ -84,13 +88,13 @@ class EvidenceTraining(Training):
             yield Progress(self.epochs_done + 1, 0.0, stage="reranking")
 
     def _fit(self, base: NamedRanker) -> Iterator[float]:
-        self._evidence = yield from fit_evidence(self.setup.graph, self._config, base)
+        self._evidence = yield from fit_evidence(self.setup, self._config, base)
 
-    def save_state(self, folder: Path) -> None:
-        self._base.save_state(folder)
+    def state(self) -> State:
+        return self._base.state()
 
-    def load_state(self, folder: Path) -> None:
-        self._base.load_state(folder)
+    def go_on_from(self, tensors: dict[str, Tensor], metadata: dict[str, Any]) -> None:
+        self._base.go_on_from(tensors, metadata)
 
     def result(self) -> TrainedModel:
         if self._evidence is None:

@@ -22,8 +22,6 @@ class Ensemble(ModelEntry[EnsembleConfig]):
 
     def start(self, config: EnsembleConfig, setup: Setup) -> Training:
         found = [member.name for member in setup.members]
-        if len(found) != len(config.members):
-            raise impossible("members", f"names {len(config.members)} runs, but {len(found)} came")
         if config.member_models not in (None, found):
             raise impossible("members", f"must be runs of {config.member_models}, not of {found}")
         if not all(setup.shares_graph_with(member) for member in setup.members):

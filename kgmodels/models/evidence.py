@@ -37,7 +37,7 @@ class EvidenceModel(ModelEntry[EvidenceConfig]):
 
         if not config.base_run:
             base = BASE.start(_base_config(config), replace(setup, model=BASE.name))
-        elif len(setup.members) == 1 and setup.shares_graph_with(setup.members[0]):
+        elif setup.shares_graph_with(setup.members[0]):
             base = GivenBase(setup, config)
         else:
             raise impossible("base_run", "must be one run that was trained on this very graph")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Self
 
 import torch
@@ -11,15 +12,25 @@ from torch.nn import functional
 from kgmodels.checkpoint import nest, unnest
 from kgmodels.prediction.rankers import Ranker
 from kgmodels.prediction.stored import NamedRanker
+from kgmodels.queries import fold_of
 
 
 @dataclass(frozen=True, eq=False)
 class Blend(Ranker):
     members: Sequence[NamedRanker]
     weights: Sequence[float]
+    fold_weights: Sequence[Sequence[float]] = ()
+    """For each fold, weights that were chosen without it. Empty if the weights were given."""
+    directed: int = 0
+    by_fold: bool = False
 
     def scores(self, anchors: Tensor, relations: Tensor) -> Tensor:
-        return self._sum(lambda ranker: ranker.scores(anchors, relations))
+        if not self.by_fold:
+            return self._sum(lambda ranker: ranker.scores(anchors, relations))
+        folds = fold_of(anchors, relations % self.directed)
+        weights = torch.tensor(self.fold_weights, device=self.device)[folds].T[..., None]
+        parts = (member.ranker.scores(anchors, relations) for member in self.members)
+        return reduce(Tensor.add_, map(Tensor.mul_, parts, weights))
 
     def relation_scores(self, head: int, tail: int) -> Tensor:
         return self._sum(lambda ranker: ranker.relation_scores(head, tail))
@@ -32,7 +43,8 @@ class Blend(Ranker):
         return self._of_each(lambda ranker: ranker.two_way())
 
     def cross_fitted(self) -> Ranker:
-        return self._of_each(lambda ranker: ranker.cross_fitted())
+        each = self._of_each(lambda ranker: ranker.cross_fitted())
+        return replace(each, by_fold=bool(self.fold_weights))
 
     @property
     def device(self) -> torch.device:
@@ -46,7 +58,8 @@ class Blend(Ranker):
         }
 
     def details(self) -> dict[str, Any]:
-        return {"weights": list(self.weights), "members": [m.facts() for m in self.members]}
+        folds = {"fold_weights": list(self.fold_weights), "directed": self.directed}
+        return {"weights": list(self.weights), "members": [m.facts() for m in self.members]} | folds
 
     @classmethod
     def restore(cls, tensors: Mapping[str, Tensor], details: Mapping[str, Any]) -> Self:
@@ -54,7 +67,9 @@ class Blend(Ranker):
             NamedRanker.restore(unnest(str(index), tensors), facts)
             for index, facts in enumerate(details["members"])
         ]
-        return cls(members, details["weights"])
+        return cls(
+            members, details["weights"], details.get("fold_weights", ()), details.get("directed", 0)
+        )
 
     def _of_each(self, change: Callable[[Ranker], Ranker]) -> Self:
         return replace(self, members=[replace(m, ranker=change(m.ranker)) for m in self.members])

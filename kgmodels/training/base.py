@@ -4,15 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import torch
+from torch import Tensor
 
 from kgmodels.catalogue import check_memory, find_model
-from kgmodels.config import RunConfig
+from kgmodels.checkpoint import read_checkpoint, write_checkpoint
+from kgmodels.config import RunConfig, impossible
 from kgmodels.environment import choose_device, describe_device, keep_freed_memory, total_memory
-from kgmodels.graph import Graph, Triples
-from kgmodels.model import TrainedModel
+from kgmodels.graph import Graph
+from kgmodels.model import NamedTriples, TrainedModel
 from kgmodels.training.warm_start import check_compatible, inherited_triples
 
 
@@ -36,6 +38,8 @@ class EpochReport:
 
 
 Event = Progress | EpochReport
+State = tuple[dict[str, Tensor], dict[str, Tensor], dict[str, Any]]
+"""The tensors that loading fills in place, any others, and the rest as JSON."""
 
 
 class Cache(Protocol):
@@ -54,8 +58,8 @@ class Setup:
     members: Sequence[TrainedModel] = ()
     cache: Cache | None = None
     start_from: TrainedModel | None = None
-    inherited: Triples | None = None
-    """What `start_from` was trained on, beyond this graph's train split."""
+    inherited: NamedTriples | None = None
+    """What `start_from` or `members` were trained on, beyond this graph's train split."""
 
     def shares_graph_with(self, other: TrainedModel) -> bool:
         """The same facts under the same numbering."""
@@ -76,12 +80,23 @@ class Training(ABC):
     def run(self) -> Iterator[Event]:
         """Train to the end. At any event the caller may `save_state`, and may stop listening."""
 
-    @abstractmethod
-    def save_state(self, folder: Path) -> None: ...
+    def save_state(self, folder: Path, beside: TrainedModel | None = None) -> None:
+        """What `beside` holds is left out, and `load_state` then needs that model too."""
+        live, kept, metadata = self.state()
+        write_checkpoint(
+            folder, "state", live | kept, metadata, beside.ranker.tensors() if beside else {}
+        )
+
+    def load_state(self, folder: Path, beside: TrainedModel | None = None) -> None:
+        """Go on from a saved state exactly as the training that saved it would have."""
+        live, elsewhere = self.state()[0], beside.ranker.tensors() if beside else {}
+        self.go_on_from(*read_checkpoint(folder, "state", self.setup.device, live, elsewhere))
 
     @abstractmethod
-    def load_state(self, folder: Path) -> None:
-        """Go on from a saved state exactly as the training that saved it would have."""
+    def state(self) -> State: ...
+
+    @abstractmethod
+    def go_on_from(self, tensors: dict[str, Tensor], metadata: dict[str, Any]) -> None: ...
 
     @abstractmethod
     def result(self) -> TrainedModel:
@@ -113,7 +128,11 @@ def start_training(
 
     `start_from` is an earlier model whose weights take the place of random ones.
     """
-    inherited = None
+    if len(members) != len(config.needed_runs()):
+        reason = f"this run is built on {len(config.needed_runs())} models, but {len(members)} came"
+        raise impossible("members", reason)
+    records = [member.inherited for member in members if member.inherited is not None]
+    inherited = sorted({triple for record in records for triple in record}) if records else None
     if start_from:
         check_compatible(model, config, start_from.name, start_from.config)
         inherited = inherited_triples(graph, start_from)

@@ -2,21 +2,27 @@
 
 import time
 from collections.abc import Generator, Iterator
-from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
-from kgmodels.checkpoint import read_checkpoint, write_checkpoint
 from kgmodels.config import EnsembleConfig
-from kgmodels.evaluation.metrics import summarise
+from kgmodels.evaluation.metrics import Ranks, summarise
 from kgmodels.evaluation.ranks import validation_ranking
 from kgmodels.model import TrainedModel
 from kgmodels.prediction.blend import Blend
-from kgmodels.training.base import EpochReport, Event, Progress, Setup, Training
+from kgmodels.queries import FOLDS, both_directions, fold_of
+from kgmodels.training.base import EpochReport, Event, Progress, Setup, State, Training
 
 
 class BlendSearch(Training):
-    """Each epoch tries every weight a step up and a step down, with finer steps than the last."""
+    """Each epoch tries every weight a step up and a step down, with finer steps than the last.
+
+    The search is then repeated without each fold, for the weights that will rank that fold.
+    """
 
     def __init__(self, setup: Setup, config: EnsembleConfig) -> None:
         super().__init__(setup)
@@ -25,6 +31,8 @@ class BlendSearch(Training):
         self._validation = validation_ranking(setup.graph, config.validation_sample)
         self._weights = config.weights or self._equal_voices()
         self._epoch, self._best_epoch = 1, 0
+        self._fold_weights: list[list[float]] = []
+        self._tried: dict[tuple[float, ...], Ranks] = {}
 
     @property
     def best_epoch(self) -> int:
@@ -44,7 +52,7 @@ class BlendSearch(Training):
             started = time.perf_counter()
             weights, valid = self._weights, None
             if self.setup.graph.stats.valid:
-                weights, valid = yield from self._search(is_last=self._epoch == epochs)
+                weights, valid = yield from self._search(weights, self._epoch, slice(None))
             improved = self._epoch == 1 or weights != self._weights
             # There is no training loss; what the search lowers is the distance from a perfect MRR.
             loss = 1 - valid["mrr"] if valid else 0.0
@@ -52,47 +60,61 @@ class BlendSearch(Training):
             self._best_epoch = self._epoch if improved else self._best_epoch
             self._weights, self._epoch = weights, self._epoch + 1
             yield report
+        if not self._config.weights:
+            yield from self._cross_fit()
+
+    def _cross_fit(self) -> Iterator[Progress]:
+        queries = both_directions(self._validation.triples, self.setup.graph.stats.relations)
+        folds = fold_of(*map(torch.from_numpy, queries[:2])).view(2, -1).numpy()
+        self._fold_weights = []
+        for fold in range(FOLDS):
+            # A triple that is asked in this fold, from either side, has no say.
+            weights, others = self._equal_voices(), (folds != fold).all(axis=0)
+            for epoch in range(1, self._config.epochs + 1) if others.any() else ():
+                weights, _ = yield from self._search(weights, epoch, others)
+            self._fold_weights.append(weights)
 
     def result(self) -> TrainedModel:
-        blend = self._blend(self._weights)
-        return TrainedModel(self.setup.model, self._config, self.setup.graph, blend)
+        setup, folds = self.setup, self._fold_weights
+        blend = Blend(self._members, self._weights, folds, 2 * setup.graph.stats.relations)
+        return TrainedModel(setup.model, self._config, setup.graph, blend, setup.inherited)
 
-    def save_state(self, folder: Path) -> None:
-        facts = {"weights": self._weights, "epoch": self._epoch, "best_epoch": self._best_epoch}
-        write_checkpoint(folder, "state", {}, facts)
+    def state(self) -> State:
+        place = {"epoch": self._epoch, "best_epoch": self._best_epoch}
+        return {}, {}, {"weights": self._weights} | place
 
-    def load_state(self, folder: Path) -> None:
-        _, facts = read_checkpoint(folder, "state", self.setup.device)
-        self._weights, self._epoch = facts["weights"], facts["epoch"]
-        self._best_epoch = facts["best_epoch"]
+    def go_on_from(self, tensors: dict[str, Tensor], metadata: dict[str, Any]) -> None:
+        self._weights, self._epoch = metadata["weights"], metadata["epoch"]
+        self._best_epoch = metadata["best_epoch"]
 
     def _search(
-        self, is_last: bool
+        self, best: list[float], epoch: int, triples: slice | NDArray[np.bool_]
     ) -> Generator[Progress, None, tuple[list[float], dict[str, float]]]:
-        best = self._weights
-        valid = yield from self._validate(best, 0.0)
+        valid = summarise((yield from self._ranks(best, 0.0))[:, triples])
         if self._config.weights:
             return best, valid
-        count, step = len(best), 3 ** (2 ** (1 - self._epoch))
+        count, step = len(best), 3 ** (2 ** (1 - epoch))
         # A weight of zero could never grow again, so members are only dropped at the end.
-        factors = [step, 1 / step, *([0.0] if is_last else [])]
+        factors = [step, 1 / step, *([0.0] if epoch == self._config.epochs else [])]
         for index in range(count):
             start = best
             for factor in factors:
                 trial = [w * factor if i == index else w for i, w in enumerate(start)]
                 if any(trial):
                     trial = [weight / sum(trial) for weight in trial]
-                    found = yield from self._validate(trial, index / count)
+                    found = summarise((yield from self._ranks(trial, index / count))[:, triples])
                     if found["mrr"] > valid["mrr"]:
                         best, valid = trial, found
         return best, valid
 
-    def _validate(
-        self, weights: list[float], fraction: float
-    ) -> Generator[Progress, None, dict[str, float]]:
-        for _ in self._validation.run(self._blend(weights).cross_fitted()):
-            yield Progress(self._epoch, fraction)
-        return summarise(self._validation.ranks[0])
+    def _ranks(self, weights: list[float], fraction: float) -> Generator[Progress, None, Ranks]:
+        """The searches mostly try the same weights, which are ranked only once."""
+        key = tuple(round(weight, 12) for weight in weights)
+        if key not in self._tried:
+            for _ in self._validation.run(self._blend(weights).cross_fitted()):
+                yield Progress(self._epoch, fraction)
+            self._tried[key] = self._validation.ranks[0]
+        return self._tried[key]
 
     def _equal_voices(self) -> list[float]:
         """Weights that give each member's scores the same spread."""

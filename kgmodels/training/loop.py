@@ -4,13 +4,13 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
-from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Generator, Tensor
 from torch.func import functional_call
 
-from kgmodels.checkpoint import nest, read_checkpoint, unnest, write_checkpoint
+from kgmodels.checkpoint import nest, unnest
 from kgmodels.encoders.table import Encoder, Table
 from kgmodels.errors import DivergedError
 from kgmodels.evaluation.metrics import summarise
@@ -18,7 +18,7 @@ from kgmodels.evaluation.ranks import validation_ranking
 from kgmodels.model import TrainedModel
 from kgmodels.models.scorer import Scorer
 from kgmodels.prediction.rankers import Embeddings
-from kgmodels.training.base import EpochReport, Event, Progress, Setup, Training
+from kgmodels.training.base import EpochReport, Event, Progress, Setup, State, Training
 from kgmodels.training.batches import FactBatches, QueryBatches
 from kgmodels.training.network import Network, Stepper
 from kgmodels.training.randomness import reseed
@@ -91,14 +91,13 @@ class EmbeddingTraining(Training):
         setup = self.setup
         return TrainedModel(setup.model, self._config, setup.graph, best, setup.inherited)
 
-    def save_state(self, folder: Path) -> None:
-        facts = {"place": asdict(self._place), "epochs": self._config.epochs}
-        write_checkpoint(folder, "state", self._live_tensors() | nest("best", self._best), facts)
+    def state(self) -> State:
+        metadata = {"place": asdict(self._place), "epochs": self._config.epochs}
+        return self._live_tensors(), nest("best", self._best), metadata
 
-    def load_state(self, folder: Path) -> None:
-        saved, facts = read_checkpoint(folder, "state", self.setup.device, self._live_tensors())
-        self._best, self._place = unnest("best", saved), _Place(**facts["place"])
-        if self._config.epochs > facts["epochs"]:
+    def go_on_from(self, tensors: dict[str, Tensor], metadata: dict[str, Any]) -> None:
+        self._best, self._place = unnest("best", tensors), _Place(**metadata["place"])
+        if self._config.epochs > metadata["epochs"]:
             # Asking for more epochs overrules an early stop.
             self._place.validations_since_best = 0
 

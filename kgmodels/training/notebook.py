@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import torch
 from tqdm.auto import tqdm
 
-from kgmodels.catalogue import DEFAULT_MODEL, resolve_config
+from kgmodels.catalogue import DEFAULT_MODEL, find_model, resolve_config
+from kgmodels.config import impossible
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
 from kgmodels.training.base import Progress, start_training
@@ -32,6 +33,10 @@ def train(
     build on. With `start_from`, the run takes that model's kind, settings and weights, and needs
     far fewer epochs.
     """
+    if base and members:
+        raise impossible("members", "cannot go with base; make their ensemble, and build on that")
+    if "base_run" in settings:
+        raise impossible("base_run", "names a run of the service; here, give the model as base")
     if base:
         members, settings["base_run"] = [base], 1
     elif members:
@@ -41,6 +46,11 @@ def train(
         config = warm_config(
             model, recipe, settings, graph.stats, start_from.name, start_from.config
         )
+        for name, value in find_model(model).recipes[recipe].settings(graph.stats).items():
+            is_choice = recipe != "default" and isinstance(value, str) and name not in settings
+            if is_choice and value != getattr(config, name):
+                reason = f"a warm start keeps the earlier model's {name}, which is not {recipe}'s"
+                raise impossible("recipe", reason)
     else:
         model = model or DEFAULT_MODEL
         config = resolve_config(model, recipe, settings, graph.stats)

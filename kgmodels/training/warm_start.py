@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
-from kgmodels.catalogue import find_model, resolve_config
+from kgmodels.catalogue import Settings, find_model, resolve_config
 from kgmodels.config import EmbeddingConfig, EncoderConfig, RunConfig, impossible
 from kgmodels.encoders.table import Table
 from kgmodels.graph import Graph, GraphStats, Triples
 from kgmodels.graph.keys import TripleKeys, among
 from kgmodels.graph.wording import count
-from kgmodels.model import TrainedModel
+from kgmodels.model import NamedTriples, TrainedModel
 from kgmodels.prediction.rankers import Embeddings
 from kgmodels.queries import both_directions
 from kgmodels.training.network import Network
@@ -40,12 +43,25 @@ def warm_config(
     fresh = resolve_config(model, recipe, {}, stats).model_dump()
     inherited = earlier.model_dump() | {"epochs": math.ceil(EPOCH_SHARE * fresh["epochs"])}
     if inherited["optimizer"] == fresh["optimizer"] == "adagrad":
-        gentle = float(f"{ADAGRAD_RATE_SHARE * fresh['learning_rate']:.2g}")
-        inherited["learning_rate"] = min(inherited["learning_rate"], gentle)
+        inherited["learning_rate"] = min(inherited["learning_rate"], _gentle(fresh))
     implied = find_model(model).config_class.implied_by(overrides, inherited)
     config = resolve_config(model, recipe, {**inherited, **implied, **overrides}, stats)
     check_compatible(model, config, earlier_model, earlier)
     return config
+
+
+def cold_config(model: str, warm: RunConfig, stats: GraphStats) -> RunConfig:
+    """A warm run's settings with the epochs and steps that random weights would need."""
+    fresh, settings = resolve_config(model, "default", {}, stats).model_dump(), warm.model_dump()
+    epochs = max(warm.epochs, min(fresh["epochs"], math.ceil(warm.epochs / EPOCH_SHARE)))
+    changes = {"epochs": epochs}
+    if settings["optimizer"] == "adagrad" and settings["learning_rate"] == _gentle(fresh):
+        changes["learning_rate"] = fresh["learning_rate"]
+    return warm.model_copy(update=changes)
+
+
+def _gentle(fresh: Settings) -> float:
+    return float(f"{ADAGRAD_RATE_SHARE * fresh['learning_rate']:.2g}")
 
 
 def check_compatible(model: str, config: RunConfig, earlier_model: str, earlier: RunConfig) -> None:
@@ -61,29 +77,50 @@ def check_compatible(model: str, config: RunConfig, earlier_model: str, earlier:
         raise impossible("dim", f"must be {earlier.dim}, as in the run to start from")
 
 
-def inherited_triples(graph: Graph, model: TrainedModel) -> Triples:
+def inherited_triples(graph: Graph, model: TrainedModel) -> NamedTriples:
     """What the earlier weights were trained on, beyond this graph's train split.
 
     Refuses weights that have seen this graph's valid or test. The result goes with the new model,
-    so that the check still holds if a triple is removed in one version and returns in a later one.
+    by name, so that the check still holds if a triple, its relation or one of its entities is
+    removed in one version and returns in a later one.
     """
-    earlier = model.graph
-    entities = graph.entities.positions(earlier.entities.ids)
-    relations = graph.relations.positions(earlier.relations.ids)
-    if entities.max() < 0:
+    if graph.entities.positions(model.graph.entities.ids).max() < 0:
         raise impossible("start_from", "that run's graph shares no entity with this one")
-    heads, middles, tails = np.concatenate([earlier.train, model.inherited]).T
-    learned = np.stack([entities[heads], relations[middles], entities[tails]], 1)
-    coder = TripleKeys(len(graph.entities), len(graph.relations))
-    keys = coder.distinct(learned[(learned >= 0).all(axis=1)])
-    if leaks := int(among(coder.of(np.concatenate([graph.valid, graph.test])), keys).sum()):
+    if leaks := int(was_seen(np.concatenate([graph.valid, graph.test]), graph, model).sum()):
         raise impossible(
             "start_from",
             f"those weights were trained on {count(leaks, 'triple')} that this graph holds out, "
             "so its metrics would be too good. Train afresh, or make the graph by updating the "
             "earlier one, which keeps every triple in its split",
         )
-    return coder.triples(keys[~among(keys, coder.distinct(graph.train))])
+    earlier = model.graph
+    beyond = ~_among(_seen_by(model, graph), graph.train, graph)
+    of_train, of_inherited = np.split(beyond, [len(earlier.train)])
+    dropped = replace(earlier, train=earlier.train[of_train]).named("train")
+    return [*dropped, *compress(model.inherited or (), of_inherited)]
+
+
+def was_seen(triples: Triples, graph: Graph, model: TrainedModel) -> NDArray[np.bool_]:
+    """Which of this graph's triples the model's weights, or their forebears, were trained on."""
+    seen = _seen_by(model, graph)
+    return _among(triples, seen[(seen >= 0).all(axis=1)], graph)
+
+
+def _seen_by(model: TrainedModel, graph: Graph) -> Triples:
+    """Its train and then what it inherited, numbered by `graph`, with -1 for a missing name."""
+    earlier, columns = model.graph, []
+    for role, names in enumerate(("entities", "relations", "entities")):
+        positions = getattr(graph, names).positions
+        of_train = positions(getattr(earlier, names).ids)[earlier.train[:, role]]
+        of_inherited = positions([triple[role] for triple in model.inherited or ()])
+        columns.append(np.concatenate([of_train, of_inherited]))
+    return np.stack(columns, 1)
+
+
+def _among(triples: Triples, others: Triples, graph: Graph) -> NDArray[np.bool_]:
+    coder = TripleKeys(len(graph.entities), len(graph.relations))
+    found = among(coder.of(triples), coder.distinct(others))
+    return np.asarray(found & (triples.min(axis=1) >= 0))
 
 
 @torch.no_grad()

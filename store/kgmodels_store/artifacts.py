@@ -53,7 +53,7 @@ def write(transaction: Transaction, folder: Path, name: str, run_id: int | None 
     """Store a folder for `publish`. A draft of `run_id` is discarded when its attempt ends."""
     with transaction() as session:
         if run_id is not None:
-            discard_drafts(session, run_id)
+            discard_drafts(session, run_id, Artifact.name == name)
         artifact = Artifact(name=name, run_id=run_id, state="writing")
         session.add(artifact)
     digest, size = hashlib.sha256(), 0
@@ -96,8 +96,8 @@ def discard(session: Session, slot: Slot) -> None:
     _discard(session, slot.holds(), Artifact.state == "complete")
 
 
-def discard_drafts(session: Session, run_id: int) -> None:
-    _discard(session, Artifact.run_id == run_id, Artifact.state == "writing")
+def discard_drafts(session: Session, run_id: int, *which: ColumnElement[bool]) -> None:
+    _discard(session, Artifact.run_id == run_id, Artifact.state == "writing", *which)
 
 
 def collect(database: Database) -> int:

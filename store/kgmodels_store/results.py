@@ -23,7 +23,11 @@ if TYPE_CHECKING:
 
 
 def succeed(
-    lease: Lease, model: Draft, evaluations: Mapping[str, "Evaluation"], details: dict[str, Any]
+    lease: Lease,
+    model: Draft,
+    evaluations: Mapping[str, "Evaluation"],
+    details: dict[str, Any],
+    state: Draft | None = None,
 ) -> None:
     """Publish the model and every result, and end the run, in one transaction."""
     rows = [_row(lease.run_id, split, evaluation) for split, evaluation in evaluations.items()]
@@ -32,6 +36,8 @@ def succeed(
         revision.advance(session)
         run = lease.hold(session)
         artifacts.publish(session, model, Slot("model", run_id=run.id))
+        if state:
+            artifacts.publish(session, state, Slot("state", run_id=run.id))
         session.add_all(rows)
         run.metrics, run.details, run.progress = metrics, details, 1.0
         standings.enter(session, run, evaluations.get("test"))

@@ -4,7 +4,10 @@ import signal
 
 import psutil
 import pytest
+from safetensors.numpy import load_file
 
+from kgmodels_store import artifacts
+from kgmodels_store.artifacts import Slot
 from kgmodels_store.broker import Broker
 from kgmodels_store.settings import Settings
 from tests.support.faults import (
@@ -109,6 +112,9 @@ def test_a_job_that_always_crashes_fails_on_its_third_attempt_and_the_queue_move
 def test_an_extension_ends_as_one_longer_run_would(service):
     first = service.wait(service.submit("ring", **BASE, epochs=14))["id"]
     assert "14" in refusal(service.http.post(f"/api/runs/{first}/extend", json={"epochs": 14}), 422)
+    with artifacts.unpacked(service.database, Slot("state", first)) as folder:
+        stored = sum(array.size for array in load_file(folder / "state.safetensors").values())
+    assert stored < 3.1 * service.run(first)["parameter_count"]
     in_the_way = service.submit("ring", **ENDLESS)
     longer = ok(service.http.post(f"/api/runs/{first}/extend", json={"epochs": 40}))["id"]
     assert f"Run {longer} needs" in refusal(service.http.delete(f"/api/runs/{first}"), 409)

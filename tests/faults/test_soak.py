@@ -172,7 +172,7 @@ def check(service, run_id):
     model = results.load_model(service.database, run_id)
     assert model.evaluate("test").metrics == run["metrics"]["test"]
     with artifacts.unpacked(service.database, Slot("state", run_id)) as state:
-        start_training(model.graph, model.name, model.config, "cpu").load_state(state)
+        start_training(model.graph, model.name, model.config, "cpu").load_state(state, model)
     return run["attempt"]
 
 

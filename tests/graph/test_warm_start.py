@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import torch
 
@@ -69,3 +71,38 @@ def test_weights_that_do_not_fit_are_refused(kind, change, message):
     earlier = trained(kgmodels.load_graph(FACTS), kind)
     with pytest.raises(ConfigError, match=message):
         kgmodels.train(**{"graph": earlier.graph, **change}, start_from=earlier, **STILL)
+
+
+@pytest.mark.parametrize("role", range(3), ids=["head", "relation", "tail"])
+def test_what_weights_saw_outlasts_versions_that_lack_its_names(role, tmp_path):
+    rare = tuple("rare" if place == role else name for place, name in enumerate(FACTS[0]))
+    model = trained(kgmodels.load_graph([*FACTS[:14], rare], FACTS[14:15], FACTS[15:]))
+    without = kgmodels.load_graph(FACTS[:14], FACTS[14:15], FACTS[15:])
+    for _ in range(2):
+        kgmodels.train(without, start_from=model, **STILL).save(tmp_path)
+        model = kgmodels.load_model(tmp_path)
+    assert model.inherited == [rare]
+    assert kgmodels.train(without, "evidence", base=model, progress=False).inherited == [rare]
+
+    again = tuple(name if name == "rare" else "p5" for name in rare)
+    train = [*FACTS[:14], again if role == 1 else (again[0], rare[1], again[2])]
+    with pytest.raises(ConfigError, match="trained on 1 triple that this graph holds out"):
+        kgmodels.train(kgmodels.load_graph(train, FACTS[14:15], [rare]), start_from=model, **STILL)
+
+
+def test_the_numbered_record_of_format_1_still_guards(tmp_path):
+    trained(kgmodels.load_graph(FACTS[1:14], FACTS[14:15], FACTS[15:])).save(tmp_path)
+    graph, (head, relation, tail) = kgmodels.Graph.load(tmp_path), FACTS[0]
+    row = [graph.entities.index(head), graph.relations.index(relation), graph.entities.index(tail)]
+    metadata = json.loads((tmp_path / "model.json").read_text())
+    metadata |= {"format_version": 1, "inherited": [row]}
+    (tmp_path / "model.json").write_text(json.dumps(metadata))
+    assert kgmodels.load_model(tmp_path).inherited == [tuple(FACTS[0])]
+
+
+def test_a_recipe_that_a_warm_start_would_ignore_is_refused():
+    graph = kgmodels.load_graph(FACTS)
+    with pytest.raises(ConfigError, match="recipe: a warm start keeps"):
+        kgmodels.train(graph, recipe="paper", start_from=trained(graph, "transe"), **STILL)
+    paper = trained(graph, "transe", recipe="paper")
+    assert kgmodels.train(graph, recipe="paper", start_from=paper, **STILL).config.loss == "margin"

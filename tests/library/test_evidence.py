@@ -7,15 +7,14 @@ import torch
 from hypothesis import given
 
 from kgmodels.errors import ConfigError
-from kgmodels.evidence import fitting
+from kgmodels.evidence import fitting, lessons
 from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.calibration import calibrate, confidence
 from kgmodels.evidence.paths import explore, new_walk, reverse_key, unpack_body
-from kgmodels.evidence.ranker import FOLDS, fold_of
 from kgmodels.evidence.reranker import Reranker
 from kgmodels.evidence.rules import mine_rules
 from kgmodels.model import TrainedModel
-from kgmodels.queries import both_directions
+from kgmodels.queries import FOLDS, both_directions, fold_of
 from tests.library.helpers import graph_of, graphs, quick, train
 
 
@@ -139,15 +138,15 @@ def test_the_test_split_changes_nothing_and_an_own_base_equals_a_given_one(graph
 
 
 def test_no_validation_triple_is_ranked_by_a_network_that_was_taught_it(graph, base, monkeypatch):
-    lessons, validations, fit, choose = [], [], Reranker.fit, fitting._fit_if_useful
-    monkeypatch.setattr(Reranker, "fit", lambda *a: lessons.append(a[2]) or fit(*a))
+    taughts, validations, fit, choose = [], [], Reranker.fit, fitting._fit_if_useful
+    monkeypatch.setattr(Reranker, "fit", lambda *a: taughts.append(a[2]) or fit(*a))
     monkeypatch.setattr(
         fitting, "_fit_if_useful", lambda *a: validations.append(a[0]) or choose(*a)
     )
     model, (validation,) = train(graph, "evidence", base=base), validations
 
     # The first lesson is the rehearsal, which holds no validation triple.
-    for fold, taught in enumerate(lessons[1 : FOLDS + 1]):
+    for fold, taught in enumerate(taughts[1 : FOLDS + 1]):
         rows, columns = taught.nonzero(as_tuple=True)
         relations = validation.relations[rows]
         assert len(rows) > 40
@@ -198,3 +197,21 @@ def test_calibration_recovers_the_true_chances():
     true = torch.tensor([0.7, 0.4, -1.0], dtype=torch.float64)
     is_answer = confidence(true, log_shares, known[:, None]).bernoulli(generator=generator).bool()
     torch.testing.assert_close(calibrate(log_shares, known, is_answer), true, atol=0.08, rtol=0)
+
+
+@pytest.mark.parametrize("new", [0, 100])
+def test_a_warm_runs_twin_is_as_well_taught_and_never_saw_what_is_hidden(graph, new, monkeypatch):
+    earlier = train(replace(graph, train=graph.train[new:]), "evidence", dim=4, rehearsal=False)
+    twins, start = [], lessons.start_training
+    monkeypatch.setattr(
+        lessons, "start_training", lambda *a, **k: twins.append(start(*a, **k)) or twins[-1]
+    )
+    train(graph, None, start_from=earlier, rehearsal=True)
+    (twin,) = twins
+    if new:
+        assert twin.setup.start_from.graph is earlier.graph
+        assert set(earlier.graph.named("train")) < set(twin.setup.graph.named("train"))
+    else:
+        config, cold = twin.result().config, earlier.config
+        assert not twin.setup.start_from
+        assert (config.epochs, config.learning_rate) == (-(-cold.epochs // 3), cold.learning_rate)

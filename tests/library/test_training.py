@@ -155,3 +155,25 @@ def test_a_broken_or_newer_checkpoint_is_refused_clearly(graph, tmp_path):
 def test_settings_and_metrics_import_without_torch():
     code = "import sys, kgmodels.config, kgmodels.evaluation; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("model", ["complex", "evidence"])
+def test_a_last_state_leaves_out_what_the_model_holds_and_extends_alike(model, graph, tmp_path):
+    def run(epochs, *saved):
+        found = training(graph, model, dim=64, epochs=epochs)
+        if saved:
+            found.load_state(*saved)
+        return found, curve(found.run())
+
+    first, _ = run(2)
+    first.save_state(tmp_path / "whole")
+    first.save_state(tmp_path / "last", beside=first.result())
+    whole, last = ((tmp_path / n / "state.safetensors").stat().st_size for n in ("whole", "last"))
+    assert last < 0.55 * whole
+    first.result().save(tmp_path / "model")
+    longer, rest = run(4, tmp_path / "last", kgmodels.load_model(tmp_path / "model"))
+    unbroken, everything = run(4)
+    assert rest == everything[2:]
+    assert_same_weights(longer.result(), unbroken.result())
+    with pytest.raises(CheckpointError, match="Give that model too"):
+        run(4, tmp_path / "last")

@@ -67,7 +67,7 @@ def test_a_model_is_stored_downloaded_and_loaded_without_a_second_copy(database,
         response = export_model(SimpleNamespace(database=database), lease.run_id)
         return sum([len(chunk) async for chunk in response.body_iterator])
 
-    assert peak_growth(lambda: recorder.succeed(model, {}))[0] < BUFFERS
+    assert peak_growth(lambda: recorder.succeed(model, {}, lambda _: None))[0] < BUFFERS
     growth, size = peak_growth(lambda: anyio.run(download))
     assert growth < BUFFERS < TABLE < size
     growth, loaded = peak_growth(lambda: results.load_model(database, lease.run_id))

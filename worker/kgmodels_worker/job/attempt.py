@@ -2,11 +2,13 @@
 
 import json
 import time
+from functools import partial
 from pathlib import Path
 
 from kgmodels.catalogue import find_model
 from kgmodels.config import RunConfig
 from kgmodels.errors import DivergedError
+from kgmodels.model import TrainedModel
 from kgmodels.sweeps.pruning import share_kept
 from kgmodels.training import EpochReport, Training, start_training
 from kgmodels_store import artifacts, datasets, results, runs, trials
@@ -47,8 +49,12 @@ class Attempt:
     def run(self) -> None:
         try:
             training, config = self._recorder.patiently(self._prepare)
-            self._train(training, config)
-            self._finish(training)
+            try:
+                self._train(training, config)
+                self._finish(training)
+            except Stopped:
+                self._save(training)
+                raise
         except Pruned:
             pass
         except Stopped:
@@ -76,7 +82,9 @@ class Attempt:
         for source in filter(None, (run.id, run.extends)):
             with artifacts.unpacked(database, Slot("state", run_id=source)) as folder:
                 if folder:
-                    training.load_state(folder)
+                    # A succeeded run's state leaves out what its model holds.
+                    beside = None if source == run.id else results.load_model(database, source)
+                    training.load_state(folder, beside)
                     self._seconds = json.loads((folder / CLOCK_FILE).read_text())["seconds"]
                     self._recorder.say(f"Going on from the saved state of run {source}.")
                     break
@@ -111,7 +119,6 @@ class Attempt:
                     training_seconds=self._seconds,
                 )
             if self._channel.stop.is_set():
-                self._save(training)
                 raise Stopped
             if now >= save_at:
                 pause = TRAINING_PER_SAVE * self._save(training)
@@ -133,12 +140,12 @@ class Attempt:
             raise Pruned
 
     def _save(self, training: Training) -> float:
-        def write(folder: Path) -> None:
-            training.save_state(folder)
-            (folder / CLOCK_FILE).write_text(json.dumps({"seconds": self._seconds}))
-
         self._recorder.note(training_seconds=self._seconds)
-        return self._recorder.save_state(write)
+        return self._recorder.save_state(partial(self._write_state, training, None))
+
+    def _write_state(self, training: Training, beside: TrainedModel | None, folder: Path) -> None:
+        training.save_state(folder, beside)
+        (folder / CLOCK_FILE).write_text(json.dumps({"seconds": self._seconds}))
 
     def _finish(self, training: Training) -> None:
         def on_progress(_: float) -> None:
@@ -146,9 +153,9 @@ class Attempt:
             if self._channel.stop.is_set():
                 raise Stopped
 
-        # The last state is what an extension starts from, and outlasts a crash in what follows.
-        self._save(training)
-        self._recorder.flush(phase="evaluating", best_epoch=training.best_epoch)
+        self._recorder.flush(
+            phase="evaluating", best_epoch=training.best_epoch, training_seconds=self._seconds
+        )
         model = training.result()
         evaluations = {}
         for split in ("valid", "test"):
@@ -156,4 +163,4 @@ class Attempt:
                 evaluations[split] = evaluation = model.evaluate(split, on_progress)
                 mrr = evaluation.metrics["filtered"]["both"]["mrr"]
                 self._recorder.say(f"Filtered {split} MRR {mrr:.4f}.")
-        self._recorder.succeed(model, evaluations)
+        self._recorder.succeed(model, evaluations, partial(self._write_state, training, model))

@@ -71,17 +71,24 @@ class Recorder:
             with self._lease.write() as session:
                 artifacts.publish(session, draft, Slot("state", run_id=self._lease.run_id))
 
-        cost = self._store("state", save, publish)
+        cost = self._store(publish, state=save)
         self.say(f"Saved the state in {cost:.2f} s.")
         self._channel.pulse()
         return cost
 
-    def succeed(self, model: TrainedModel, evaluations: Mapping[str, Evaluation]) -> None:
-        def publish(draft: Draft) -> None:
-            results.succeed(self._lease, draft, evaluations, model.ranker.details())
+    def succeed(
+        self,
+        model: TrainedModel,
+        evaluations: Mapping[str, Evaluation],
+        save_state: Callable[[Path], None],
+    ) -> None:
+        """The last state, which an extension starts from, is published with the model."""
+
+        def publish(weights: Draft, state: Draft) -> None:
+            results.succeed(self._lease, weights, evaluations, model.ranker.details(), state)
 
         self.note(phase="saving")
-        self._store("model", model.save, publish)
+        self._store(publish, model=model.save, state=save_state)
 
     def patiently(self, work: Callable[[], T]) -> T:
         """Repeat `work` while the database is away or a disk full: memory holds what took long."""
@@ -99,15 +106,16 @@ class Recorder:
             self._channel.stop.wait(pause)
             waited += pause
 
-    def _store(
-        self, name: str, save: Callable[[Path], None], publish: Callable[[Draft], None]
-    ) -> float:
-        def store() -> float:
-            began = time.monotonic()
+    def _store(self, publish: Callable[..., None], **savers: Callable[[Path], None]) -> float:
+        def draft(name: str, save: Callable[[Path], None]) -> Draft:
             self._channel.pulse(saving=True)
             with TemporaryDirectory() as folder:
                 save(Path(folder))
-                publish(artifacts.write(self._lease.write, Path(folder), name, self._lease.run_id))
+                return artifacts.write(self._lease.write, Path(folder), name, self._lease.run_id)
+
+        def store() -> float:
+            began = time.monotonic()
+            publish(*(draft(name, save) for name, save in savers.items()))
             return time.monotonic() - began
 
         self._channel.pulse(saving=True)
