@@ -1,7 +1,13 @@
-"""Which settings mattered, by PED-ANOVA (Watanabe, Bansal and Hutter 2023)."""
+"""Which settings mattered: the model by its share of the variance, the others by PED-ANOVA.
 
-from collections import Counter
+PED-ANOVA (Watanabe, Bansal and Hutter 2023) sees only which trials are best, and not by how much.
+Over several models it would rate chance differences within the best model above any gap between
+the models, so it is applied to one model at a time.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from statistics import fmean, pvariance
 
 from kgmodels.sweeps.spaces import Space
 from kgmodels.sweeps.studies import Outcome, as_trial, study_of
@@ -11,20 +17,43 @@ _FEWEST_BEST = 6
 
 
 def importances(spaces: Mapping[str, Space], outcomes: Sequence[Outcome]) -> dict[str, float]:
-    """Each setting's share in setting the best trials apart, largest first. Empty if too early."""
-    known = [outcome for outcome in outcomes if outcome.valid_mrr is not None]
-    per_model = Counter(outcome.point.model for outcome in known)
-    known = [outcome for outcome in known if per_model[outcome.point.model] > 1]
-    if len(known) < _FEWEST_OUTCOMES:
+    """Each setting's share in setting the trials apart, largest first. Empty if too early.
+
+    A pruned outcome's MRR should be what it was on course for, since it is set beside final ones.
+    """
+    by_model = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.valid_mrr is not None:
+            by_model[outcome.point.model].append(outcome)
+    if sum(map(len, by_model.values())) < _FEWEST_OUTCOMES:
         return {}
-    values = sorted((outcome.valid_mrr or 0.0 for outcome in known), reverse=True)
-    best = max(len(known) // 10, min(_FEWEST_BEST, len(known) // 3))
-    if values[best] == values[-1]:  # Ties would make every trial one of the best.
+    # Every model weighs the same, however many trials the sampler has given it.
+    variances: defaultdict[str, float] = defaultdict(float)
+    means = []
+    for model, its_own in by_model.items():
+        mrrs = [outcome.valid_mrr or 0.0 for outcome in its_own]
+        means.append(fmean(mrrs))
+        for name, share in _within_model(spaces[model], its_own).items():
+            variances[name] += share * pvariance(mrrs) / len(by_model)
+    if len(means) > 1:
+        variances["model"] = pvariance(means)
+    total = sum(variances.values())
+    return {name: part / total for name, part in Counter(variances).most_common() if total > 1e-18}
+
+
+def _within_model(space: Space, outcomes: Sequence[Outcome]) -> dict[str, float]:
+    # The evaluator leaves out pruned trials, so each is given its place in the order as its value.
+    places = {merit: place for place, merit in enumerate(sorted({o.merit for o in outcomes}))}
+    ranked = [Outcome(outcome.point, places[outcome.merit]) for outcome in outcomes]
+    if len(places) < 2:
         return {}
     # This imports scikit-learn where that is installed, which would double the service's start-up.
     from optuna.importance import PedAnovaImportanceEvaluator, get_param_importances
 
-    model: Space = {"model": list(spaces)} if len(spaces) > 1 else {}
-    study = study_of(as_trial(outcome, model | spaces[outcome.point.model]) for outcome in known)
-    evaluator = PedAnovaImportanceEvaluator(target_quantile=best / len(known))
+    best = max(1, len(ranked) // 10, min(_FEWEST_BEST, len(ranked) // 3))
+    # A tie with the worst would make every trial one of the best.
+    best = min(best, sum(outcome.valid_mrr != 0 for outcome in ranked))
+    quantile = (best - 0.5) / len(ranked)  # The evaluator rounds the count up.
+    evaluator = PedAnovaImportanceEvaluator(target_quantile=quantile)
+    study = study_of(as_trial(outcome, space) for outcome in ranked)
     return get_param_importances(study, evaluator=evaluator)

@@ -25,6 +25,10 @@ def share_kept(epoch: int, config: RunConfig) -> float | None:
     return min(passed, default=None)
 
 
+def rungs_reached(epoch: int, epochs: int) -> int:
+    return sum(share * epochs <= epoch for share in RUNGS)
+
+
 def missed_threshold(mrr: float, peers: Sequence[float], kept: float) -> float | None:
     """The MRR that a trial needed, if it fell short. `peers` are others' bests by its epoch."""
     if len(peers) < FEWEST_PEERS:

@@ -1,5 +1,6 @@
 """Spaces and outcomes in Optuna's terms. Its studies live in memory, for one question each."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -26,6 +27,16 @@ class Outcome:
     point: Point
     valid_mrr: float | None
     """None while it is not known. Of a pruned trial, the best it had reached."""
+    stopped_at: int | None = None
+    """How many rungs it had come to, if it was pruned. A failed trial has 0, and an MRR of 0."""
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """Sorts as TPE does: finished above pruned, and pruned later above pruned earlier.
+
+        A pruned trial's MRR is from early in its curve, so it is never compared with a final one.
+        """
+        return math.inf if self.stopped_at is None else self.stopped_at, self.valid_mrr or 0.0
 
 
 def ask(space: Space, outcomes: Sequence[Outcome], sampler: BaseSampler) -> Settings:
@@ -43,10 +54,17 @@ def study_of(trials: Iterable[FrozenTrial], sampler: BaseSampler | None = None) 
 def as_trial(outcome: Outcome, space: Space) -> FrozenTrial:
     """`space` may hold `model`, beside settings."""
     values = outcome.point.params | {"model": outcome.point.model}
-    return optuna.create_trial(
+    state, reported = TrialState.COMPLETE, {}
+    if outcome.valid_mrr is None:
         # TPE keeps away from running trials, so that workers do not try the same spot.
-        state=TrialState.RUNNING if outcome.valid_mrr is None else TrialState.COMPLETE,
+        state = TrialState.RUNNING
+    elif outcome.stopped_at is not None:
+        # Failed ones too: TPE ignores the state FAIL, and would go back to the same spot.
+        state, reported = TrialState.PRUNED, {outcome.stopped_at: outcome.valid_mrr}
+    return optuna.create_trial(
+        state=state,
         value=outcome.valid_mrr,
+        intermediate_values=reported,
         params={
             name: values[name] if isinstance(dimension, Range) else dimension.index(values[name])
             for name, dimension in space.items()

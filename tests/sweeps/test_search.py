@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+from itertools import pairwise
 from statistics import fmean
 
 import pytest
@@ -17,7 +18,7 @@ from kgmodels.sweeps.importance import importances
 from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.pruning import RUNGS, missed_threshold, share_kept
 from kgmodels.sweeps.sampling import propose
-from kgmodels.sweeps.search import Search
+from kgmodels.sweeps.search import Point, Search
 from kgmodels.sweeps.spaces import Range
 from kgmodels.sweeps.studies import Outcome
 
@@ -107,6 +108,30 @@ def test_tpe_closes_in_on_the_best_model_and_value_and_importance_names_them():
     assert sum(shares.values()) == pytest.approx(1)
     assert importances(search.spaces, random[:5]) == {}
     assert importances(search.spaces, [Outcome(o.point, 0.5) for o in random]) == {}
+
+
+@pytest.mark.parametrize("sampler", ["tpe", "random"])
+def test_the_model_is_as_important_as_the_gap_between_the_models(sampler):
+    def shares(gap, reach):
+        def mrr_of(point):
+            return gap * (point.model == "distmult") + reach * near_a_tenth(point)
+
+        return importances(search.spaces, play(search, mrr_of))
+
+    space = {"learning_rate": RATE, "dropout": {"low": 0, "high": 0.5}}
+    search = prepare(model=["transe", "distmult"], space=space, sampler=sampler)
+    assert shares(gap=0.4, reach=0.01)["model"] > 0.99
+    assert shares(gap=0.001, reach=0.5)["learning_rate"] > 0.7
+
+
+def test_tpe_ranks_finished_trials_first_then_those_pruned_later_and_failed_ones_last():
+    search = prepare(space={"dropout": {"low": 0, "high": 0.9}})
+    in_order = [(0.1, None), (0.2, 3), (0.4, 1), (0.3, 1), (0.0, 0)]
+    for better, worse in pairwise(in_order):
+        near_0 = [Outcome(Point("complex", {"dropout": n / 100}), *better) for n in range(6)]
+        far = [Outcome(Point("complex", {"dropout": 0.9 - n / 100}), *worse) for n in range(6)]
+        assert near_0[0].merit > far[0].merit
+        assert fmean(propose(search, far + near_0, n).params["dropout"] for n in range(5)) < 0.3
 
 
 @pytest.mark.parametrize(
