@@ -7,11 +7,11 @@ from fastapi import Depends, Path
 from pydantic import Field
 from sqlalchemy.orm import Session
 
+from kgmodels.sweeps.plan import RUN_SETTINGS
 from kgmodels_api.deps import NO_NUL, Shared
 from kgmodels_store import aliases
 
 RUN_HELP = "A run's id, its alias, or `DATASET:ALIAS` if several datasets have that alias."
-RUN_SETTINGS = ("base_run", "members")
 
 RunReference = int | Annotated[str, Field(pattern=NO_NUL)]
 

@@ -67,7 +67,11 @@ class Run(BaseModel):
         description="Null until the run has succeeded. An empty split is left out."
     )
     best_epoch: int | None
-    training_seconds: float
+    training_seconds: float = Field(description="Includes the runs that it is built on, each once.")
+    inherited_seconds: float = Field(
+        description="The part of `training_seconds` that went into its members, base run or warm "
+        "start. An extension's earlier epochs count as its own."
+    )
     parameter_count: int | None
     device_name: str | None = Field(description="The device that was used.")
     versions: dict[str, str] | None
@@ -95,6 +99,7 @@ def _show(session: Session, row: tables.Run, seen: Sequence[workers.Sighting]) -
         "tags": [tag.name for tag in row.tags],
         "aliases": [alias.name for alias in row.aliases],
         "waiting_for": _waiting_for(session, row, seen) if row.status == "queued" else None,
+        "training_seconds": row.total_seconds,
         "log_tail": [line.text for line in tail],
     }
     stored = {name: getattr(row, name) for name in Run.model_fields if name not in derived}

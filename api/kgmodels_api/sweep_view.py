@@ -37,6 +37,7 @@ class Configuration(BaseModel):
     model: str
     params: dict[str, Any]
     runs: list[int] = Field(description="Best validation MRR first.")
+    deleted_runs: int = Field(description="Seeds that count in the figures, but whose run is gone.")
     valid_mrr: float | None = Field(description="The mean over the seeds.")
     valid_mrr_deviation: float | None = Field(description="Sample standard deviation.")
     test: Figures | None = Field(description="Means over the seeds. They choose nothing.")
@@ -53,7 +54,8 @@ class Configuration(BaseModel):
         return cls(
             model=seeds[0].model,
             params=seeds[0].params,
-            runs=[trial.id for trial in sorted(seeds, key=_valid_mrr, reverse=True)],
+            runs=[t.id for t in sorted(seeds, key=_valid_mrr, reverse=True) if not t.deleted],
+            deleted_runs=sum(trial.deleted for trial in seeds),
             valid_mrr=fmean(valid) if valid else None,
             valid_mrr_deviation=stdev(valid) if len(valid) > 1 else None,
             test=of_tests(fmean) if tests else None,
@@ -103,10 +105,11 @@ class Sweep(BaseModel):
 
 def show(session: Session, row: tables.Sweep) -> Sweep:
     session.flush()
-    configurations = trials.by_configuration(session, row)
-    made = [trial for seeds in configurations for trial in seeds]
-    counts = Counter("pruned" if trial.pruned else trial.status for trial in made)
-    ended = row.proposed - counts["queued"] - counts["running"]
+    made = trials.read(session, row)
+    counts = Counter("pruned" if t.pruned else t.status for t in made if not t.deleted)
+    # A sweep that can go on will make its deleted trials again.
+    done = row.proposed if row.status == "succeeded" else counts.total()
+    ended = done - counts["queued"] - counts["running"]
     time_used = sweeps.time_used(session, row) if row.status == "running" else 0
     derived = {
         "dataset": row.dataset.name,
@@ -114,19 +117,25 @@ def show(session: Session, row: tables.Sweep) -> Sweep:
         "counts": counts,
         "progress": min(1, max(ended / row.trials, time_used)),
         "epochs": sum(trial.epoch for trial in made),
-        "best": next(map(Configuration.of, ranked(configurations)), None),
+        "best": next(map(Configuration.of, ranked(row, made)), None),
         "started_at": sweeps.started_at(session, row.id),
     }
     stored = {name: getattr(row, name) for name in Sweep.model_fields if name not in derived}
     return Sweep.model_validate(stored | derived)
 
 
-def ranked(configurations: Sequence[Seeds]) -> list[Seeds]:
-    """Each one's succeeded trials, best first. One lucky seed does not outrank a mean of all."""
-    succeeded = ([t for t in seeds if t.status == "succeeded"] for seeds in configurations)
-    return sorted(
-        filter(None, succeeded), key=lambda seeds: (-len(seeds), -fmean(map(_valid_mrr, seeds)))
-    )
+def ranked(sweep: tables.Sweep, made: Seeds) -> list[Seeds]:
+    """Each configuration's succeeded trials, best first, if it has a run left to show for them.
+
+    One lucky seed does not outrank a mean of all, so unfinished and failed seeds count against it.
+    """
+    found = []
+    for seeds in trials.by_configuration(sweep, made).values():
+        succeeded = [trial for trial in seeds if trial.status == "succeeded"]
+        if not all(trial.deleted for trial in succeeded):
+            order = len(seeds) - len(succeeded), -fmean(map(_valid_mrr, succeeded))
+            found.append((order, succeeded))
+    return [succeeded for _, succeeded in sorted(found, key=lambda pair: pair[0])]
 
 
 def _valid_mrr(trial: trials.Trial) -> float:

@@ -6,11 +6,13 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from kgmodels.catalogue import DEFAULT_MODEL
 from kgmodels.config import impossible
-from kgmodels.sweeps.spaces import Range, Space
+from kgmodels.sweeps.spaces import Range, Space, every_value
 
 USUAL_TRIALS = 30
 MOST_TRIALS = 1000
 MOST_SEEDS = 100
+RUN_SETTINGS = ("base_run", "members")
+"""The settings whose value is a run, or a list of runs."""
 
 Sampler = Literal["tpe", "random", "grid"]
 Seed = Annotated[int, Field(ge=0, le=2**53)]
@@ -43,7 +45,7 @@ class SweepPlan(BaseModel):
     trials: int | None = Field(None, ge=1, le=MOST_TRIALS)
     """How many runs to make, counting every seed. By default a whole grid, or 30 configurations."""
     seconds: float | None = Field(None, gt=0, le=1e9)
-    """Start no new configuration this long after the first trial began."""
+    """Start no new configuration after running this long, counted from the first trial."""
     prune: bool = True
     """Stop trials whose validation MRR lags. Repeats over several seeds are never pruned."""
 
@@ -65,6 +67,15 @@ class SweepPlan(BaseModel):
     def uses_built_in_space(self) -> bool:
         only_repeats = self.seeds and not (self.trials or self.seconds)
         return self.space is None and not only_repeats
+
+    def needed_runs(self) -> set[int]:
+        """The runs that any of its trials may be built from."""
+        values = []
+        for name in RUN_SETTINGS:
+            searched = every_value((self.space or {}).get(name, []))
+            values += [self.config.get(name), *searched[:MOST_TRIALS]]
+        lists = (value if isinstance(value, list) else [value] for value in values)
+        return {int(run_id) for run_ids in lists for run_id in run_ids if run_id}
 
     @model_validator(mode="after")
     def _check(self) -> Self:

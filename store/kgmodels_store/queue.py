@@ -64,7 +64,7 @@ def submit(
     if earlier := admit(session, run, receipt):
         return earlier
     needed = {*needs, *filter(None, (run.extends, run.start_from))}
-    _check_needs(session, run, needed)
+    _inherit_time(run, check_needs(session, run, needed))
     _check_room(session, max_length)
     session.add(run)
     session.flush()
@@ -85,7 +85,7 @@ def resume(session: Session, run_id: int, max_length: int) -> Run:
         has_state = artifacts.find(session, Slot("state", run_id=run_id))
         if run.extends and run.extends != run.start_from and has_state:
             needed.discard(run.extends)
-        _check_needs(session, run, needed)
+        check_needs(session, run, needed)
         _check_room(session, max_length)
         run.status, run.crashes = "queued", 0
         run.failure = run.error = run.finished_at = None
@@ -103,21 +103,38 @@ def ahead_of(session: Session, run: Run) -> int:
     return session.scalars(select(func.count()).where(Run.status == "queued", ahead)).one()
 
 
-def _check_needs(session: Session, run: Run, needed: Iterable[int]) -> None:
+def check_needs(session: Session, row: Run | Sweep, needed: Iterable[int]) -> list[Run]:
+    """The needed runs, if `row` can be built on them all."""
+    found, of_any_dataset = [], row.start_from if isinstance(row, Run) else None
     for needed_id in sorted(needed):
         other = session.get(Run, needed_id) if 0 < needed_id <= LARGEST_ID else None
         if other is None:
             fault = "does not exist"
-        elif other.dataset_id != run.dataset_id and needed_id != run.start_from:
+        elif other.dataset_id != row.dataset_id and needed_id != of_any_dataset:
             fault = f"was trained on {other.dataset.title}"
         elif other.status != "succeeded":
             fault = f"is {other.status}"
         else:
+            found.append(other)
             continue
         raise ConfigError(
-            f"This run needs run {needed_id}, which {fault}. "
+            f"This {type(row).__name__.lower()} needs run {needed_id}, which {fault}. "
             "It can build only on succeeded runs of the same dataset version."
         )
+    return found
+
+
+def _inherit_time(run: Run, parents: Iterable[Run]) -> None:
+    seconds: dict[str, float] = {}
+    on_its_clock = 0.0
+    for parent in parents:
+        added = parent.total_seconds - sum(parent.ancestor_seconds.values())
+        seconds |= parent.ancestor_seconds | {str(parent.id): added}
+        if parent.id == run.extends:
+            on_its_clock = run.training_seconds = parent.training_seconds
+    run.ancestor_seconds = seconds
+    # Rounded, so that the subtraction leaves no trace where nothing is inherited.
+    run.inherited_seconds = round(sum(seconds.values()) - on_its_clock, 6)
 
 
 def _check_room(session: Session, max_length: int) -> None:

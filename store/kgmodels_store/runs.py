@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kgmodels.errors import ConfigError
-from kgmodels_store import leases, revision, standings
+from kgmodels_store import leases, revision, standings, trials
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.paging import Window, page
 from kgmodels_store.tables import UNFINISHED, Need, Run, Status, Sweep, Tag
@@ -91,7 +91,8 @@ def delete(session: Session, run_id: int) -> None:
     run = get(session, run_id, lock=True)
     if run.status in UNFINISHED:
         raise ConflictError(f"Run {run_id} is {run.status}. Cancel it before deleting it.")
-    if run.sweep_id and session.get_one(Sweep, run.sweep_id).status == "running":
+    sweep = session.get_one(Sweep, run.sweep_id) if run.sweep_id else None
+    if sweep and sweep.status == "running":
         raise ConflictError(
             f"Run {run_id} is a trial of sweep {run.sweep_id}, which still learns from it. "
             "Cancel the sweep, or let it finish."
@@ -103,6 +104,11 @@ def delete(session: Session, run_id: int) -> None:
     needing = select(Run.id).join(Need).where(Need.needed_id == run_id, Run.status.in_(UNFINISHED))
     if other := session.scalar(needing):
         raise ConflictError(f"Run {other} needs run {run_id}. Cancel it, or let it finish.")
+    for user in session.scalars(select(Sweep).filter_by(status="running")).all():
+        if run_id in user.plan.needed_runs():
+            raise ConflictError(f"Sweep {user.id} needs run {run_id}. Cancel it, or let it finish.")
+    if sweep:
+        trials.remember(session, sweep, run_id)
     if run.status == "succeeded":
         standings.withdraw(session, run)
     session.delete(run)

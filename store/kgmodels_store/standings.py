@@ -39,7 +39,7 @@ def enter(session: Session, run: Run, test: "Evaluation | None") -> None:
             model=run.model,
             seed=run.config["seed"],
             seed_group=group,
-            training_seconds=run.training_seconds,
+            training_seconds=run.total_seconds,
             parameter_count=run.parameter_count or 0,
             valid_mrr=valid["filtered"]["both"]["mrr"] if valid else MISSING,
             **figures,

@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from operator import attrgetter
 
 from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
-from kgmodels_store import queue, revision, runs
+from kgmodels_store import queue, revision, runs, trials
 from kgmodels_store.clock import Now
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.paging import Window, page
 from kgmodels_store.queue import Receipt
-from kgmodels_store.tables import UNFINISHED, Run, Sweep
+from kgmodels_store.tables import UNFINISHED, Run, Sweep, SweepStatus
 
 NewTrial = tuple[Run, list[int]]
-"""A run to queue, and the runs that it is built from."""
+"""A run to queue, with its number, and the runs that it is built from."""
 
 
 def submit(
@@ -27,6 +28,7 @@ def submit(
     """Store `sweep` with its first trials, or return what an earlier try of the request made."""
     if earlier := queue.admit(session, sweep, receipt):
         return earlier
+    queue.check_needs(session, sweep, sweep.plan.needed_runs())
     session.add(sweep)
     session.flush()
     _add_trials(session, sweep, first, max_length)
@@ -36,11 +38,14 @@ def submit(
 def advance(session: Session, seen: Sweep, made: Sequence[NewTrial], max_length: int) -> int:
     """Add `made`, or with none bring the sweep to its end. Returns how many trials were added.
 
-    `seen` is the sweep as it was read before. If it has moved on since, nothing is done.
+    `seen` is the sweep as it was read before, running. If it has moved on since, nothing is done.
     """
     sweep = get(session, seen.id, lock=True)
-    if (sweep.status, sweep.proposed, sweep.trials) != ("running", seen.proposed, seen.trials):
+    state = attrgetter("status", "proposed", "trials", "resumed_at")
+    if state(sweep) != state(seen):
         return 0
+    if _locked_trials(session, sweep, Run.trial.in_([run.trial for run, _ in made])):
+        return 0  # Another process has made the same deleted trial again.
     _add_trials(session, sweep, made, max_length)
     if not made:
         _finish(session, sweep)
@@ -49,8 +54,8 @@ def advance(session: Session, seen: Sweep, made: Sequence[NewTrial], max_length:
 
 def fail(session: Session, sweep_id: int, reason: str) -> None:
     revision.lock(session)
-    ended = update(Sweep).filter_by(id=sweep_id, status="running")
-    session.execute(ended.values(status="failed", error=reason, finished_at=Now()))
+    if sweep := session.scalar(select(Sweep).filter_by(id=sweep_id, status="running")):
+        _stop(session, sweep, "failed", reason)
 
 
 def get(session: Session, sweep_id: int, *, lock: bool = False) -> Sweep:
@@ -78,10 +83,8 @@ def started_at(session: Session, sweep_id: int) -> float | None:
 
 
 def time_used(session: Session, sweep: Sweep) -> float:
-    """The share of its time budget that has passed; 0 if it has none."""
-    if not sweep.plan.seconds or not (began := started_at(session, sweep.id)):
-        return 0.0
-    return (session.scalars(select(Now())).one() - began) / sweep.plan.seconds
+    """The share of its time budget that it has run for; 0 if it has none."""
+    return _seconds_used(session, sweep) / sweep.plan.seconds if sweep.plan.seconds else 0.0
 
 
 def cancel(session: Session, sweep_id: int) -> Sweep:
@@ -92,7 +95,7 @@ def cancel(session: Session, sweep_id: int) -> Sweep:
             f"Sweep {sweep_id} has already {sweep.status}; there is nothing to cancel."
         )
     if sweep.status == "running":
-        sweep.status, sweep.finished_at = "cancelled", Now()
+        _stop(session, sweep, "cancelled")
     for run in _locked_trials(session, sweep, Run.status.in_(UNFINISHED)):
         runs.cancel(session, run.id)
     return sweep
@@ -104,10 +107,13 @@ def resume(session: Session, sweep_id: int, max_length: int) -> Sweep:
     if sweep.status == "succeeded":
         raise ConflictError(f"Sweep {sweep_id} has succeeded. To try more, start another.")
     if sweep.status != "running":
+        if trials.statuses(session, sweep_id).total() < sweep.trials:
+            queue.check_needs(session, sweep, sweep.plan.needed_runs())
         stopped = Run.status.in_(("running", "cancelled", sweep.status))
         for run in _locked_trials(session, sweep, stopped, ~Run.pruned):
             queue.resume(session, run.id, max_length)
         sweep.status, sweep.error, sweep.finished_at = "running", None, None
+        sweep.resumed_at = Now()
     return sweep
 
 
@@ -116,17 +122,17 @@ def delete(session: Session, sweep_id: int, *, with_runs: bool) -> None:
     sweep = get(session, sweep_id, lock=True)
     if sweep.status == "running":
         raise ConflictError(f"Sweep {sweep_id} is running. Cancel it before deleting it.")
-    for run in _locked_trials(session, sweep) if with_runs else ():
-        runs.delete(session, run.id)
+    doomed = _locked_trials(session, sweep) if with_runs else ()
     freed = update(Run).filter_by(sweep_id=sweep_id)
     session.execute(freed.values(sweep_id=None, trial=None, prunable=False))
+    for run in doomed:
+        runs.delete(session, run.id)
     session.delete(sweep)
 
 
 def _add_trials(session: Session, sweep: Sweep, made: Sequence[NewTrial], max_length: int) -> None:
     for run, needs in made:
-        sweep.proposed += 1
-        run.sweep_id, run.trial = sweep.id, sweep.proposed
+        run.sweep_id, sweep.proposed = sweep.id, max(sweep.proposed, run.trial or 0)
         queue.submit(session, run, needs, None, max_length)
 
 
@@ -135,18 +141,34 @@ def _finish(session: Session, sweep: Sweep) -> None:
     made, repeats = _locked_trials(session, sweep), sweep.plan.repeats
     if time_used(session, sweep) >= 1:
         # What was queued ahead is withdrawn, but for the other seeds of what has begun.
-        begun = max(run.trial or 0 for run in made if run.attempt)
-        sweep.proposed = math.ceil(begun / repeats) * repeats
+        begun = [run.trial or 0 for run in made if run.attempt]
+        last = max([*begun, *map(int, sweep.deleted_trials)])
+        sweep.proposed = math.ceil(last / repeats) * repeats
         for run in _locked_trials(session, sweep, Run.trial > sweep.proposed):
             session.delete(run)
         made = _locked_trials(session, sweep)
     sweep.trials = sweep.proposed
     ends = {run.status for run in made}
-    if ends.isdisjoint(UNFINISHED):
-        sweep.status, sweep.finished_at = "succeeded", Now()
-        if "succeeded" not in ends:
-            causes = (f" Trial {run.trial}: {run.error}" for run in made if run.error)
-            sweep.status, sweep.error = "failed", f"No trial succeeded.{next(causes, '')}"
+    if not ends.isdisjoint(UNFINISHED):
+        return
+    if "succeeded" in ends:
+        _stop(session, sweep, "succeeded")
+    else:
+        causes = (f" Trial {run.trial}: {run.error}" for run in made if run.error)
+        _stop(session, sweep, "failed", f"No trial succeeded.{next(causes, '')}")
+
+
+def _stop(session: Session, sweep: Sweep, status: SweepStatus, error: str | None = None) -> None:
+    sweep.seconds_used = _seconds_used(session, sweep)
+    sweep.status, sweep.error, sweep.finished_at = status, error, Now()
+
+
+def _seconds_used(session: Session, sweep: Sweep) -> float:
+    """The clock starts with the first trial, and stands still while the sweep is stopped."""
+    if sweep.status != "running" or not (began := started_at(session, sweep.id)):
+        return sweep.seconds_used
+    now = session.scalars(select(Now())).one()
+    return sweep.seconds_used + now - max(began, sweep.resumed_at or began)
 
 
 def _locked_trials(session: Session, sweep: Sweep, *which: ColumnElement[bool]) -> Sequence[Run]:

@@ -4,14 +4,27 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fastapi.testclient import TestClient
+from sqlalchemy import update
 
 from kgmodels import load_graph
 from kgmodels_api import sweep_scheduler
 from kgmodels_api.app import create_app
 from kgmodels_api.services import Services
-from kgmodels_store import curves, datasets, discoveries, leases, runs, trials, workers
+from kgmodels_store import (
+    curves,
+    datasets,
+    discoveries,
+    leases,
+    queue,
+    revision,
+    runs,
+    standings,
+    sweeps,
+    trials,
+    workers,
+)
 from kgmodels_store.settings import Settings
-from kgmodels_store.tables import Discovery
+from kgmodels_store.tables import Discovery, Run, Sweep
 from tests.support.graphs import small_triples
 from tests.support.service import ok, refusal
 
@@ -30,7 +43,7 @@ class Bench:
         return f"/api/sweeps/{ok(self.ask(**plan))['id']}"
 
     def get(self, path, **params):
-        return ok(self.http.get(path, params={"limit": 1000, **params}))
+        return ok(self.http.get(path, params=params))
 
     def claim(self):
         sweep_scheduler.schedule(self.services)
@@ -45,10 +58,32 @@ class Bench:
 
     def succeed(self, lease, mrr_of=lambda config: 0.5):
         with self.database.write() as session:
+            revision.lock(session)
             run = lease.hold(session)
             sides = dict.fromkeys(("both", "head", "tail"), FIGURES | {"mrr": mrr_of(run.config)})
             run.metrics = {key: {"filtered": sides, "raw": sides} for key in ("valid", "test")}
+            standings.enter(session, run, None)
             leases.end_attempt(session, run, "succeeded")
+
+    def trained(self, seconds=1, path="/api/runs", **asked):
+        """A single run's id. `seconds` is what the worker's clock reads at its end."""
+        body = {"dataset": "ring", "model": "complex", **asked} if path == "/api/runs" else asked
+        ok(self.http.post(path, json=body))
+        lease = self.claim()
+        with self.database.write() as session:
+            lease.hold(session).training_seconds = seconds
+        self.succeed(lease)
+        return lease.run_id
+
+    def prune(self, lease, mrr, epoch):
+        self.train(lease, mrr, epoch)
+        with self.database.write() as session:
+            run = lease.hold(session)
+            run.pruned = True
+            leases.end_attempt(session, run, "cancelled")
+
+    def config(self, lease):
+        return self.get(f"/api/runs/{lease.run_id}")["config"]
 
     def work_off(self, mrr_of=lambda config: 0.5):
         while lease := self.claim():
@@ -165,8 +200,8 @@ def test_a_cancelled_sweep_makes_nothing_more_until_it_is_resumed(bench):
     path = bench.start(trials=5, tags=["mine"])
     bench.succeed(bench.claim())
     running = bench.claim()
-    for held in ("/api/runs/1", path, "/api/datasets/ring"):
-        assert "Cancel" in refusal(bench.http.delete(held, params={"with_runs": True}), 409)
+    for held in ("/api/runs/1", f"{path}?with_runs=true", "/api/datasets/ring?with_runs=true"):
+        assert "Cancel" in refusal(bench.http.delete(held), 409)
     assert ok(bench.http.post(f"{path}/cancel"))["status"] == "cancelled"
     assert running.should_stop()
     running.release()
@@ -216,3 +251,144 @@ def test_a_worker_with_a_discovery_is_not_idle(bench):
     assert (worker["run_id"], worker["discovery_id"]) == (None, lease.id)
     single = ok(bench.http.post("/api/runs", json={"dataset": "ring", "config": {"dim": 4}}))
     assert "1 busy" in single["waiting_for"]
+
+
+def test_tpe_follows_finished_trials_however_high_the_curves_of_pruned_ones(bench):
+    path = bench.start(config={"epochs": 30}, space={"dropout": {"low": 0, "high": 0.8}}, trials=24)
+    while lease := bench.claim():
+        if (dropout := bench.config(lease)["dropout"]) < 0.4:
+            bench.succeed(lease, lambda config: 0.3 - config["dropout"] / 10)
+        else:
+            bench.prune(lease, 0.3 + dropout / 10, epoch=5)  # On a lucky sample of the triples.
+    chosen = bench.get(f"{path}/trials")["items"][14:]
+    assert sum(trial["pruned"] for trial in chosen) <= 2
+
+
+def test_importance_sets_a_pruned_trial_beside_finished_ones_by_where_it_was_heading(bench):
+    space = {"dim": [4, 8, 12, 16]}
+    models = ["complex", "distmult"]
+    path = bench.start(model=models, config={"epochs": 30}, space=space, sampler="grid")
+    for final in (0.5, 0.4):
+        for lag in (0, 0.001, 0.002, 0.003):
+            lease = bench.claim()
+            if lag > 0.001:
+                bench.prune(lease, (final - lag) / 5, epoch=5)
+            else:
+                bench.train(lease, (final - lag) / 5, epoch=5)
+                bench.succeed(lease, lambda _, mrr=final - lag: mrr)
+    shares = {each["setting"]: each["share"] for each in bench.get(f"{path}/importance")["items"]}
+    assert shares == pytest.approx({"model": 1, "dim": 0}, abs=0.001)
+
+
+def test_deleting_a_seed_changes_no_mean_and_no_order(bench):
+    path = bench.start(sampler="grid", space={"dim": [4, 8]}, seeds=3)
+    mrrs = {4: [0.9, 0.4, 0.2], 8: [0.1, 0.6, 0.65]}
+    bench.work_off(lambda config: mrrs[config["dim"]][config["seed"]])
+    best, second = bench.get(f"{path}/configurations")["items"]
+    assert (best["params"], best["runs"]) == ({"dim": 4}, [1, 2, 3])
+    for luckiest_and_unluckiest in (1, 4):
+        ok(bench.http.delete(f"/api/runs/{luckiest_and_unluckiest}"))
+    sweep = bench.get(path)
+    assert sweep["best"] == best | {"runs": [2, 3], "deleted_runs": 1}
+    assert (sweep["progress"], sweep["counts"]["succeeded"]) == (1, 4)
+    assert [trial["id"] for trial in bench.get(f"{path}/trials")["items"]] == [2, 3, 5, 6]
+    for run_id in (2, 3):
+        ok(bench.http.delete(f"/api/runs/{run_id}"))
+    assert bench.get(path)["best"] == second | {"runs": [6, 5], "deleted_runs": 1}
+
+
+@pytest.mark.parametrize("is_remembered", [True, False], ids=["now", "before the upgrade"])
+def test_deleted_trials_are_made_again_once_when_their_sweep_is_resumed(bench, is_remembered):
+    path = bench.start(sampler="grid", space={"dim": [4, 8, 12]}, seeds=2)
+    for _ in range(4):
+        bench.succeed(bench.claim())
+    ok(bench.http.post(f"{path}/cancel"))
+    for run_id in (1, 2, 4, 6):
+        ok(bench.http.delete(f"/api/runs/{run_id}"))
+    if not is_remembered:
+        with bench.database.write() as session:
+            session.execute(update(Sweep).values(deleted_trials={}))
+    ok(bench.http.post(f"{path}/resume"))
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: bench.work_off(), range(3)))
+    bench.work_off()
+    made = bench.get(f"{path}/trials")["items"]
+    assert [(t["params"]["dim"], t["seed"], t["status"]) for t in made] == [
+        (dim, seed, "succeeded") for dim in (4, 8, 12) for seed in (0, 1)
+    ]
+    sweep = bench.get(path)
+    assert (sweep["status"], sweep["best"]["deleted_runs"]) == ("succeeded", 0)
+
+
+def test_no_run_can_be_deleted_from_under_a_sweep_that_will_build_on_it(bench):
+    earlier = bench.start(seeds=1)
+    bench.work_off()
+    trial, first, second = 1, bench.trained(), bench.trained()
+    plan = {"model": "ensemble", "sampler": "grid"}
+    for route in ("/api/sweeps", "/api/sweeps/preview"):
+        body = {"dataset": "ring", **plan, "space": {"members": [[first, second], [first, 99]]}}
+        assert "run 99" in refusal(bench.http.post(route, json=body), 422)
+
+    path = bench.start(**plan, space={"members": [[first, second], [first, trial]]})
+    for held in ("/api/runs/1", f"{earlier}?with_runs=true", "/api/datasets/ring?with_runs=true"):
+        assert "Cancel" in refusal(bench.http.delete(held), 409)
+    ok(bench.http.post(f"{path}/cancel"))
+    ok(bench.http.delete(earlier, params={"with_runs": True}))
+    assert f"needs run {trial}" in refusal(bench.http.post(f"{path}/resume"), 422)
+    assert bench.get(path)["status"] == "cancelled"
+
+    path = bench.start(model="evidence", config={"base_run": second}, trials=2)
+    bench.succeed(leases.claim(bench.database, "one", has_gpu=False, seconds=3600))
+    assert "Sweep 3 needs" in refusal(bench.http.delete(f"/api/runs/{second}"), 409)
+    bench.work_off()
+    assert bench.get(path)["counts"]["succeeded"] == 2
+    ok(bench.http.delete(f"/api/runs/{second}"))
+
+
+@pytest.mark.parametrize("stopped", ["cancelled", "failed"])
+def test_the_time_budget_stands_still_while_a_sweep_is_stopped(bench, stopped):
+    def let_pass(seconds):
+        with bench.database.write() as session:
+            session.execute(update(Run).values(started_at=Run.started_at - seconds))
+            session.execute(update(Sweep).values(resumed_at=Sweep.resumed_at - seconds))
+
+    path = bench.start(seconds=1000, sampler="random")
+    for share in (0.3, 0.6, 0.9):
+        bench.succeed(bench.claim())
+        let_pass(300)
+        if stopped == "cancelled":
+            ok(bench.http.post(f"{path}/cancel"))
+        else:
+            with bench.database.write() as session:
+                sweeps.fail(session, 1, "Its model is not installed.")
+        let_pass(5000)
+        assert ok(bench.http.post(f"{path}/resume"))["progress"] == pytest.approx(share, abs=0.03)
+    let_pass(100)
+    bench.work_off()
+    sweep = bench.get(path)
+    assert (sweep["status"], sweep["trials"]) == ("succeeded", 3)
+
+
+def test_training_time_counts_each_run_that_went_into_a_model_once_even_if_deleted(bench):
+    base, other = bench.trained(100), bench.trained(20)
+    longer = bench.trained(150, f"/api/runs/{base}/extend", epochs=999)
+    reranked = bench.trained(7, model="evidence", config={"base_run": base})
+    pair = bench.trained(1, model="ensemble", config={"members": [base, other]})
+    ok(bench.http.delete(f"/api/runs/{base}"))
+    every = bench.trained(2, model="ensemble", config={"members": [longer, reranked, other]})
+    ok(bench.http.delete(f"/api/runs/{other}"))
+
+    expected = {reranked: 107, pair: 121, longer: 150, every: 179}
+    shown = [bench.get(f"/api/runs/{run_id}") for run_id in expected]
+    assert {run["id"]: run["training_seconds"] for run in shown} == expected
+    assert [run["inherited_seconds"] for run in shown] == [100, 120, 0, 177]
+    for grouped in (False, True):
+        view = {"dataset": "ring", "sort": "training_seconds", "group_seeds": grouped}
+        board = bench.get("/api/leaderboard", **view)["items"]
+        assert [(line["id"], line["training_seconds"]) for line in board] == [*expected.items()]
+
+    with bench.database.write() as session:  # The route would load the weights, to check them.
+        warm = Run(dataset_id=1, model="complex", recipe="", overrides={}, config={})
+        warm.start_from = longer
+        queue.submit(session, warm, [], None, 9)
+    assert bench.get(f"/api/runs/{warm.id}")["inherited_seconds"] == 150

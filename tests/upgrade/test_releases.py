@@ -74,9 +74,24 @@ def test_exported_models_answer_and_rank_as_before(release):
         assert_kept(model.evaluate("test").metrics["filtered"]["both"], mrr, name, **AFTER_TRAINING)
 
 
+def add_inherited_times(records):
+    """Schema 0003 left the runs that a run is built on out of its training time."""
+    runs = {run["id"]: run for run in records.values() if "overrides" in run}
+    lines = {line["id"]: line for line in records["/api/leaderboard?dataset=countries@1"]["items"]}
+    for run_id, run in runs.items():
+        config = run["config"]
+        parents = filter(
+            None, [run["start_from"], config.get("base_run"), *config.get("members", ())]
+        )
+        if "inherited_seconds" not in run:
+            run["training_seconds"] += sum(runs[parent]["training_seconds"] for parent in parents)
+            lines.get(run_id, {})["training_seconds"] = run["training_seconds"]
+
+
 def test_every_record_is_kept(upgraded):
     service, recorded = upgraded
     records = recorded["records"]
+    add_inherited_times(records)
     # For these, a newer version's run was answering, and now has the alias.
     for version in ("countries@1", "replaced@1"):
         records[f"/api/runs/{recorded['answering_runs'][version]}"]["aliases"].remove("champion")

@@ -38,7 +38,7 @@ class Entry(BaseModel):
     interval: Interval | None = Field(description="95% interval of one run's test MRR.")
     group: SeedGroup | None = Field(description="Set where two or more seeds are averaged.")
     parameter_count: int
-    training_seconds: float
+    training_seconds: float = Field(description="Includes the runs that it is built on.")
     device_name: str
     tags: list[str]
     notes: str
@@ -68,7 +68,7 @@ class Entry(BaseModel):
             interval=interval,
             group=group,
             parameter_count=standing.parameter_count,
-            training_seconds=fmean(run.training_seconds for run in runs),
+            training_seconds=fmean(run.total_seconds for run in runs),
             device_name=", ".join(sorted({run.device_name for run in runs if run.device_name})),
             tags=sorted({tag.name for run in runs for tag in run.tags}),
             notes="\n".join(run.notes for run in runs if run.notes),

@@ -46,7 +46,7 @@ def submit_sweep(
         trials=search.trial_count(),
         proposed=0,
     )
-    first = sweep_scheduler.next_trials(row, search, outcomes=[])
+    first = sweep_scheduler.next_trials(row, search, made=[])
     with services.database.write() as session:
         limit = services.settings.max_queue_length
         sweep = show(session, sweeps.submit(session, row, first, receipt, limit))
@@ -57,7 +57,9 @@ def submit_sweep(
 @router.post("/preview")
 def preview_sweep(services: Shared, asked: SweepSubmission) -> SweepPreview:
     """What this request would search, or why it would be refused. Nothing is started."""
-    _, search = _prepare(services, asked)
+    dataset_id, search = _prepare(services, asked)
+    with services.database.read() as session:
+        queue.check_needs(session, tables.Sweep(dataset_id=dataset_id), search.plan.needed_runs())
     return SweepPreview(spaces=dict(search.spaces), trials=search.trial_count())
 
 
@@ -80,7 +82,7 @@ def get_sweep(services: Shared, id: IdPath) -> Sweep:
 def list_trials(services: Shared, id: IdPath, window: Paging) -> Page[Trial]:
     """In the order of their numbers."""
     with services.database.read() as session:
-        made = trials.read(session, sweeps.get(session, id))
+        made = [t for t in trials.read(session, sweeps.get(session, id)) if not t.deleted]
     return Page(items=list(map(Trial.model_validate, window.of(made))), total=len(made))
 
 
@@ -88,7 +90,8 @@ def list_trials(services: Shared, id: IdPath, window: Paging) -> Page[Trial]:
 def list_configurations(services: Shared, id: IdPath, window: Paging) -> Page[Configuration]:
     """Those with a succeeded trial, best mean validation MRR first."""
     with services.database.read() as session:
-        best = ranked(trials.by_configuration(session, sweeps.get(session, id)))
+        sweep = sweeps.get(session, id)
+        best = ranked(sweep, trials.read(session, sweep))
     return Page(items=list(map(Configuration.of, window.of(best))), total=len(best))
 
 
@@ -97,7 +100,7 @@ def get_importance(services: Shared, id: IdPath) -> Page[Importance]:
     """Which settings set the best trials apart, most first. Empty until six have ended."""
     with services.database.read() as session:
         sweep = sweeps.get(session, id)
-        outcomes = sweep_scheduler.outcomes_of(session, sweep)
+        outcomes = sweep_scheduler.outcomes_of(sweep, trials.extrapolated(session, sweep))
     shares = importances(sweep.spaces, outcomes)
     items = [Importance(setting=name, share=share) for name, share in shares.items()]
     return Page(items=items, total=len(items))
@@ -112,7 +115,7 @@ def cancel_sweep(services: Shared, id: IdPath) -> Sweep:
 
 @router.post("/{id}/resume")
 def resume_sweep(services: Shared, id: IdPath) -> Sweep:
-    """Go on with a cancelled or failed sweep. Its interrupted trials come first."""
+    """Go on with a cancelled or failed sweep. Its interrupted and deleted trials come first."""
     with services.database.write() as session:
         sweep = show(session, sweeps.resume(session, id, services.settings.max_queue_length))
     services.broker.wake(needs_gpu=sweep.device == "cuda")

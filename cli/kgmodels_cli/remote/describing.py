@@ -66,6 +66,9 @@ def run(run: "Run") -> Iterator[str]:
             "parameters": run.parameter_count and f"{run.parameter_count:,}",
             "device": run.device_name,
             "training": f"{run.training_seconds:.1f} s",
+            "of which inherited": f"{run.inherited_seconds:.1f} s"
+            if run.inherited_seconds
+            else None,
             "extends": run.extends,
             "started from": run.start_from,
             "sweep": run.sweep_id,
@@ -85,6 +88,7 @@ def sweep(client: "Client", sweep: "Sweep") -> Iterator[str]:
     yield from table(
         {
             "runs": found.runs,
+            "deleted": found.deleted_runs or None,
             "model": found.model,
             **{n: float(f"{v:.4g}") if type(v) is float else v for n, v in found.params.items()},
             "valid MRR": figure(found.valid_mrr, found.valid_mrr_deviation),

@@ -62,6 +62,8 @@ class Run(Record):
     metrics: dict[HeldOut, Metrics] | None
     best_epoch: int | None
     training_seconds: float
+    inherited_seconds: float
+    """The part of `training_seconds` that went into the runs that this one is built on."""
     parameter_count: int | None
     device_name: str | None
     versions: dict[str, str] | None

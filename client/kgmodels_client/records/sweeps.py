@@ -49,6 +49,8 @@ class Configuration(Record):
     model: str
     params: dict[str, Any]
     runs: list[int]
+    deleted_runs: int
+    """Seeds that count in the figures, but whose run is gone."""
     valid_mrr: float | None
     valid_mrr_deviation: float | None
     test: Figures | None

@@ -1,6 +1,7 @@
 from typing import Literal
 
 from sqlalchemy import ForeignKey, Index, Text, false, text
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id, Json, RunKey
@@ -63,6 +64,11 @@ class Run(Base):
     progress: Mapped[float] = mapped_column(default=0.0)
     best_epoch: Mapped[int | None]
     training_seconds: Mapped[float] = mapped_column(default=0.0)
+    """By the worker's clock, which an extension takes over from the run that it extends."""
+    inherited_seconds: Mapped[float] = mapped_column(server_default="0")
+    """What else the runs that it is built on took to train."""
+    ancestor_seconds: Mapped[Json] = mapped_column(server_default="{}", deferred=True)
+    """By id, the time that each of them added. It outlasts them, to count a shared one once."""
     parameter_count: Mapped[Count | None]
     device_name: Mapped[str | None]
     versions: Mapped[Json | None]
@@ -84,6 +90,11 @@ class Run(Base):
     tags: Mapped[list["Tag"]] = relationship(
         lazy="selectin", cascade="all, delete-orphan", order_by="Tag.name"
     )
+
+    @hybrid_property
+    def total_seconds(self) -> float:
+        """The training time that users see: all that it took to make this model."""
+        return self.training_seconds + self.inherited_seconds
 
 
 class Tag(Base):

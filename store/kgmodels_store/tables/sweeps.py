@@ -6,7 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.spaces import Space
-from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Created, Id, JsonList, Validated
+from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Created, Id, Json, JsonList, Validated
 from kgmodels_store.tables.datasets import Dataset
 from kgmodels_store.tables.runs import DeviceWish
 
@@ -14,7 +14,7 @@ SweepStatus = Literal["running", "succeeded", "failed", "cancelled"]
 
 
 class Sweep(Base):
-    """A search over settings. Its trials are the runs that carry its id, and its only memory."""
+    """A search over settings. Its trials are the runs that carry its id."""
 
     __tablename__ = "sweeps"
     __table_args__ = NEVER_REUSE_IDS
@@ -36,6 +36,11 @@ class Sweep(Base):
     trials: Mapped[int]
     """How many to make. Lowered to `proposed` when the time or the space runs out."""
     proposed: Mapped[int] = mapped_column(default=0)
+    deleted_trials: Mapped[Json] = mapped_column(server_default="{}")
+    """By number, what each deleted trial had tried and scored. The run is gone, not its result."""
+    seconds_used: Mapped[float] = mapped_column(server_default="0")
+    """Of its time budget, when it last stopped."""
+    resumed_at: Mapped[float | None]
     error: Mapped[str | None]
     created_at: Mapped[Created]
     finished_at: Mapped[float | None]
