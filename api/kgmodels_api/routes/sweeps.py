@@ -96,14 +96,14 @@ def list_configurations(services: Shared, id: IdPath, window: Paging) -> Page[Co
 
 
 @router.get("/{id}/importance")
-def get_importance(services: Shared, id: IdPath) -> Page[Importance]:
+def get_importance(services: Shared, id: IdPath, window: Paging) -> Page[Importance]:
     """Which settings set the best trials apart, most first. Empty until six have ended."""
     with services.database.read() as session:
         sweep = sweeps.get(session, id)
         outcomes = sweep_scheduler.outcomes_of(sweep, trials.extrapolated(session, sweep))
     shares = importances(sweep.spaces, outcomes)
     items = [Importance(setting=name, share=share) for name, share in shares.items()]
-    return Page(items=items, total=len(items))
+    return Page(items=list(window.of(items)), total=len(items))
 
 
 @router.post("/{id}/cancel")
