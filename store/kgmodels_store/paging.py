@@ -13,8 +13,8 @@ class Window:
     limit: int
     offset: int = 0
 
-    def of(self, items: Sequence[T]) -> Sequence[T]:
-        return items[self.offset : self.offset + self.limit]
+    def of(self, items: Sequence[T]) -> list[T]:
+        return list(items[self.offset : self.offset + self.limit])
 
 
 def page(session: Session, query: Select[T], window: Window) -> tuple[Sequence[T], int]:

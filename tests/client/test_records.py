@@ -65,3 +65,10 @@ def test_the_client_has_every_route_and_no_other(description):
     used = set(re.findall(r'"(/(?:api/|predict)[^"]*)"', source))
     offered = {re.sub(r"{\w+}", "{}", path) for path in description["paths"]}
     assert used == offered - NOT_FOR_RESEARCHERS - ONLY_FOR_THE_BROWSER
+
+
+def test_every_list_takes_the_paging_that_the_client_sends(description):
+    for path, operations in description["paths"].items():
+        get = operations.get("get")
+        if get and "/Page_" in str(get["responses"]["200"]) and not path.endswith("/log"):
+            assert {"limit", "offset"} <= {part["name"] for part in get["parameters"]}, path

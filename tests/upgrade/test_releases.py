@@ -95,6 +95,7 @@ def test_every_record_is_kept(upgraded):
     # For these, a newer version's run was answering, and now has the alias.
     for version in ("countries@1", "replaced@1"):
         records[f"/api/runs/{recorded['answering_runs'][version]}"]["aliases"].remove("champion")
+    records[f"/api/runs/{recorded['answering_runs']['countries']}"]["aliases"] = ["champion"]
     for entry in records["/api/leaderboard?dataset=countries@1"]["items"]:
         entry["champion"] = False
     for record in records.values():

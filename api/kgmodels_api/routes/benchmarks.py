@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from kgmodels.graph.benchmarks import BENCHMARKS, load_benchmark
 from kgmodels_api.dataset_view import Dataset
-from kgmodels_api.deps import Page, Shared
+from kgmodels_api.deps import Page, Paging, Shared
 from kgmodels_store import datasets
 from kgmodels_store.errors import NotFoundError
 
@@ -19,11 +19,11 @@ class NamedBenchmark(BaseModel):
 
 
 @router.get("")
-def list_benchmarks() -> Page[NamedBenchmark]:
+def list_benchmarks(window: Paging) -> Page[NamedBenchmark]:
     items = [
         NamedBenchmark(name=name, title=b.title, credit=b.credit) for name, b in BENCHMARKS.items()
     ]
-    return Page(items=items, total=len(items))
+    return Page(items=window.of(items), total=len(items))
 
 
 @router.post("/{name}", status_code=201)

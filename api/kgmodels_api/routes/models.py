@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from kgmodels.catalogue import DEFAULT_MODEL, catalogue, resolve_config
 from kgmodels.errors import ConfigError
-from kgmodels_api.deps import DatasetQuery, Page, Shared
+from kgmodels_api.deps import DatasetQuery, Page, Paging, Shared
 from kgmodels_api.references import with_run_ids
 from kgmodels_store import datasets
 
@@ -29,8 +29,8 @@ class Model(BaseModel):
 
 
 @router.get("")
-def list_models() -> Page[Model]:
-    return Page(items=_models(), total=len(_models()))
+def list_models(window: Paging) -> Page[Model]:
+    return Page(items=window.of(_models()), total=len(_models()))
 
 
 @router.get("/{model}/recipes/{recipe}")
