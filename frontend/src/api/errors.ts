@@ -10,6 +10,11 @@ export class ApiError extends Error {
   ) {
     super(message);
   }
+
+  /** The service said no. After any other failure, it may still have done what was asked. */
+  get isRefusal() {
+    return this.status >= 400 && this.status < 500;
+  }
 }
 
 export const unreachable = () =>

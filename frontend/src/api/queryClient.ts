@@ -12,7 +12,8 @@ export const queryClient: QueryClient = new QueryClient({
     mutations: { networkMode: "always" },
   },
   mutationCache: new MutationCache({
-    onSuccess: (_data, _variables, _result, mutation) => {
+    // A failure too may have changed something, or may mean that the page is out of date.
+    onSettled: (_data, _error, _variables, _result, mutation) => {
       if (!mutation.meta?.refreshesItself) void queryClient.invalidateQueries();
     },
     onError: (error, _variables, _result, mutation) => {

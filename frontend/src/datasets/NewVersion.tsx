@@ -2,6 +2,7 @@ import { Button, FileInput, Modal, Stack, TagsInput, Text, TextInput } from "@ma
 import { useDisclosure } from "@mantine/hooks";
 import { FilePlus } from "lucide-react";
 import { useState } from "react";
+import { http } from "../api/client";
 import { Action } from "../ui/Action";
 import { type Dataset, datasetName } from "./dataset";
 import { type Fields, useUpload } from "./upload";
@@ -16,7 +17,11 @@ const NAMES = { remove_entities: "Entities to remove", remove_relations: "Relati
 export function NewVersion({ dataset }: { dataset: Dataset }) {
   const [open, dialog] = useDisclosure();
   const [fields, setFields] = useState<Fields>({});
-  const { upload, status } = useUpload(`/api/datasets/${dataset.id}/versions`);
+  const { upload, status } = useUpload(`/api/datasets/${dataset.id}/versions`, async () => {
+    const params = { path: { dataset: dataset.name } };
+    const { data } = await http.GET("/api/datasets/{dataset}", { params });
+    return data?.parent_version === dataset.version ? data : undefined;
+  });
   const set = (name: string) => (value: Fields[string]) => setFields({ ...fields, [name]: value });
   return (
     <>
@@ -60,7 +65,7 @@ export function NewVersion({ dataset }: { dataset: Dataset }) {
           <Button
             disabled={!Object.values(fields).flat().some(Boolean)}
             loading={upload.isPending}
-            onClick={() => upload.mutate(fields)}
+            onClick={() => upload.start(fields)}
           >
             Make version
           </Button>

@@ -3,6 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Schemas } from "../api/client";
+import { identify } from "../api/useCreation";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
 import { BenchmarkMenu } from "./BenchmarkMenu";
@@ -27,9 +28,8 @@ export function UploadForm() {
 
   const files = Object.fromEntries(chosen.map(({ role, file }) => [role, file]));
   const [settledColumns] = useDebouncedValue(columns, 600);
-  const identity = chosen.map(({ role, file }) => [role, file.name, file.size, file.lastModified]);
   const preview = useQuery({
-    queryKey: ["preview", identity, settledColumns, holdOut],
+    queryKey: ["preview", identify(files), settledColumns, holdOut],
     queryFn: () =>
       postForm<Schemas["Preview"]>("/api/datasets/preview", {
         ...files,
@@ -57,7 +57,7 @@ export function UploadForm() {
         <form
           onSubmit={(event) => {
             event.preventDefault();
-            upload.mutate({ name, ...files, columns, hold_out: holdOut });
+            upload.start({ name, ...files, columns, hold_out: holdOut, reuse: "true" });
           }}
         >
           <Stack gap="sm">

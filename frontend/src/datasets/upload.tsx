@@ -1,9 +1,10 @@
 import { Progress, Stack } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { notifications } from "@mantine/notifications";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { refusal, unreachable } from "../api/errors";
 import { authorization } from "../api/session";
+import { useCreation } from "../api/useCreation";
 import { Failure } from "../ui/states";
 import { Aside } from "../ui/text";
 import type { Dataset } from "./dataset";
@@ -37,14 +38,21 @@ export function postForm<Answer>(
 }
 
 /** Sends files that become a dataset, then opens its page. `status` shows progress or failure. */
-export function useUpload(path: string) {
+export function useUpload(path: string, newest?: () => Promise<Dataset | undefined>) {
   const navigate = useNavigate();
   const [sent, setSent] = useState(0);
-  const upload = useMutation({
-    mutationFn: (fields: Fields) => postForm<Dataset>(path, fields, setSent),
-    meta: { showsErrors: true },
-    onMutate: () => setSent(0),
-    onSuccess: ({ id }) => navigate(`/datasets/${id}`),
+  const upload = useCreation({
+    send: (fields: Fields) => {
+      setSent(0);
+      return postForm<Dataset>(path, fields, setSent);
+    },
+    newest,
+    onMade: ({ id, version }, found) => {
+      const message = `Version ${version} was made after your first try, so nothing was sent again. Check that it holds your changes.`;
+      if (found) notifications.show({ message, autoClose: false });
+      navigate(`/datasets/${id}`);
+    },
+    showsErrors: true,
   });
   const status = upload.isPending ? (
     <Stack gap={4}>

@@ -12,6 +12,7 @@ import { labelled } from "../ui/Choice";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../ui/useUrlState";
 import { Findings } from "./Findings";
+import { useNewSearch } from "./useNewSearch";
 
 const DEFAULTS = { dataset: "", run: "", search: "", page: "1" };
 const CANDIDATES = labelled({ seen: "Seen with the relation", all: "All entities" });
@@ -46,9 +47,7 @@ function Searches({ dataset, runs }: { dataset: Dataset; runs: Schemas["Entry"][
     { params },
     { refetchInterval: ({ state }) => Boolean(state.data?.items.some(isLive)) && LIVE },
   );
-  const start = api.useMutation("post", "/api/runs/{id}/discoveries", {
-    onSuccess: ({ id }) => change({ search: String(id) }),
-  });
+  const search = useNewSearch(dataset.id, ({ id }) => change({ search: String(id) }));
   return (
     <>
       <Paper withBorder p="md">
@@ -85,11 +84,11 @@ function Searches({ dataset, runs }: { dataset: Dataset; runs: Schemas["Entry"][
             onChange={setN}
           />
           <Button
-            loading={start.isPending}
+            loading={search.isPending}
             leftSection={<Telescope size={15} />}
             onClick={() =>
-              start.mutate({
-                params,
+              search.start({
+                run: params.path.id,
                 body: { n: Number(n), relation: relation || null, candidates },
               })
             }

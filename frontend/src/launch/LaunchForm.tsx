@@ -1,8 +1,10 @@
 import { Button, Grid, Group, Select, Stack, TagsInput } from "@mantine/core";
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Schemas } from "../api/client";
+import { useNavigate } from "react-router";
+import { http, type Schemas } from "../api/client";
 import { ApiError } from "../api/errors";
+import { identify, useCreation } from "../api/useCreation";
 import { labelled } from "../ui/Choice";
 import { Panel } from "../ui/Page";
 import { curl, Snippet } from "../ui/Snippet";
@@ -15,15 +17,14 @@ type Faults = ApiError["fields"];
 export type PanelProps<Draft> = { draft: Draft; faults: Faults };
 export type Placement = { device: Schemas["Run"]["device"]; tags: string[] };
 
-interface Props<Body> {
-  path: string;
-  body: Body;
-  submit: {
-    mutate: (request: { body: Body }) => void;
-    variables?: { body?: unknown };
-    error: unknown;
-    isPending: boolean;
-  };
+interface Bodies {
+  runs: Schemas["Submission"];
+  sweeps: Schemas["SweepSubmission"];
+}
+
+interface Props<Kind extends keyof Bodies> {
+  makes: Kind;
+  body: Bodies[Kind];
   /** What the service has said against the form as it was being filled in. */
   objection: unknown;
   action: string;
@@ -34,17 +35,25 @@ interface Props<Body> {
 }
 
 /** A form's panels, beside the one that says where to run and starts it. */
-export function LaunchForm<Body>(props: Props<Body>) {
-  const { path, body, submit, objection, action, summary, values, set, children } = props;
+export function LaunchForm<Kind extends keyof Bodies>(props: Props<Kind>) {
+  const { makes, body, objection, action, summary, values, set, children } = props;
+  const navigate = useNavigate();
+  const path: `/api/${keyof Bodies}` = `/api/${makes}`;
+  const submit = useCreation({
+    send: async (body: Bodies[keyof Bodies], headers) =>
+      (await http.POST(path, { body, headers })).data,
+    onMade: ({ id }) => navigate(`/${makes}/${id}`),
+    showsErrors: true,
+  });
   // A refusal stands only until the form changes.
-  const refused = JSON.stringify(submit.variables?.body) === JSON.stringify(body) && submit.error;
+  const refused = identify(submit.request) === identify(body) && submit.error;
   const error = refused || objection;
   const faults = error instanceof ApiError ? error.fields : {};
   return (
     <form
       onSubmit={(event) => {
         event.preventDefault();
-        submit.mutate({ body });
+        submit.start(body);
       }}
     >
       <Grid>
@@ -69,7 +78,7 @@ export function LaunchForm<Body>(props: Props<Body>) {
                   onChange={(tags) => set({ tags })}
                 />
               </Group>
-              {refused instanceof Error && <Failure error={refused} />}
+              {refused && <Failure error={refused} />}
               <Button type="submit" loading={submit.isPending} leftSection={<Play size={15} />}>
                 {action}
               </Button>

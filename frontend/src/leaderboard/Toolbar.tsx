@@ -1,8 +1,9 @@
-import { Group, Pill, Switch } from "@mantine/core";
+import { Group, Switch } from "@mantine/core";
 import type { ReactNode } from "react";
 import { http } from "../api/client";
 import { ExportMenu } from "../ui/ExportMenu";
 import { Filter } from "../ui/Filter";
+import { RemovablePill } from "../ui/RemovablePill";
 import { SearchBox } from "../ui/SearchBox";
 import { useModels } from "../ui/useModels";
 import type { UrlChange } from "../ui/useUrlState";
@@ -46,17 +47,9 @@ export function Toolbar({ state, change, query, models, compare }: Props) {
         onChange={({ target }) => change({ seeds: target.checked ? "grouped" : "apart" })}
       />
       {state.tag && (
-        <Pill
-          withRemoveButton
-          onRemove={() => change({ tag: "" })}
-          removeButtonProps={{
-            "aria-label": "Clear tag",
-            "aria-hidden": false,
-            tabIndex: 0,
-          }}
-        >
+        <RemovablePill removeLabel="Clear tag" onRemove={() => change({ tag: "" })}>
           Tag: {state.tag}
-        </Pill>
+        </RemovablePill>
       )}
       <Group gap="xs" ml="auto">
         {compare}

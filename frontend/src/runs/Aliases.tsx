@@ -1,61 +1,70 @@
-import { TagsInput } from "@mantine/core";
+import { Autocomplete, Button, Group } from "@mantine/core";
+import { useState } from "react";
 import { api } from "../api/client";
+import { useAliases } from "../datasets/aliases";
 import { ago, moment } from "../format";
 import { Panel } from "../ui/Page";
+import { RemovablePill } from "../ui/RemovablePill";
 import { Aside, RunLink } from "../ui/text";
 import type { Run } from "./status";
+import { useAliasing } from "./useAliasing";
 
-const ALIAS = "/api/datasets/{dataset}/aliases/{alias}";
 const MOVES_SHOWN = 5;
-
-export function useAliasing(run: Run) {
-  const point = api.useMutation("put", ALIAS);
-  const drop = api.useMutation("delete", ALIAS);
-  const named = (alias: string) => ({ path: { dataset: String(run.dataset_id), alias } });
-  return {
-    give: (alias: string) => point.mutate({ params: named(alias), body: { run: run.id } }),
-    remove: (alias: string) => drop.mutate({ params: named(alias) }),
-  };
-}
 
 export function Aliases({ run }: { run: Run }) {
   const { give, remove } = useAliasing(run);
-  const inUse = api.useQuery("get", "/api/datasets/{dataset}/aliases", {
-    params: { path: { dataset: String(run.dataset_id) } },
-  });
+  const [typed, setTyped] = useState("");
+  const elsewhere = useAliases(run.dataset).data?.filter(({ run_id }) => run_id !== run.id);
   return (
     <Panel
       title="Aliases"
-      about="Names that work wherever this run's number does. One in use moves here."
+      about={`Names that work wherever this run's number does. Each stays on one run of ${run.dataset}, of any version, until someone moves it.`}
     >
-      <TagsInput
-        aria-label="Aliases"
-        placeholder="Add an alias, then Enter"
-        maxLength={64}
-        // Moving an alias changes what is served, so it takes a deliberate Enter.
-        acceptValueOnBlur={false}
-        data={inUse.data?.items.map(({ name }) => name)}
-        value={run.aliases}
-        onOptionSubmit={give}
-        onRemove={remove}
-      />
       {run.aliases.map((alias) => (
-        <History key={alias} dataset={run.dataset_id} alias={alias} />
+        <Group key={alias} gap="xs">
+          <RemovablePill
+            removeLabel={`Remove alias ${alias}`}
+            onRemove={() => remove.mutate(alias)}
+          >
+            {alias}
+          </RemovablePill>
+          <History dataset={run.dataset} alias={alias} />
+        </Group>
       ))}
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          give.mutate(typed.trim(), { onSuccess: () => setTyped("") });
+        }}
+      >
+        <Group gap="xs">
+          <Autocomplete
+            aria-label="Aliases"
+            placeholder="A new alias, or one to move here"
+            flex={1}
+            maxLength={64}
+            data={[...new Set(elsewhere?.map(({ name }) => name))]}
+            value={typed}
+            onChange={setTyped}
+          />
+          <Button type="submit" variant="default" disabled={!typed.trim()} loading={give.isPending}>
+            Add alias
+          </Button>
+        </Group>
+      </form>
     </Panel>
   );
 }
 
-function History({ dataset, alias }: { dataset: number; alias: string }) {
-  const moves = api.useQuery("get", `${ALIAS}/history`, {
-    params: { path: { dataset: String(dataset), alias }, query: { limit: MOVES_SHOWN } },
+function History({ dataset, alias }: { dataset: string; alias: string }) {
+  const moves = api.useQuery("get", "/api/datasets/{dataset}/aliases/{alias}/history", {
+    params: { path: { dataset, alias }, query: { limit: MOVES_SHOWN } },
   });
   return (
     <Aside className="name">
-      <b>{alias}</b>
       {moves.data?.items.map(({ run_id, at }, index) => (
         <span key={at} title={moment(at)}>
-          {index === 0 ? ": " : ", before that "}
+          {index > 0 && ", before that "}
           {run_id === null ? "removed" : <RunLink id={run_id} />} ({ago(at)})
         </span>
       ))}

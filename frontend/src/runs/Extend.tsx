@@ -2,7 +2,8 @@ import { Button, Modal, Stack, TextInput } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { FastForward } from "lucide-react";
 import { useNavigate } from "react-router";
-import { api } from "../api/client";
+import { http } from "../api/client";
+import { useCreation } from "../api/useCreation";
 import { Action } from "../ui/Action";
 import { Failure } from "../ui/states";
 import type { Run } from "./status";
@@ -10,26 +11,27 @@ import type { Run } from "./status";
 export function Extend({ run }: { run: Run }) {
   const navigate = useNavigate();
   const [open, dialog] = useDisclosure();
-  const extend = api.useMutation("post", "/api/runs/{id}/extend", {
-    meta: { showsErrors: true },
-    onSuccess: ({ id }) => navigate(`/runs/${id}`),
+  const extend = useCreation({
+    send: async (epochs: number, headers) => {
+      const params = { path: { id: run.id } };
+      return (await http.POST("/api/runs/{id}/extend", { params, body: { epochs }, headers })).data;
+    },
+    onMade: ({ id }) => navigate(`/runs/${id}`),
+    showsErrors: true,
   });
-  const error: unknown = extend.error;
-
-  function submit(form: FormData) {
-    extend.mutate({
-      params: { path: { id: run.id } },
-      body: { epochs: Number(form.get("epochs")) },
-    });
-  }
-
   return (
     <>
       <Action icon={FastForward} onClick={dialog.open}>
         Train longer
       </Action>
       <Modal opened={open} onClose={dialog.close} title={`Go on from run ${run.id}, as a new run`}>
-        <form action={submit}>
+        {/* Not `action`, after which React resets the field, so that a retry would ask for other epochs. */}
+        <form
+          onSubmit={(event) => {
+            event.preventDefault();
+            extend.start(Number(new FormData(event.currentTarget).get("epochs")));
+          }}
+        >
           <Stack>
             <TextInput
               type="number"
@@ -40,7 +42,7 @@ export function Extend({ run }: { run: Run }) {
               min={run.epoch + 1}
               defaultValue={2 * run.epoch}
             />
-            {error instanceof Error && <Failure error={error} />}
+            {extend.error && <Failure error={extend.error} />}
             <Button type="submit" loading={extend.isPending}>
               Start run
             </Button>

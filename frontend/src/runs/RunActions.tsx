@@ -3,14 +3,14 @@ import { api, http } from "../api/client";
 import { Action } from "../ui/Action";
 import { DeleteButton } from "../ui/DeleteButton";
 import { ExportMenu } from "../ui/ExportMenu";
-import { useAliasing } from "./Aliases";
 import { Extend } from "./Extend";
 import { isLive, type Run } from "./status";
+import { useAliasing } from "./useAliasing";
 
 export function RunActions({ run }: { run: Run }) {
   const cancel = api.useMutation("post", "/api/runs/{id}/cancel");
   const resume = api.useMutation("post", "/api/runs/{id}/resume");
-  const aliasing = useAliasing(run);
+  const { give, remove } = useAliasing(run);
   const thisRun = { params: { path: { id: run.id } } };
   const vectors = (of: "entities" | "relations", format: "parquet" | "tsv") => () =>
     http.GET("/api/runs/{id}/embeddings", {
@@ -39,11 +39,11 @@ export function RunActions({ run }: { run: Run }) {
             Predict
           </Action>
           {run.aliases.includes("champion") ? (
-            <Action icon={Crown} onClick={() => aliasing.remove("champion")}>
+            <Action icon={Crown} onClick={() => remove.mutate("champion")}>
               Remove as champion
             </Action>
           ) : (
-            <Action icon={Crown} onClick={() => aliasing.give("champion")}>
+            <Action icon={Crown} loading={give.isPending} onClick={() => give.mutate("champion")}>
               Make champion
             </Action>
           )}

@@ -1,5 +1,4 @@
-import { useNavigate } from "react-router";
-import { api, type Schemas } from "../api/client";
+import type { Schemas } from "../api/client";
 import type { Dataset } from "../datasets/dataset";
 import { WithDataset } from "../datasets/WithDataset";
 import { plural } from "../format";
@@ -30,19 +29,13 @@ export function NewSweepPage() {
 }
 
 function SweepForm({ dataset, models }: { dataset: Dataset; models: Schemas["Model"][] }) {
-  const navigate = useNavigate();
   const draft = useSweepDraft(dataset, models);
-  const submit = api.useMutation("post", "/api/sweeps", {
-    meta: { showsErrors: true },
-    onSuccess: (sweep) => navigate(`/sweeps/${sweep.id}`),
-  });
   const { data, error } = draft.preview;
   return (
     <LaunchForm
-      path="/api/sweeps"
+      makes="sweeps"
       action="Start sweep"
       summary={data && `${draft.body.seconds ? "At most " : ""}${plural(data.trials, "trial")}`}
-      submit={submit}
       objection={error}
       {...draft}
     >

@@ -1,6 +1,7 @@
 import { Button } from "@mantine/core";
 import type { LucideIcon } from "lucide-react";
 import { Link } from "react-router";
+import { singleClick } from "./singleClick";
 
 interface Props {
   icon: LucideIcon;
@@ -11,7 +12,11 @@ interface Props {
 }
 
 /** A button in a page's heading: a link with `to`, else a command. */
-export function Action({ icon: Icon, to, ...props }: Props) {
+export function Action({ icon: Icon, to, onClick, ...props }: Props) {
   const shared = { size: "xs", variant: "default", leftSection: <Icon size={14} />, ...props };
-  return to ? <Button component={Link} to={to} {...shared} /> : <Button {...shared} />;
+  return to ? (
+    <Button component={Link} to={to} {...shared} />
+  ) : (
+    <Button {...shared} onClick={singleClick(onClick)} />
+  );
 }

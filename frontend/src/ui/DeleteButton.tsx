@@ -1,8 +1,8 @@
-import { modals } from "@mantine/modals";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 import { useNavigate } from "react-router";
 import { Action } from "./Action";
+import { confirm } from "./confirm";
 
 interface Props {
   title: string;
@@ -24,16 +24,12 @@ export function DeleteButton({ title, loses, remove, leaveTo }: Props) {
       navigate(leaveTo, { replace: true });
     },
   });
-  const confirm = () =>
-    modals.openConfirmModal({
-      title,
-      children: `${loses} This cannot be undone.`,
-      labels: { confirm: "Delete", cancel: "Keep" },
-      confirmProps: { color: "red" },
-      onConfirm: () => deletion.mutate(),
-    });
+  async function ask() {
+    const consequence = `${loses} This cannot be undone.`;
+    if (await confirm({ title, consequence, action: "Delete" })) deletion.mutate();
+  }
   return (
-    <Action icon={Trash2} loading={deletion.isPending} onClick={confirm}>
+    <Action icon={Trash2} loading={deletion.isPending} onClick={ask}>
       Delete
     </Action>
   );

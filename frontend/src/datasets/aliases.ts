@@ -1,0 +1,13 @@
+import { useQuery } from "@tanstack/react-query";
+import { http } from "../api/client";
+
+/** The aliases of a dataset's name. Each points at one run, of any version. */
+export async function aliasesOf(dataset: string) {
+  const { data } = await http.GET("/api/datasets/{dataset}/aliases", {
+    params: { path: { dataset }, query: { limit: 500 } },
+  });
+  return data?.items ?? [];
+}
+
+export const useAliases = (dataset: string) =>
+  useQuery({ queryKey: ["aliases", dataset], queryFn: () => aliasesOf(dataset) });

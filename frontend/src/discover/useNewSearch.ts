@@ -1,0 +1,39 @@
+import { http, type Schemas } from "../api/client";
+import { useCreation } from "../api/useCreation";
+
+interface Request {
+  run: string;
+  body: Schemas["Search"];
+}
+
+export function useNewSearch(dataset: number, onMade: (search: Schemas["Discovery"]) => void) {
+  /** A search records its relation's id, and a user may have typed the label. */
+  async function relationId(search: string) {
+    const { data } = await http.GET("/api/datasets/{dataset}/names", {
+      params: { path: { dataset: String(dataset) }, query: { kind: "relation", search } },
+    });
+    const named = (field: "id" | "label") => data?.items.find((item) => item[field] === search);
+    return (named("id") ?? named("label") ?? data?.items[0])?.id;
+  }
+
+  async function newest({ run, body }: Request) {
+    const relation = body.relation && (await relationId(body.relation));
+    const { data } = await http.GET("/api/runs/{id}/discoveries", {
+      params: { path: { id: run } },
+    });
+    return data?.items.find(
+      (search) =>
+        search.status !== "failed" &&
+        search.n === body.n &&
+        search.relation === relation &&
+        search.candidates === body.candidates,
+    );
+  }
+
+  async function send({ run, body }: Request) {
+    const params = { path: { id: run } };
+    return (await http.POST("/api/runs/{id}/discoveries", { params, body })).data;
+  }
+
+  return useCreation({ send, newest, onMade });
+}
