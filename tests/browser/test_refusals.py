@@ -34,6 +34,14 @@ def test_signing_in_and_out(page, refusals):
     expect(button(page, "Sign in")).to_be_visible()
 
 
+def test_a_sign_in_link_replaces_a_stale_token_on_the_open_page(page, refusals):
+    refusals.add(401)
+    page.goto("/datasets#token=revoked")
+    expect(page.get_by_text("That token is wrong")).to_be_visible()
+    page.goto(f"/datasets#token={TOKEN}")
+    expect(rows(page, "Datasets")).to_contain_text(NAME)
+
+
 def test_a_bad_setting_is_explained_beside_its_field(page, service, refusals):
     refusals.add(422)
     page.goto(f"/new#token={TOKEN}")

@@ -7,8 +7,11 @@ import { authorization } from "./session";
 export type Schemas = components["schemas"];
 
 /** Every failure leaves here as an `ApiError` whose message can be shown. */
-export const http = createFetchClient<paths>({ headers: authorization() });
+export const http = createFetchClient<paths>();
 http.use({
+  onRequest({ request }) {
+    for (const [name, value] of Object.entries(authorization())) request.headers.set(name, value);
+  },
   async onResponse({ response }) {
     if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));
   },

@@ -25,7 +25,7 @@ export function refusal(
   status: number,
   body: { detail?: string; fields?: Record<string, string> } | null,
 ) {
-  if (status === 401) requireSignIn();
+  if (status === 401) void requireSignIn();
   const detail = body?.detail ?? `The service answered with status ${status}. See its log.`;
   return new ApiError(detail, status, body?.fields ?? {});
 }

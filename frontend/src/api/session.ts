@@ -4,12 +4,19 @@ const KEY = "kgmodels-token";
 const listeners = new Set<() => void>();
 let refused = false;
 
-// A sign-in link keeps its token in the fragment, which no server or proxy ever sees.
-const linked = new URLSearchParams(location.hash.slice(1)).get("token");
-if (linked) {
-  localStorage.setItem(KEY, linked);
-  history.replaceState(null, "", location.pathname + location.search);
+/** A sign-in link keeps its token in the fragment, which no server or proxy ever sees. */
+function takeLinkedToken() {
+  const linked = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (linked) {
+    localStorage.setItem(KEY, linked);
+    history.replaceState(null, "", location.pathname + location.search);
+  }
+  return Boolean(linked);
 }
+
+takeLinkedToken();
+// A link to the page that is already open changes only the fragment, and loads nothing.
+addEventListener("hashchange", () => takeLinkedToken() && location.reload());
 
 export const token = () => localStorage.getItem(KEY);
 
@@ -24,7 +31,10 @@ export function switchToken(next: string | null) {
   location.reload();
 }
 
-export function requireSignIn() {
+export async function requireSignIn() {
+  // A token kept from an earlier service at this address is refused even by one that needs none.
+  const without = token() ? await fetch("/api/benchmarks").catch(() => undefined) : undefined;
+  if (without?.ok) return switchToken(null);
   refused = true;
   for (const listener of listeners) listener();
 }

@@ -10,8 +10,8 @@ export function SignIn() {
             <img src="/icon.svg" alt="" width={36} />
             <Title>Sign in to kgmodels</Title>
             <Text size="sm" c="dimmed">
-              This service needs a token. It shows one at its first start, and its operator can make
-              more with <Code className="nowrap">kgmodels token create</Code>.
+              This service needs a token. Its operator can make one with{" "}
+              <Code className="nowrap">kgmodels token create</Code>.
             </Text>
             <PasswordInput
               name="token"
