@@ -12,14 +12,14 @@ export function AskPage() {
     <ModelPage
       title="Predict"
       about="Give two parts of a fact, and a trained model ranks the third"
-      dataset={question.dataset}
+      wanted={question}
       onDataset={(dataset) => change({ ...DEFAULTS, dataset })}
     >
-      {(dataset, runs) => {
+      {({ reference, dataset, runs }) => {
         const ask: AskProps = {
           dataset,
-          question,
-          change: (changes) => change({ dataset: String(dataset.id), ...changes }),
+          question: { ...question, dataset: reference },
+          change: (changes) => change({ dataset: reference, ...changes }),
         };
         return (
           <>

@@ -1,63 +1,79 @@
-import { Trophy } from "lucide-react";
+import { Select } from "@mantine/core";
+import { Database, Trophy } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, NOW_AND_THEN, type Schemas } from "../api/client";
-import { DatasetSelect } from "../datasets/DatasetSelect";
-import type { Dataset } from "../datasets/dataset";
+import { type Dataset, isBareName, pinned, useDatasets } from "../datasets/dataset";
 import { WithDataset } from "../datasets/WithDataset";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
-
-type Runs = Schemas["Entry"][];
+import { type Answerer, useAnswerer } from "./useAnswerer";
 
 interface Props {
   title: string;
   about: string;
-  dataset: string;
-  onDataset: (id: string) => void;
-  /** Given the dataset's best runs, of which there is at least one. */
-  children: (dataset: Dataset, runs: Runs) => ReactNode;
+  /** From the URL. Either may be empty. */
+  wanted: { dataset: string; run: string };
+  onDataset: (reference: string) => void;
+  children: (answerer: Answerer) => ReactNode;
 }
 
 /** A page that has nothing to show without a trained model. */
-export function ModelPage({ title, about, dataset: wanted, onDataset, children }: Props) {
+export function ModelPage({ title, about, wanted, onDataset, children }: Props) {
   return (
-    <WithDataset wanted={wanted}>
-      {(dataset) => (
-        <Page
-          title={title}
-          about={about}
-          actions={
-            <DatasetSelect dataset={dataset} w={240} onChange={({ id }) => onDataset(String(id))} />
-          }
-        >
-          <WithRuns key={dataset.id} dataset={dataset.id}>
-            {(runs) => children(dataset, runs)}
-          </WithRuns>
-        </Page>
-      )}
+    <WithDataset wanted={wanted.dataset} defaultBy="name">
+      {(named) => {
+        const reference = wanted.dataset || named.name;
+        const value = isBareName(reference) ? named.name : pinned(named);
+        return (
+          <Page
+            title={title}
+            about={about}
+            actions={<ReferenceSelect value={value} onChange={onDataset} />}
+          >
+            <WithAnswerer key={reference} reference={reference} named={named} run={wanted.run}>
+              {children}
+            </WithAnswerer>
+          </Page>
+        );
+      }}
     </WithDataset>
   );
 }
 
-function WithRuns({ dataset, children }: { dataset: number; children: (runs: Runs) => ReactNode }) {
-  const board = api.useQuery(
-    "get",
-    "/api/leaderboard",
-    { params: { query: { dataset: String(dataset) } } },
-    { refetchInterval: ({ state }) => state.data?.total === 0 && NOW_AND_THEN },
-  );
+/** Each dataset's name, followed by its versions if it has several. */
+function ReferenceSelect({ value, onChange }: { value: string; onChange: Props["onDataset"] }) {
+  const listed = useDatasets().data?.items ?? [];
+  const references = [...new Set(listed.map(({ name }) => name))].flatMap((name) => {
+    const versions = listed.filter((dataset) => dataset.name === name);
+    return versions.length > 1 ? [name, ...versions.map(pinned)] : [name];
+  });
   return (
-    <Loaded query={board}>
-      {({ items }) =>
-        items.length > 0 ? (
-          children(items)
+    <Select
+      aria-label="Dataset"
+      w={240}
+      searchable={references.length > 8}
+      leftSection={<Database size={15} />}
+      data={references.includes(value) ? references : [value, ...references]}
+      value={value}
+      onChange={(next) => next && onChange(next)}
+    />
+  );
+}
+
+type AnswererProps = { reference: string; named: Dataset; run: string } & Pick<Props, "children">;
+
+function WithAnswerer({ reference, named, run, children }: AnswererProps) {
+  return (
+    <Loaded query={useAnswerer(reference, named, run)}>
+      {(answerer) =>
+        answerer ? (
+          children(answerer)
         ) : (
           <Empty
             icon={Trophy}
             title="No model to ask yet"
-            next={{ to: `/new?dataset=${dataset}`, label: "Start a run" }}
+            next={{ to: `/new?dataset=${named.id}`, label: "Start a run" }}
           >
-            This needs a finished run on this dataset.
+            This needs a finished run on {isBareName(reference) ? "this dataset" : "this version"}.
           </Empty>
         )
       }

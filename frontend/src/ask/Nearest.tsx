@@ -12,7 +12,7 @@ export function Nearest({ dataset, question, change }: AskProps) {
   const nearest = api.useQuery(
     "get",
     "/api/nearest",
-    { params: { query: { entity, ...modelChoice(dataset, question) } } },
+    { params: { query: { entity, ...modelChoice(question) } } },
     { enabled: entity !== "" },
   );
   return (

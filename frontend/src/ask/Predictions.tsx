@@ -11,13 +11,13 @@ import { Aside, RunLink } from "../ui/text";
 import { Answers } from "./Answers";
 import { type AskProps, givenParts, goOn, modelChoice } from "./question";
 
-export function Predictions({ dataset, question, change }: AskProps) {
+export function Predictions({ question, change }: AskProps) {
   const clipboard = useClipboard();
   const given = givenParts(question.find);
   const complete = given.every((part) => question[part]);
   const query = {
     ...Object.fromEntries(given.map((part) => [part, question[part]])),
-    ...modelChoice(dataset, question),
+    ...modelChoice(question),
     k: Number(question.k),
     explain: true,
     ...(question.novel === "true" && { novel: true }),
@@ -40,14 +40,15 @@ export function Predictions({ dataset, question, change }: AskProps) {
     Object.entries(query).map(([key, value]) => [key, String(value)]),
   );
   // The link names the run that answered, so that it still shows this after a new champion.
-  const link = `${location.origin}/ask?${new URLSearchParams({ ...question, dataset: String(dataset.id), run: String(run) })}`;
+  const link = `${location.origin}/ask?${new URLSearchParams({ ...question, run: String(run) })}`;
   return (
     <Panel
       title={`Most plausible ${question.find}s`}
       about={
-        run && (
+        answer.data && (
           <>
-            Answered by <RunLink id={run} />. Scores order the answers; they are not probabilities.
+            Answered by <RunLink id={answer.data.run} />. Scores order the answers; they are not
+            probabilities.
             {found.some(({ confidence }) => confidence != null) &&
               " Confidence is how often such an answer was a held-out fact."}
           </>

@@ -19,6 +19,7 @@ export const DEFAULTS = {
 type Question = typeof DEFAULTS;
 
 export interface AskProps {
+  /** The version that answers. */
   dataset: Dataset;
   question: Question;
   change: UrlChange<Question>;
@@ -45,5 +46,5 @@ export function goOn({ find }: Question, answer: string): Partial<Question> {
     : { [subjectPart(find)]: answer };
 }
 
-export const modelChoice = (dataset: Dataset, { run }: Question) =>
-  run ? { run: runReference(dataset.id, run) } : { dataset: String(dataset.id) };
+export const modelChoice = ({ dataset, run }: Question) =>
+  run ? { run: runReference(dataset, run) } : { dataset };

@@ -9,17 +9,19 @@ const REMEMBERED = "kgmodels-dataset";
 interface Props {
   /** An id or a name from the URL; if empty, the dataset chosen last, else the newest. */
   wanted: string;
+  /** Whether that default is the very version, or its name and so its newest version. */
+  defaultBy?: "id" | "name";
   children: (dataset: Dataset) => ReactNode;
 }
 
-export function WithDataset({ wanted, children }: Props) {
+export function WithDataset({ wanted, defaultBy = "id", children }: Props) {
   return (
     <Loaded query={useDatasets()}>
       {({ items }) => {
         const remembered = items.find(
           ({ id }) => String(id) === sessionStorage.getItem(REMEMBERED),
         );
-        const dataset = wanted || (remembered ?? items[0])?.id;
+        const dataset = wanted || (remembered ?? items[0])?.[defaultBy];
         return dataset ? (
           <Found dataset={String(dataset)}>{children}</Found>
         ) : (

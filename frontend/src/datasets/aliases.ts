@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { http } from "../api/client";
+import { http, type Schemas } from "../api/client";
 
 /** The aliases of a dataset's name. Each points at one run, of any version. */
 export async function aliasesOf(dataset: string) {
@@ -8,6 +8,9 @@ export async function aliasesOf(dataset: string) {
   });
   return data?.items ?? [];
 }
+
+export const championAmong = (aliases: Schemas["Alias"][] = []) =>
+  aliases.find(({ name }) => name === "champion");
 
 export const useAliases = (dataset: string) =>
   useQuery({ queryKey: ["aliases", dataset], queryFn: () => aliasesOf(dataset) });

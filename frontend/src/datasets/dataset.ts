@@ -5,6 +5,12 @@ export type Dataset = Schemas["Dataset"];
 export const datasetName = ({ name, version }: Pick<Dataset, "name" | "version">) =>
   version > 1 ? `${name}@${version}` : name;
 
+/** The reference to exactly this version. */
+export const pinned = ({ name, version }: Dataset) => `${name}@${version}`;
+
+/** Whether a reference leaves the version open, as an id and `name@version` do not. */
+export const isBareName = (reference: string) => !/^\d+$|@/.test(reference);
+
 /** The name of the dataset that a run or a sweep trains on. */
 export const trainedOn = (owner: { dataset: string; dataset_version: number }) =>
   datasetName({ name: owner.dataset, version: owner.dataset_version });

@@ -1,11 +1,11 @@
 import { Button, Group, NumberInput, Paper, Select } from "@mantine/core";
 import { Telescope } from "lucide-react";
 import { useState } from "react";
-import { api, LIVE, type Schemas } from "../api/client";
+import { api, LIVE } from "../api/client";
 import { ModelPage } from "../ask/ModelPage";
 import { NameInput } from "../ask/NameInput";
 import { runReference } from "../ask/runReference";
-import type { Dataset } from "../datasets/dataset";
+import type { Answerer } from "../ask/useAnswerer";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { isLive } from "../runs/status";
 import { labelled } from "../ui/Choice";
@@ -23,24 +23,24 @@ export function DiscoverPage() {
     <ModelPage
       title="Discover"
       about="The most plausible facts that the graph lacks"
-      dataset={state.dataset}
+      wanted={state}
       onDataset={(dataset) => change({ ...DEFAULTS, dataset })}
     >
-      {(dataset, runs) => <Searches dataset={dataset} runs={runs} />}
+      {(answerer) => <Searches {...answerer} />}
     </ModelPage>
   );
 }
 
-function Searches({ dataset, runs }: { dataset: Dataset; runs: Schemas["Entry"][] }) {
+function Searches({ reference, dataset, runs, run: answering }: Answerer) {
   const [state, changeUrl] = useUrlState(DEFAULTS);
   const [relation, setRelation] = useState(dataset.held_out[0] ?? "");
   const [candidates, setCandidates] = useState<"seen" | "all">("seen");
   const [n, setN] = useState<number | string>(1000);
-  const run = state.run || String((runs.find(({ champion }) => champion) ?? runs[0])?.id);
+  const run = state.run || String(answering);
   const change = (changes: Partial<typeof state>) =>
-    changeUrl({ dataset: String(dataset.id), run, ...changes });
+    changeUrl({ dataset: reference, run, ...changes });
 
-  const params = { path: { id: runReference(dataset.id, run) } };
+  const params = { path: { id: runReference(reference, run) } };
   const searches = api.useQuery(
     "get",
     "/api/runs/{id}/discoveries",

@@ -1,7 +1,7 @@
 import { useDebouncedValue, useSetState } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { api, type Schemas } from "../api/client";
-import type { Dataset } from "../datasets/dataset";
+import { type Dataset, pinned } from "../datasets/dataset";
 import { setting } from "../format";
 import { placed } from "./LaunchForm";
 import { parseSetting, schemaOf } from "./schema";
@@ -37,7 +37,7 @@ export function useDraft({ firstDataset, models, source }: DraftStart) {
     }),
   );
   const body = {
-    dataset: `${dataset.name}@${dataset.version}`,
+    dataset: pinned(dataset),
     ...(startFrom ? { start_from: startFrom } : { model: values.model }),
     ...(!startFrom && recipe !== "default" && { recipe }),
     ...(Object.keys(config).length > 0 && { config }),

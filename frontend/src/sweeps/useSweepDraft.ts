@@ -1,7 +1,7 @@
 import { useDebouncedValue, useSetState } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { api, type Schemas } from "../api/client";
-import type { Dataset } from "../datasets/dataset";
+import { type Dataset, pinned } from "../datasets/dataset";
 import { type Placement, placed } from "../launch/LaunchForm";
 import { schemaOf } from "../launch/schema";
 import { type Dimension, readField } from "./spaceText";
@@ -39,7 +39,7 @@ export function useSweepDraft(firstDataset: Dataset, models: Schemas["Model"][])
     else if (read) config[setting] = read.fixed;
   }
   const body: Body = {
-    dataset: `${dataset.name}@${dataset.version}`,
+    dataset: pinned(dataset),
     model: values.models,
     ...(name && { name }),
     ...(recipe !== "default" && { recipe }),
