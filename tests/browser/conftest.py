@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -22,7 +24,7 @@ def chromium():
 
 @pytest.fixture
 def refusals():
-    """The statuses that a test means to provoke. Chromium logs each as a console error."""
+    """The statuses and network errors that a test means to provoke. Chromium logs each."""
     return set()
 
 
@@ -39,7 +41,7 @@ def page(chromium, service, refusals):
     page, faults = context.new_page(), []
 
     def on_console(message):
-        meant = any(f"status of {status}" in message.text for status in refusals)
+        meant = any(re.search(f"(status of |net::){one}", message.text) for one in refusals)
         if message.type == "error" and not meant:
             faults.append(f"{message.text} {message.location['url']}")
 
