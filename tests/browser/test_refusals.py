@@ -6,6 +6,7 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
+from kgmodels_store import workers
 from tests.browser.pages import button, choose, drop, rows
 from tests.support.graphs import small_files
 from tests.support.service import Service, ok
@@ -84,3 +85,13 @@ def test_naming_the_columns_mends_a_preview(page, refusals):
     expect(page.get_by_role("alert").filter(has_text="odd.tsv")).to_contain_text("columns")
     page.get_by_label("Columns").fill("who,does,whom")
     expect(rows(page, "First rows of odd.tsv")).to_have_text(["AdaknowsBob", "BobknowsCy"])
+
+
+def test_a_worker_says_why_it_does_not_use_its_gpu(page, service):
+    note = "PyTorch cannot use cuda:0: the NVIDIA driver is too old. Update the driver."
+    machine = {"host": "lab", "pid": 1, "memory_bytes": 2**34, "gpu_memory_bytes": None}
+    worker = workers.Identity(name="lab-0", device="cpu", device_note=note, **machine)
+    with service.database.write() as session:
+        workers.report(session, worker, seconds=0)
+    page.goto(f"/runs#token={TOKEN}")
+    expect(rows(page, "Workers")).to_contain_text(note)

@@ -1,9 +1,11 @@
-"""Pages that need runs of two datasets, or a run made of others."""
+"""Pages that need runs of several datasets or versions, or a run made of others."""
+
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import button, rows
+from tests.browser.pages import button, choose, link, rows
 from tests.support.graphs import small_files
 from tests.support.service import Service, ok, refusal
 
@@ -47,3 +49,51 @@ def test_a_run_on_a_given_base_claims_no_dim_and_cannot_train_longer(page, servi
     expect(button(page, "Train longer")).to_have_count(0)
     page.goto("/runs/1")
     expect(button(page, "Train longer")).to_be_visible()
+
+
+def test_a_name_is_answered_by_its_champion_of_any_version(page, service):
+    old = service.upload("grown", **small_files())
+    champion = service.wait(service.submit("grown", dim=8, epochs=1))["id"]
+    service.upload("grown", **small_files(entities=32))
+    head = page.get_by_role("combobox", name="Head", exact=True)
+
+    def expect_answer(run, version, reason):
+        sentence = f"Answered by run {run}, from version {version} of grown, because {reason}"
+        expect(page.get_by_text(sentence)).to_be_visible()
+        head.fill("e3")
+        known = ["e3"] if version == 1 else ["e3", "e30", "e31"]
+        expect(page.get_by_role("option")).to_have_count(len(known))
+        head.fill("e0")
+
+    page.goto("/ask?head=e0&relation=next")
+    expect_answer(champion, 1, "there is no champion")
+    newer = service.wait(service.submit("grown", dim=8, epochs=1))["id"]
+    page.reload()
+    expect_answer(newer, 2, "there is no champion")
+    ok(service.http.put("/api/datasets/grown/aliases/champion", json={"run": champion}))
+    page.reload()
+    expect_answer(champion, 1, "it is the champion")
+    page.goto("/ask?dataset=grown@2&head=e0&relation=next")
+    expect_answer(newer, 2, "it leads that version")
+    page.goto(f"/ask?dataset=grown&run={newer}&head=e0&relation=next")
+    expect_answer(newer, 2, "you chose it")
+
+    link(page, "Discover").click()
+    expect(page.get_by_role("combobox", name="Run")).to_have_value(re.compile(f"Run {champion} "))
+    choose(page, "Dataset", "grown@2")
+    expect(page.get_by_role("combobox", name="Run")).to_have_value(re.compile(f"Run {newer} "))
+
+    note = page.get_by_role("note", name="The champion is of an older version")
+    for path in ("/?dataset=grown", "/datasets/grown"):
+        page.goto(path)
+        expect(note).to_contain_text(f"run {champion}, of version 1")
+    page.goto(f"/?dataset={old['id']}")
+    expect(rows(page, "Leaderboard")).to_contain_text("Champion")
+    expect(note).to_have_count(0)
+
+
+def test_a_stale_token_is_dropped_where_none_is_needed(page, refusals):
+    refusals.add(401)
+    page.goto("/runs/1#token=from-an-earlier-service")
+    expect(page.get_by_role("heading", name="Run 1")).to_be_visible()
+    expect(button(page, "Sign out")).to_have_count(0)

@@ -7,7 +7,8 @@ import { Choice } from "../ui/Choice";
 import { Panel } from "../ui/Page";
 import { curl, Snippet } from "../ui/Snippet";
 import { Empty, Loaded } from "../ui/states";
-import { Aside, RunLink } from "../ui/text";
+import { Aside } from "../ui/text";
+import { AnsweredBy } from "./AnsweredBy";
 import { Answers } from "./Answers";
 import { type AskProps, givenParts, goOn, modelChoice } from "./question";
 
@@ -47,8 +48,8 @@ export function Predictions({ question, change }: AskProps) {
       about={
         answer.data && (
           <>
-            Answered by <RunLink id={answer.data.run} />. Scores order the answers; they are not
-            probabilities.
+            <AnsweredBy answer={answer.data} asked={question} /> Scores order the answers; they are
+            not probabilities.
             {found.some(({ confidence }) => confidence != null) &&
               " Confidence is how often such an answer was a held-out fact."}
           </>

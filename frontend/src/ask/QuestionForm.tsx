@@ -1,5 +1,6 @@
 import { Flex, Group, Input, Paper, Select, Stack, Switch } from "@mantine/core";
 import type { Schemas } from "../api/client";
+import { isBareName } from "../datasets/dataset";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { Choice } from "../ui/Choice";
 import { NameInput } from "./NameInput";
@@ -12,6 +13,7 @@ export function QuestionForm({
   runs,
 }: AskProps & { runs: Schemas["Entry"][] }) {
   const choices = useRunChoices(runs, question.run);
+  const champion = isBareName(question.dataset) ? "Champion" : "Last champion";
   return (
     <Paper withBorder p="md">
       <Stack gap="sm">
@@ -41,7 +43,7 @@ export function QuestionForm({
             ml="auto"
             w={230}
             aria-label="Run"
-            data={[{ value: "", label: "Champion, else the leader" }, ...choices]}
+            data={[{ value: "", label: `${champion}, else the leader` }, ...choices]}
             value={question.run}
             onChange={(run) => change({ run: run ?? "" })}
           />

@@ -7,9 +7,9 @@ import { DeleteButton } from "../ui/DeleteButton";
 import { Figures } from "../ui/Facts";
 import { Page } from "../ui/Page";
 import { Audit } from "./Audit";
-import { type Dataset, datasetName } from "./dataset";
+import { type Dataset, datasetName, useDatasets } from "./dataset";
 import { NewVersion } from "./NewVersion";
-import { LeakWarning, ReadingNotes } from "./notices";
+import { LeakWarning, OlderChampion, ReadingNotes } from "./notices";
 import { Statistics } from "./Statistics";
 import { WithDataset } from "./WithDataset";
 
@@ -22,11 +22,14 @@ export function DatasetPage() {
 }
 
 function Details({ dataset }: { dataset: Dataset }) {
-  const { id, triples, notes } = dataset;
+  const { id, name, version, triples, notes } = dataset;
+  const isOutdated = useDatasets().data?.items.some(
+    (other) => other.name === name && other.version > version,
+  );
   return (
     <Page
-      title={dataset.name}
-      about={`Version ${dataset.version}${dataset.parent_version ? `, made from version ${dataset.parent_version}` : ""}, added ${moment(dataset.created_at)}`}
+      title={name}
+      about={`Version ${version}${dataset.parent_version ? `, made from version ${dataset.parent_version}` : ""}, added ${moment(dataset.created_at)}`}
       actions={
         <>
           <Action icon={Play} to={`/new?dataset=${id}`}>
@@ -35,7 +38,7 @@ function Details({ dataset }: { dataset: Dataset }) {
           <Action icon={Trophy} to={`/?dataset=${id}`}>
             Leaderboard
           </Action>
-          <Action icon={Search} to={`/ask?dataset=${id}`}>
+          <Action icon={Search} to={`/ask?dataset=${isOutdated ? id : encodeURIComponent(name)}`}>
             Predict
           </Action>
           <NewVersion dataset={dataset} />
@@ -62,6 +65,7 @@ function Details({ dataset }: { dataset: Dataset }) {
           ["Test triples", count(triples.test)],
         ]}
       />
+      <OlderChampion dataset={dataset} />
       <LeakWarning warning={dataset.warning} />
       <ReadingNotes notes={notes} />
       <Statistics dataset={id} />

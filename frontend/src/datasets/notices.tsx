@@ -1,5 +1,25 @@
 import { Alert, List } from "@mantine/core";
-import { TriangleAlert } from "lucide-react";
+import { Crown, TriangleAlert } from "lucide-react";
+import { RunLink } from "../ui/text";
+import { championAmong, useAliases } from "./aliases";
+import type { Dataset } from "./dataset";
+
+export function OlderChampion({ dataset }: { dataset: Dataset }) {
+  const champion = championAmong(useAliases(dataset.name).data);
+  if (!champion || champion.dataset_version >= dataset.version) return null;
+  return (
+    <Alert
+      title="The champion is of an older version"
+      role="note"
+      icon={<Crown size={18} />}
+      className="name"
+    >
+      Predictions for {dataset.name} come from <RunLink id={champion.run_id} />, of version{" "}
+      {champion.dataset_version}. To serve version {dataset.version}, make one of its runs the
+      champion.
+    </Alert>
+  );
+}
 
 export function LeakWarning({ warning }: { warning: string | null }) {
   return (

@@ -4,7 +4,7 @@ import { api } from "../api/client";
 import { useAliases } from "../datasets/aliases";
 import { ago, moment } from "../format";
 import { Panel } from "../ui/Page";
-import { RemovablePill } from "../ui/RemovablePill";
+import { singleClick } from "../ui/singleClick";
 import { Aside, RunLink } from "../ui/text";
 import type { Run } from "./status";
 import { useAliasing } from "./useAliasing";
@@ -21,14 +21,17 @@ export function Aliases({ run }: { run: Run }) {
       about={`Names that work wherever this run's number does. Each stays on one run of ${run.dataset}, of any version, until someone moves it.`}
     >
       {run.aliases.map((alias) => (
-        <Group key={alias} gap="xs">
-          <RemovablePill
-            removeLabel={`Remove alias ${alias}`}
-            onRemove={() => remove.mutate(alias)}
-          >
-            {alias}
-          </RemovablePill>
+        <Group key={alias} gap="xs" justify="space-between" wrap="nowrap">
           <History dataset={run.dataset} alias={alias} />
+          <Button
+            size="compact-xs"
+            variant="default"
+            flex="none"
+            aria-label={`Remove alias ${alias}`}
+            onClick={singleClick(() => remove.mutate(alias))}
+          >
+            Remove
+          </Button>
         </Group>
       ))}
       <form
@@ -62,9 +65,10 @@ function History({ dataset, alias }: { dataset: string; alias: string }) {
   });
   return (
     <Aside className="name">
+      <b>{alias}</b>
       {moves.data?.items.map(({ run_id, at }, index) => (
         <span key={at} title={moment(at)}>
-          {index > 0 && ", before that "}
+          {index === 0 ? ": " : ", before that "}
           {run_id === null ? "removed" : <RunLink id={run_id} />} ({ago(at)})
         </span>
       ))}

@@ -4,13 +4,26 @@ import { ago, plural } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
-import { TextLink } from "../ui/text";
+import { Aside, TextLink } from "../ui/text";
 
 const POLLING = { refetchInterval: 2 * LIVE };
 
 const COLUMNS: Column<Schemas["Worker"]>[] = [
   { key: "name", label: "Worker", cell: ({ name }) => <span className="name">{name}</span> },
-  { key: "device", label: "Device", cell: ({ device }) => device },
+  {
+    key: "device",
+    label: "Device",
+    cell: ({ device, device_note }) => (
+      <>
+        {device}
+        {device_note && (
+          <Aside className="name" maw={480}>
+            {device_note}
+          </Aside>
+        )}
+      </>
+    ),
+  },
   {
     key: "memory",
     label: "Memory",
