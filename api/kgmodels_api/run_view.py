@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
-from kgmodels_store import logs, queue, tables, workers
+from kgmodels_store import attempts, logs, tables, workers
 from kgmodels_store.tables import DeviceWish, Failure, Phase, Status
 
 LOG_TAIL_LINES = 30
@@ -107,13 +107,20 @@ def _show(session: Session, row: tables.Run, seen: Sequence[workers.Sighting]) -
 
 
 def _waiting_for(session: Session, row: tables.Run, seen: Sequence[workers.Sighting]) -> str:
-    able = workers.able(seen, row.device)
+    able = workers.able(seen, row.device, row.needed_models)
     if not able and workers.is_starting(session, row.device):
         return "A worker that is starting."
+    if not able and (others := workers.able(seen, row.device)):
+        needed = set(row.needed_models.split())
+        lacking = min((sorted(needed.difference(o.worker.models)) for o in others), key=len)
+        return (
+            f"A worker that has the model {' and '.join(lacking)}: none that is alive does. "
+            "Install its package beside a worker, and restart that."
+        )
     if not able and row.device == "cuda":
         return "A worker with a GPU: none is alive. Start one with `kgmodels worker --device cuda`."
     if not able:
         return "A worker: none is alive. Start one with `kgmodels worker`."
     if not all(sighting.busy for sighting in able):
         return "An idle worker to take it up."
-    return f"A free worker: {len(able)} busy, and {queue.ahead_of(session, row)} queued ahead."
+    return f"A free worker: {len(able)} busy, and {attempts.ahead_of(session, row)} queued ahead."

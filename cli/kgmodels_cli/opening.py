@@ -36,7 +36,7 @@ def opened(home: Path | None, *, migrated: bool = False) -> Iterator[tuple["Sett
     from kgmodels_store.settings import Settings
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    for package in ("cli", "migrations", "worker"):
+    for package in ("cli", "migrations", "store", "worker"):
         logging.getLogger(f"kgmodels_{package}").setLevel(logging.INFO)
     # Checkpoints pass through the temporary folder, and /tmp is often held in memory.
     os.environ.setdefault("TMPDIR", "/var/tmp")

@@ -4,8 +4,8 @@ from tempfile import TemporaryDirectory
 
 from kgmodels_store import artifacts
 from kgmodels_store.artifacts import Slot
+from kgmodels_store.attempts import RunLease
 from kgmodels_store.database import Database
-from kgmodels_store.leases import Lease
 from kgmodels_store.tables import Dataset
 
 
@@ -14,7 +14,7 @@ class DatasetCache:
     """What a run works out about a dataset version, such as text vectors, kept for later runs."""
 
     database: Database
-    lease: Lease
+    lease: RunLease
     dataset_id: int
 
     def get(self, key: str) -> bytes | None:
@@ -24,7 +24,7 @@ class DatasetCache:
     def put(self, key: str, value: bytes) -> None:
         with TemporaryDirectory(prefix="kgmodels-") as folder:
             Path(folder, "value").write_bytes(value)
-            draft = artifacts.write(self.lease.write, Path(folder), "cache", self.lease.run_id)
+            draft = artifacts.write(self.lease.write, Path(folder), "cache", self.lease.id)
         with self.lease.write() as session:
             # Two runs may work out the same value at once. The lock lets one replace the other.
             session.get(Dataset, self.dataset_id, with_for_update={"key_share": True})

@@ -1,37 +1,27 @@
-"""Discovery jobs. They are leased like runs, but keep no state: an interrupted one starts over."""
+"""Discovery jobs. They keep no state: an interrupted one starts over."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kgmodels_store import artifacts, revision, runs
 from kgmodels_store.artifacts import Draft, Slot
-from kgmodels_store.clock import Now
 from kgmodels_store.database import Database
-from kgmodels_store.errors import ConflictError, NotFoundError, QueueFullError, StaleAttemptError
-from kgmodels_store.leases import MAX_CRASHES, WORKER_LOST
+from kgmodels_store.errors import ConflictError, NotFoundError
+from kgmodels_store.leases import Lease
 from kgmodels_store.paging import Window, page
-from kgmodels_store.tables import Discovery, Failure
+from kgmodels_store.tables import Discovery, Status
 
 FACTS_FILE = "facts.parquet"
-
-log = logging.getLogger(__name__)
 
 
 def submit(session: Session, discovery: Discovery, max_waiting: int) -> Discovery:
     revision.lock(session)  # Keeps the run from being deleted meanwhile.
-    runs.get_succeeded(session, discovery.run_id)
-    queued = select(func.count()).where(Discovery.status == "queued")
-    if session.scalars(queued).one() >= max_waiting:
-        raise QueueFullError(
-            f"{max_waiting} discoveries are waiting. "
-            "Wait, delete some, or raise KGMODELS_MAX_QUEUE_LENGTH."
-        )
+    discovery.needed_models = runs.get_succeeded(session, discovery.run_id).needed_models
+    DiscoveryLease.check_room(session, max_waiting)
     session.add(discovery)
     session.flush()
     return discovery
@@ -66,87 +56,24 @@ def facts_file(database: Database, discovery_id: int) -> Iterator[Path]:
         yield folder / FACTS_FILE
 
 
-@dataclass(frozen=True)
-class DiscoveryLease:
-    database: Database
-    id: int
-    attempt: int
-
-    @contextmanager
-    def held(self) -> Iterator[tuple[Session, Discovery]]:
-        with self.database.write() as session:
-            discovery = session.scalar(self._ours().with_for_update())
-            if discovery is None:
-                raise StaleAttemptError(f"Attempt {self.attempt} of discovery {self.id} is over.")
-            yield session, discovery
-
-    def renew(self, seconds: float) -> None:
-        with self.held() as (_, discovery):
-            discovery.lease_expires_at = Now() + seconds
-
-    def should_stop(self) -> bool:
-        with self.database.read() as session:
-            return session.scalar(self._ours()) is None
-
-    def log(self, *lines: str) -> None:
-        for line in lines:
-            log.info("Discovery %d: %s", self.id, line)
+class DiscoveryLease(Lease[Discovery]):
+    kind, table = "discovery", Discovery
 
     def report(self, progress: float) -> None:
-        with self.held() as (_, discovery):
-            discovery.progress = progress
+        with self.database.write() as session:
+            self.hold(session).progress = progress
 
     def succeed(self, facts: Draft, found: int) -> None:
-        with self.held() as (session, discovery):
+        with self.database.write() as session:
+            discovery = self.hold(session)
             artifacts.publish(session, facts, _slot(discovery))
-            discovery.status, discovery.progress, discovery.found = "succeeded", 1.0, found
-            discovery.finished_at = Now()
+            discovery.found = found
+            self.end_attempt(session, discovery, "succeeded")
 
-    def release(self) -> None:
-        with self.held() as (_, discovery):
-            discovery.status, discovery.progress = "queued", 0.0
-
-    def fail(self, failure: Failure, reason: str) -> None:
-        with self.held() as (_, discovery):
-            _crash(discovery, reason, would_recur=failure == "refused")
-
-    def _ours(self) -> Select[Discovery]:
-        ours = Discovery.id == self.id, Discovery.attempt == self.attempt
-        return select(Discovery).where(*ours, Discovery.status == "running")
-
-
-def waiting() -> Select[Discovery]:
-    """The discovery that a worker would take next."""
-    return select(Discovery).where(Discovery.status == "queued").order_by(Discovery.id).limit(1)
-
-
-def claim(database: Database, worker: str, seconds: float) -> DiscoveryLease | None:
-    with database.write() as session:
-        discovery = session.scalar(waiting().with_for_update(skip_locked=True))
-        if discovery is None:
-            return None
-        discovery.status, discovery.attempt = "running", discovery.attempt + 1
-        discovery.worker, discovery.lease_expires_at = worker, Now() + seconds
-        return DiscoveryLease(database, discovery.id, discovery.attempt)
-
-
-def reap(database: Database) -> None:
-    """Take discoveries back from workers that have stopped renewing their leases."""
-    lost = select(Discovery).where(
-        Discovery.status == "running", Discovery.lease_expires_at < Now()
-    )
-    with database.read() as session:
-        if session.scalar(lost.limit(1)) is None:
-            return
-    with database.write() as session:
-        for discovery in session.scalars(lost.with_for_update(skip_locked=True)).all():
-            _crash(discovery, WORKER_LOST, would_recur=False)
-
-
-def _crash(discovery: Discovery, reason: str, *, would_recur: bool) -> None:
-    discovery.status, discovery.progress, discovery.crashes = "queued", 0.0, discovery.crashes + 1
-    if would_recur or discovery.crashes >= MAX_CRASHES:
-        discovery.status, discovery.error, discovery.finished_at = "failed", reason, Now()
+    @classmethod
+    def end_attempt(cls, session: Session, job: Discovery, status: Status, how: str = "") -> None:
+        job.progress = float(status == "succeeded")
+        super().end_attempt(session, job, status, how)
 
 
 def _slot(discovery: Discovery) -> Slot:

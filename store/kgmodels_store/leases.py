@@ -1,40 +1,50 @@
-"""Who may write to a run. Each attempt holds a lease, which every write checks."""
+"""Who may write to a job. Each attempt holds a lease, which every write checks.
 
-from collections.abc import Callable, Iterator
+A kind of job is a table with the columns of `Job`, and a subclass of `Lease` that names it.
+"""
+
+import logging
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
 
-from sqlalchemy import ColumnElement, Select, func, select, update
+from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session, lazyload
 
-from kgmodels_store import artifacts, logs
 from kgmodels_store.clock import Now
 from kgmodels_store.database import Database
-from kgmodels_store.errors import StaleAttemptError
-from kgmodels_store.tables import Failure, Run, Status
+from kgmodels_store.errors import QueueFullError, StaleAttemptError
+from kgmodels_store.tables import Failure, Job, Status
+
+J = TypeVar("J", bound=Job)
 
 MAX_CRASHES = 3
-WORKER_LOST = "Its worker was killed, froze or lost the database. Check that worker's machine."
-_ENDINGS: dict[Status, str] = {
-    "queued": "The run is queued again.",
-    "succeeded": "The run has succeeded.",
-    "failed": "The run has failed.",
-    "cancelled": "The run was cancelled.",
+ENDINGS: dict[Status, str] = {
+    "queued": "is queued again",
+    "succeeded": "has succeeded",
+    "failed": "has failed",
+    "cancelled": "was cancelled",
 }
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Lease:
+class Lease(Generic[J]):
     database: Database
-    run_id: int
+    id: int
     attempt: int
 
-    def hold(self, session: Session) -> Run:
-        """Lock the run for the rest of the transaction, if it is still this attempt's."""
-        run = session.scalar(_rows(Run.id == self.run_id).with_for_update(key_share=True))
-        if run is None or run.attempt != self.attempt or run.status != "running":
-            raise StaleAttemptError(f"Attempt {self.attempt} of run {self.run_id} is over.")
-        return run
+    kind: ClassVar[str]
+    table: ClassVar[type[Job]]
+
+    def hold(self, session: Session) -> J:
+        """Lock the job for the rest of the transaction, if it is still this attempt's."""
+        job = session.scalar(self.rows(*self._is_held()).with_for_update(key_share=True))
+        if job is None:
+            raise StaleAttemptError(f"Attempt {self.attempt} of {self.kind} {self.id} is over.")
+        return job
 
     @contextmanager
     def write(self) -> Iterator[Session]:
@@ -47,121 +57,81 @@ class Lease:
             self.hold(session).lease_expires_at = Now() + seconds
 
     def should_stop(self) -> bool:
-        """Whether the run was cancelled, or is no longer this attempt's. Takes no lock."""
+        """Whether the job was cancelled, or is no longer this attempt's. Takes no lock."""
         with self.database.read() as session:
-            query = select(Run.cancel_requested).where(
-                Run.id == self.run_id, Run.attempt == self.attempt, Run.status == "running"
-            )
+            query = select(self.table.cancel_requested).where(*self._is_held())
             return session.scalar(query) is not False
 
     def log(self, *lines: str) -> None:
         """Unlike other writes, allowed after the attempt has ended, until the next begins."""
         with self.database.write() as session:
-            ours = select(Run.id).where(Run.id == self.run_id, Run.attempt == self.attempt)
+            ours = select(self.table.id).filter_by(id=self.id, attempt=self.attempt)
             if session.scalar(ours.with_for_update(key_share=True)):
-                logs.append(session, self.run_id, *lines)
+                self.append_log(session, self.id, *lines)
 
     def release(self) -> None:
-        """End the attempt in good order: the run waits again, unless it was cancelled."""
+        """End the attempt in good order: the job waits again, unless it was cancelled."""
         with self.database.write() as session:
-            run = self.hold(session)
-            end_attempt(session, run, "cancelled" if run.cancel_requested else "queued")
+            job = self.hold(session)
+            self.end_attempt(session, job, "cancelled" if job.cancel_requested else "queued")
 
     def fail(self, failure: Failure, reason: str) -> None:
         with self.database.write() as session:
-            _fail(session, self.hold(session), failure, reason)
+            self.fail_attempt(session, self.hold(session), failure, reason)
 
+    def _is_held(self) -> tuple[ColumnElement[bool], ...]:
+        job = self.table
+        return job.id == self.id, job.attempt == self.attempt, job.status == "running"
 
-def waiting(*, has_gpu: bool) -> Select[int]:
-    """The run that a worker would take next: the oldest, with sweeps' trials after all others."""
-    in_turn = Run.sweep_id.is_not(None), Run.id
-    query = select(Run.id).where(Run.status == "queued").order_by(*in_turn).limit(1)
-    return query if has_gpu else query.where(Run.device != "cuda")
+    @classmethod
+    def rows(cls, *which: ColumnElement[bool]) -> Select[J]:
+        query: Select[Any] = select(cls.table).where(*which).options(lazyload("*"))
+        return query
 
+    @classmethod
+    def check_room(cls, session: Session, max_length: int) -> None:
+        queued = select(func.count()).where(cls.table.status == "queued")
+        if session.scalars(queued).one() >= max_length:
+            raise QueueFullError(
+                f"The queue is full, with {max_length} {cls.table.__tablename__}. "
+                "Wait, remove some, or raise KGMODELS_MAX_QUEUE_LENGTH."
+            )
 
-def claim(database: Database, worker: str, *, has_gpu: bool, seconds: float) -> Lease | None:
-    """Take the next run that this worker can do, if there is one."""
-    oldest = waiting(has_gpu=has_gpu).with_for_update(skip_locked=True).scalar_subquery()
-    take = (
-        update(Run)
-        .where(Run.id == oldest, Run.status == "queued")
-        .values(
-            status="running",
-            phase="preparing",
-            attempt=Run.attempt + 1,
-            worker=worker,
-            lease_expires_at=Now() + seconds,
-            started_at=func.coalesce(Run.started_at, Now()),
-        )
-        .returning(Run.id, Run.attempt)
-    )
-    with database.write() as session:
-        taken = session.execute(take, execution_options={"synchronize_session": False}).first()
-        if taken is None:
-            return None
-        logs.append(session, taken.id, f"Attempt {taken.attempt} begins on worker {worker}.")
-    return Lease(database, taken.id, taken.attempt)
+    @classmethod
+    def fail_attempt(cls, session: Session, job: J, failure: Failure, reason: str) -> None:
+        cls.append_log(session, job.id, f"Attempt {job.attempt} failed. {reason}")
+        job.crashes += 1
+        would_recur = failure in ("diverged", "refused")
+        if job.cancel_requested:
+            cls.end_attempt(session, job, "cancelled")
+        elif would_recur or job.crashes >= MAX_CRASHES:
+            job.failure = failure
+            job.error = reason if would_recur else f"Stopped after {job.crashes} attempts. {reason}"
+            cls.end_attempt(session, job, "failed")
+        else:
+            cls.end_attempt(session, job, "queued")
 
+    # A kind of job may add to, or replace, the four that follow.
 
-class Reaper:
-    """Takes runs back from workers that have stopped renewing their leases.
+    @classmethod
+    def order(cls) -> tuple[ColumnElement[Any], ...]:
+        """In which workers take the jobs of this kind."""
+        return (cls.table.id.asc(),)
 
-    An outage of the database expires the leases of healthy workers too. So a lease must be seen
-    expired twice, each time in a write transaction, with time for a renewal in between.
-    """
+    @classmethod
+    def begin_attempt(cls, session: Session, job: J, worker: str, seconds: float) -> None:
+        job.status, job.attempt, job.worker = "running", job.attempt + 1, worker
+        job.lease_expires_at, job.started_at = Now() + seconds, job.started_at or Now()
+        cls.append_log(session, job.id, f"Attempt {job.attempt} begins on worker {worker}.")
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._suspects: set[tuple[int, float | None]] = set()
+    @classmethod
+    def end_attempt(cls, session: Session, job: J, status: Status, how: str = "") -> None:
+        job.status, job.lease_expires_at, job.cancel_requested = status, None, False
+        if status != "queued":
+            job.finished_at = Now()
+        cls.append_log(session, job.id, f"The {cls.kind} {how or ENDINGS[status]}.")
 
-    def reap(self) -> None:
-        suspects, self._suspects = self._suspects, set()
-
-        def seen_before(run: Run) -> bool:
-            self._suspects.add((run.id, run.lease_expires_at))
-            return (run.id, run.lease_expires_at) in suspects
-
-        _take_back(self._database, Run.lease_expires_at < Now(), seen_before)
-
-
-def reclaim(database: Database, worker: str) -> None:
-    """Take back what `worker` holds, when it is known to be doing nothing."""
-    _take_back(database, Run.worker == worker, lambda _: True)
-
-
-def end_attempt(session: Session, run: Run, status: Status) -> None:
-    run.status, run.phase, run.lease_expires_at, run.cancel_requested = status, None, None, False
-    if status != "queued":
-        run.finished_at = Now()
-    artifacts.discard_drafts(session, run.id)
-    logs.append(session, run.id, "The run was pruned." if run.pruned else _ENDINGS[status])
-
-
-def _rows(*which: ColumnElement[bool]) -> Select[Run]:
-    return select(Run).where(*which).options(lazyload("*"))
-
-
-def _take_back(
-    database: Database, which: ColumnElement[bool], is_lost: Callable[[Run], bool]
-) -> None:
-    held = _rows(Run.status == "running", which)
-    with database.read() as session:
-        if session.scalar(held.limit(1)) is None:  # As nearly always, so no lock is taken.
-            return
-    with database.write() as session:
-        for run in filter(is_lost, session.scalars(held.with_for_update(skip_locked=True)).all()):
-            _fail(session, run, "killed", WORKER_LOST)
-
-
-def _fail(session: Session, run: Run, failure: Failure, reason: str) -> None:
-    logs.append(session, run.id, f"Attempt {run.attempt} failed. {reason}")
-    run.crashes += 1
-    would_recur = failure in ("diverged", "refused")
-    if run.cancel_requested:
-        end_attempt(session, run, "cancelled")
-    elif would_recur or run.crashes >= MAX_CRASHES:
-        run.failure = failure
-        run.error = reason if would_recur else f"Stopped after {run.crashes} attempts. {reason}"
-        end_attempt(session, run, "failed")
-    else:
-        end_attempt(session, run, "queued")
+    @classmethod
+    def append_log(cls, session: Session, job_id: int, *lines: str) -> None:
+        for line in lines:
+            log.info("%s %d: %s", cls.kind.title(), job_id, line)

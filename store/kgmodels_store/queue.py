@@ -1,145 +1,89 @@
-"""How runs enter the queue: new, resumed, or as the extension of a finished one."""
+"""The one queue: which job a worker takes next, and how jobs come back from lost workers."""
 
-import hashlib
-import json
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Self, TypeVar
+from collections.abc import Callable
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, Select, select, tuple_
 from sqlalchemy.orm import Session
 
-from kgmodels.errors import ConfigError
-from kgmodels_store import artifacts, curves, logs, revision, runs
-from kgmodels_store.artifacts import Slot
-from kgmodels_store.errors import ConflictError, NotFoundError, QueueFullError
-from kgmodels_store.tables import LARGEST_ID, Dataset, Need, Run, Sweep
+from kgmodels_store.attempts import RunLease
+from kgmodels_store.clock import Now
+from kgmodels_store.database import Database
+from kgmodels_store.discoveries import DiscoveryLease
+from kgmodels_store.leases import Lease
+from kgmodels_store.tables import Job
+from kgmodels_store.workers import Identity, can_take
 
-Submitted = TypeVar("Submitted", Run, Sweep)
+KINDS: tuple[type[Lease[Any]], ...] = (DiscoveryLease, RunLease)
+"""In the order in which they are served. A discovery takes seconds, and somebody waits for it."""
 
-
-@dataclass(frozen=True)
-class Receipt:
-    """What recognises a retried submission: the client's key, and the request it was sent with."""
-
-    key: str
-    digest: str
-
-    @classmethod
-    def of(cls, key: str | None, request: object) -> Self | None:
-        digest = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
-        return cls(key, digest) if key else None
+WORKER_LOST = "Its worker was killed, froze or lost the database. Check that worker's machine."
 
 
-def already_submitted(
-    session: Session, table: type[Submitted], receipt: Receipt | None
-) -> Submitted | None:
-    if receipt is None:
-        return None
-    made = session.scalar(select(table).filter_by(idempotency_key=receipt.key))
-    if made and made.request_digest != receipt.digest:
-        raise ConflictError(
-            f"This Idempotency-Key made {table.__name__.lower()} {made.id}, "
-            "from a different request. Use a new key."
-        )
-    return made
-
-
-def admit(session: Session, row: Submitted, receipt: Receipt | None) -> Submitted | None:
-    """Take the lock, and return what an earlier try made. If nothing, `row` is ready to add."""
-    revision.lock(session)
-    if earlier := already_submitted(session, type(row), receipt):
-        return earlier
-    if session.get(Dataset, row.dataset_id) is None:
-        raise NotFoundError(f"Dataset {row.dataset_id} has just been deleted.")
-    if receipt:
-        row.idempotency_key, row.request_digest = receipt.key, receipt.digest
+def claim(database: Database, worker: Identity, seconds: float) -> Lease[Any] | None:
+    """Take the next job that this worker can do, if there is one."""
+    with database.write() as session:
+        for kind in KINDS:
+            if job := session.scalar(
+                _next(session, kind, worker).with_for_update(skip_locked=True)
+            ):
+                kind.begin_attempt(session, job, worker.name, seconds)
+                return kind(database, job.id, job.attempt)
     return None
 
 
-def submit(
-    session: Session, run: Run, needs: Iterable[int], receipt: Receipt | None, max_length: int
-) -> Run:
-    """Queue `run`, or return the run that an earlier try of the same request made."""
-    if earlier := admit(session, run, receipt):
-        return earlier
-    needed = {*needs, *filter(None, (run.extends, run.start_from))}
-    _inherit_time(run, check_needs(session, run, needed))
-    _check_room(session, max_length)
-    session.add(run)
-    session.flush()
-    session.add_all(Need(run_id=run.id, needed_id=needed_id) for needed_id in needed)
-    if run.extends:
-        curves.copy(session, run.extends, run.id)
-    return run
+def has_work(database: Database, worker: Identity) -> bool:
+    with database.read() as session:
+        return any(session.scalar(_next(session, kind, worker)) for kind in KINDS)
 
 
-def resume(session: Session, run_id: int, max_length: int) -> Run:
-    """Queue a cancelled or failed run again. It goes on from its last saved state."""
-    revision.lock(session)
-    run = runs.get(session, run_id, lock=True)
-    if run.status == "succeeded":
-        raise ConflictError(f"Run {run_id} has succeeded. To train it further, extend it.")
-    if run.status in ("cancelled", "failed"):
-        needed = set(session.scalars(select(Need.needed_id).where(Need.run_id == run_id)))
-        has_state = artifacts.find(session, Slot("state", run_id=run_id))
-        if run.extends and run.extends != run.start_from and has_state:
-            needed.discard(run.extends)
-        check_needs(session, run, needed)
-        _check_room(session, max_length)
-        run.status, run.crashes = "queued", 0
-        run.failure = run.error = run.finished_at = None
-        if run.pruned:  # Whoever resumes it wants to see how it ends.
-            run.pruned = run.prunable = False
-        logs.append(session, run_id, "The run was resumed.")
-    run.cancel_requested = False
-    return run
+class Reaper:
+    """Takes jobs back from workers that have stopped renewing their leases.
+
+    An outage of the database expires the leases of healthy workers too. So a lease must be seen
+    expired twice, each time in a write transaction, with time for a renewal in between.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._suspects: set[tuple[type[Job], int, float | None]] = set()
+
+    def reap(self) -> None:
+        suspects, self._suspects = self._suspects, set()
+
+        def seen_before(job: Job) -> bool:
+            self._suspects.add(sighting := (type(job), job.id, job.lease_expires_at))
+            return sighting in suspects
+
+        _take_back(self._database, lambda table: table.lease_expires_at < Now(), seen_before)
 
 
-def ahead_of(session: Session, run: Run) -> int:
-    """In the order of `leases.waiting`."""
-    older, single = Run.id < run.id, Run.sweep_id.is_(None)
-    ahead = older | single if run.sweep_id else older & single
-    return session.scalars(select(func.count()).where(Run.status == "queued", ahead)).one()
+def reclaim(database: Database, worker: str) -> None:
+    """Take back what `worker` holds, when it is known to be doing nothing."""
+    _take_back(database, lambda table: table.worker == worker, lambda _: True)
 
 
-def check_needs(session: Session, row: Run | Sweep, needed: Iterable[int]) -> list[Run]:
-    """The needed runs, if `row` can be built on them all."""
-    found, of_any_dataset = [], row.start_from if isinstance(row, Run) else None
-    for needed_id in sorted(needed):
-        other = session.get(Run, needed_id) if 0 < needed_id <= LARGEST_ID else None
-        if other is None:
-            fault = "does not exist"
-        elif other.dataset_id != row.dataset_id and needed_id != of_any_dataset:
-            fault = f"was trained on {other.dataset.title}"
-        elif other.status != "succeeded":
-            fault = f"is {other.status}"
-        else:
-            found.append(other)
-            continue
-        raise ConfigError(
-            f"This {type(row).__name__.lower()} needs run {needed_id}, which {fault}. "
-            "It can build only on succeeded runs of the same dataset version."
-        )
-    return found
+def _next(session: Session, kind: type[Lease[Any]], worker: Identity) -> Select[Any]:
+    job = kind.table
+    queued = job.status == "queued"
+    # However long the queue, its jobs have only a handful of different needs.
+    needs = session.execute(select(job.device, job.needed_models).where(queued).distinct())
+    met = [tuple(need) for need in needs if can_take(worker, *need)]
+    possible = kind.rows(queued, tuple_(job.device, job.needed_models).in_(met))
+    return possible.order_by(*kind.order()).limit(1)
 
 
-def _inherit_time(run: Run, parents: Iterable[Run]) -> None:
-    seconds: dict[str, float] = {}
-    on_its_clock = 0.0
-    for parent in parents:
-        added = parent.total_seconds - sum(parent.ancestor_seconds.values())
-        seconds |= parent.ancestor_seconds | {str(parent.id): added}
-        if parent.id == run.extends:
-            on_its_clock = run.training_seconds = parent.training_seconds
-    run.ancestor_seconds = seconds
-    # Rounded, so that the subtraction leaves no trace where nothing is inherited.
-    run.inherited_seconds = round(sum(seconds.values()) - on_its_clock, 6)
-
-
-def _check_room(session: Session, max_length: int) -> None:
-    if session.scalars(select(func.count()).where(Run.status == "queued")).one() >= max_length:
-        raise QueueFullError(
-            f"The queue is full, with {max_length} runs. "
-            "Wait, cancel some, or raise KGMODELS_MAX_QUEUE_LENGTH."
-        )
+def _take_back(
+    database: Database,
+    which: Callable[[type[Job]], ColumnElement[bool]],
+    is_lost: Callable[[Job], bool],
+) -> None:
+    for kind in KINDS:
+        held = kind.rows(kind.table.status == "running", which(kind.table))
+        with database.read() as session:
+            if session.scalar(held.limit(1)) is None:  # As nearly always, so no lock is taken.
+                continue
+        with database.write() as session:
+            locked = session.scalars(held.with_for_update(skip_locked=True)).all()
+            for job in filter(is_lost, locked):
+                kind.fail_attempt(session, job, "killed", WORKER_LOST)

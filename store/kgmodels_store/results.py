@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
-from kgmodels_store import artifacts, leases, revision, runs, standings
+from kgmodels_store import artifacts, revision, runs, standings
 from kgmodels_store.artifacts import Draft, Slot
+from kgmodels_store.attempts import RunLease
 from kgmodels_store.database import Database
 from kgmodels_store.errors import NotFoundError
-from kgmodels_store.leases import Lease
 from kgmodels_store.tables import Result
 
 if TYPE_CHECKING:
@@ -23,14 +23,14 @@ if TYPE_CHECKING:
 
 
 def succeed(
-    lease: Lease,
+    lease: RunLease,
     model: Draft,
     evaluations: Mapping[str, "Evaluation"],
     details: dict[str, Any],
     state: Draft | None = None,
 ) -> None:
     """Publish the model and every result, and end the run, in one transaction."""
-    rows = [_row(lease.run_id, split, evaluation) for split, evaluation in evaluations.items()]
+    rows = [_row(lease.id, split, evaluation) for split, evaluation in evaluations.items()]
     metrics = {split: evaluation.metrics for split, evaluation in evaluations.items()}
     with lease.database.write() as session:
         revision.advance(session)
@@ -41,7 +41,7 @@ def succeed(
         session.add_all(rows)
         run.metrics, run.details, run.progress = metrics, details, 1.0
         standings.enter(session, run, evaluations.get("test"))
-        leases.end_attempt(session, run, "succeeded")
+        RunLease.end_attempt(session, run, "succeeded")
 
 
 def get(session: Session, run_id: int, split: str) -> Result:

@@ -6,7 +6,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kgmodels.errors import ConfigError
-from kgmodels_store import leases, revision, standings, trials
+from kgmodels_store import revision, standings, trials
+from kgmodels_store.attempts import RunLease
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.paging import Window, page
 from kgmodels_store.tables import UNFINISHED, Need, Run, Status, Sweep, Tag
@@ -78,7 +79,7 @@ def cancel(session: Session, run_id: int) -> Run:
     """Cancel a waiting run now, or ask a running one to save its state and stop."""
     run = get(session, run_id, lock=True)
     if run.status == "queued":
-        leases.end_attempt(session, run, "cancelled")
+        RunLease.end_attempt(session, run, "cancelled")
     elif run.status == "running":
         run.cancel_requested = True
     elif run.status != "cancelled":

@@ -7,11 +7,11 @@ from operator import attrgetter
 from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
-from kgmodels_store import queue, revision, runs, trials
+from kgmodels_store import revision, runs, submissions, trials
 from kgmodels_store.clock import Now
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.paging import Window, page
-from kgmodels_store.queue import Receipt
+from kgmodels_store.submissions import Receipt
 from kgmodels_store.tables import UNFINISHED, Run, Sweep, SweepStatus
 
 NewTrial = tuple[Run, list[int]]
@@ -26,9 +26,9 @@ def submit(
     max_length: int,
 ) -> Sweep:
     """Store `sweep` with its first trials, or return what an earlier try of the request made."""
-    if earlier := queue.admit(session, sweep, receipt):
+    if earlier := submissions.admit(session, sweep, receipt):
         return earlier
-    queue.check_needs(session, sweep, sweep.plan.needed_runs())
+    submissions.check_needs(session, sweep, sweep.plan.needed_runs())
     session.add(sweep)
     session.flush()
     _add_trials(session, sweep, first, max_length)
@@ -108,10 +108,10 @@ def resume(session: Session, sweep_id: int, max_length: int) -> Sweep:
         raise ConflictError(f"Sweep {sweep_id} has succeeded. To try more, start another.")
     if sweep.status != "running":
         if trials.statuses(session, sweep_id).total() < sweep.trials:
-            queue.check_needs(session, sweep, sweep.plan.needed_runs())
+            submissions.check_needs(session, sweep, sweep.plan.needed_runs())
         stopped = Run.status.in_(("running", "cancelled", sweep.status))
         for run in _locked_trials(session, sweep, stopped, ~Run.pruned):
-            queue.resume(session, run.id, max_length)
+            submissions.resume(session, run.id, max_length)
         sweep.status, sweep.error, sweep.finished_at = "running", None, None
         sweep.resumed_at = Now()
     return sweep
@@ -133,7 +133,7 @@ def delete(session: Session, sweep_id: int, *, with_runs: bool) -> None:
 def _add_trials(session: Session, sweep: Sweep, made: Sequence[NewTrial], max_length: int) -> None:
     for run, needs in made:
         run.sweep_id, sweep.proposed = sweep.id, max(sweep.proposed, run.trial or 0)
-        queue.submit(session, run, needs, None, max_length)
+        submissions.submit(session, run, needs, None, max_length)
 
 
 def _finish(session: Session, sweep: Sweep) -> None:

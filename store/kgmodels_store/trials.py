@@ -11,9 +11,9 @@ from sqlalchemy import ColumnElement, and_, func, select
 from sqlalchemy.orm import Session
 
 from kgmodels.sweeps.pruning import missed_threshold
-from kgmodels_store import artifacts, curves, leases, logs
+from kgmodels_store import artifacts, curves, logs
 from kgmodels_store.artifacts import Slot
-from kgmodels_store.leases import Lease
+from kgmodels_store.attempts import RunLease
 from kgmodels_store.tables import Epoch, Run, Status, Sweep
 
 _EPOCH_MRR = Epoch.valid["mrr"].as_float()
@@ -82,7 +82,7 @@ def statuses(session: Session, sweep_id: int) -> Counter[Status]:
     return Counter(dict(session.execute(query).all()))
 
 
-def prune_if_lagging(lease: Lease, epoch: int, kept: float) -> bool:
+def prune_if_lagging(lease: RunLease, epoch: int, kept: float) -> bool:
     """End the run if it is behind its sweep's other trials of the same model, as of `epoch`.
 
     Models learn at different paces, so one's early lead over another says nothing.
@@ -104,7 +104,7 @@ def prune_if_lagging(lease: Lease, epoch: int, kept: float) -> bool:
         logs.append(session, run.id, reason)
         run.pruned = True
         artifacts.discard(session, Slot("state", run_id=run.id))
-        leases.end_attempt(session, run, "cancelled")
+        RunLease.end_attempt(session, run, "cancelled", "was pruned")
         return True
 
 

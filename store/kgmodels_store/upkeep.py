@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from kgmodels_store import artifacts, discoveries
+from kgmodels_store import artifacts
 from kgmodels_store.database import Database
-from kgmodels_store.leases import Reaper
+from kgmodels_store.queue import Reaper
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,6 @@ def free_space(database: Database) -> None:
 def chores(database: Database, lease_seconds: float) -> Iterator[None]:
     with (
         repeating(Reaper(database).reap, lease_seconds / 4),
-        repeating(lambda: discoveries.reap(database), lease_seconds / 4),
         repeating(lambda: artifacts.collect(database), lease_seconds),
     ):
         yield

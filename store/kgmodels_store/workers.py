@@ -23,6 +23,7 @@ class Identity(BaseModel):
     device_note: str | None = Field(None, description="Why it does not use its machine's GPU.")
     memory_bytes: int
     gpu_memory_bytes: int | None
+    models: list[str] = Field(description="The models that it has installed.")
 
     @property
     def has_gpu(self) -> bool:
@@ -81,9 +82,14 @@ def is_alive_on(session: Session, host: str) -> bool:
     return any(seen.alive and seen.worker.host == host for seen in listing(session))
 
 
-def able(sightings: Sequence[Sighting], device: DeviceWish) -> list[Sighting]:
-    """The live workers that could take a run which asks for `device`."""
-    return [s for s in sightings if s.alive and (device != "cuda" or s.worker.gpu_memory_bytes)]
+def can_take(worker: Identity | Worker, device: DeviceWish, needed_models: str = "") -> bool:
+    has_device = device != "cuda" or worker.gpu_memory_bytes is not None
+    return has_device and set(needed_models.split()) <= set(worker.models)
+
+
+def able(sightings: Sequence[Sighting], device: DeviceWish, models: str = "") -> list[Sighting]:
+    """The live workers that could take a job with these needs."""
+    return [seen for seen in sightings if seen.alive and can_take(seen.worker, device, models)]
 
 
 def largest_memory(session: Session, device: DeviceWish) -> int | None:

@@ -1,10 +1,9 @@
 import pytest
 
 from kgmodels_migrations import schema
-from kgmodels_store import leases
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
-from tests.support.rows import queue_runs
+from tests.support.rows import claim, queue_runs
 from tests.support.service import Service
 
 
@@ -31,4 +30,4 @@ def service(deployment, tmp_path_factory):
 def lease(database):
     """Of a run that has just been claimed."""
     queue_runs(database, config={"seed": 0})
-    return leases.claim(database, "one", has_gpu=False, seconds=3600)
+    return claim(database)

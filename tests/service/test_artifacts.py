@@ -23,16 +23,16 @@ def save(lease, tmp_path_factory):
         folder = tmp_path_factory.mktemp("state")
         for name, data in files.items():
             (folder / name).write_bytes(data)
-        draft = artifacts.write(lease.write, folder, "state", lease.run_id)
+        draft = artifacts.write(lease.write, folder, "state", lease.id)
         if publish:
             with lease.write() as session:
-                artifacts.publish(session, draft, Slot("state", lease.run_id))
+                artifacts.publish(session, draft, Slot("state", lease.id))
 
     return save
 
 
 def load(lease):
-    with artifacts.unpacked(lease.database, Slot("state", lease.run_id)) as folder:
+    with artifacts.unpacked(lease.database, Slot("state", lease.id)) as folder:
         return folder and {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
@@ -77,7 +77,7 @@ def test_deleting_a_run_frees_its_space(database, lease, save):
     save(LARGE)
     lease.fail("diverged", "done with")
     with database.write() as session:
-        runs.delete(session, lease.run_id)
+        runs.delete(session, lease.id)
     upkeep.free_space(database)
     assert chunks_of_states(database) == 0
     if database.file:
@@ -88,12 +88,12 @@ def test_the_cache_belongs_to_one_dataset_version_and_outlives_the_run(database,
     (other_run,) = queue_runs(database)
     ours, theirs = (
         DatasetCache(database, lease, stored_run(database, run_id).dataset_id)
-        for run_id in (lease.run_id, other_run)
+        for run_id in (lease.id, other_run)
     )
     ours.put("text", b"first")
     ours.put("text", b"again")
     lease.fail("diverged", "done with")
     with database.write() as session:
-        runs.delete(session, lease.run_id)
+        runs.delete(session, lease.id)
     artifacts.collect(database)
     assert (ours.get("text"), ours.get("other"), theirs.get("text")) == (b"again", None, None)

@@ -13,8 +13,8 @@ def test_a_long_curve_is_thinned_but_keeps_its_validations_and_landmarks(lease):
         for n in range(1, 5002)
     ]
     with lease.write() as session:
-        curves.record(session, lease.run_id, epochs)
-        run = runs.get(session, lease.run_id)
+        curves.record(session, lease.id, epochs)
+        run = runs.get(session, lease.id)
         run.best_epoch = 1234
         points, total = curves.read(session, run, 100)
     assert total == 5001

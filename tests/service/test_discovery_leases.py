@@ -1,10 +1,10 @@
 import pytest
 
-from kgmodels_store import artifacts, datasets, discoveries, queue, runs
+from kgmodels_store import artifacts, datasets, discoveries, queue, runs, submissions
 from kgmodels_store.errors import ConflictError, StaleAttemptError
 from kgmodels_store.leases import MAX_CRASHES
 from kgmodels_store.tables import Discovery, Run
-from tests.support.rows import queue_runs
+from tests.support.rows import claim, queue_runs, reap_twice
 
 EXPIRED = -1
 
@@ -25,12 +25,12 @@ def discovery_id(database, run_id):
 
 def test_a_lost_discovery_starts_over_until_it_has_crashed_too_often(database, discovery_id):
     for attempt in range(1, MAX_CRASHES + 1):
-        lease = discoveries.claim(database, "one", EXPIRED)
-        assert (lease.attempt, discoveries.claim(database, "one", 60)) == (attempt, None)
-        discoveries.reap(database)
+        lease = claim(database, EXPIRED)
+        assert (lease.attempt, claim(database, 60)) == (attempt, None)
+        reap_twice(database)
         with pytest.raises(StaleAttemptError):
             lease.report(0.5)
-    assert discoveries.claim(database, "one", 60) is None
+    assert claim(database, 60) is None
     with (
         pytest.raises(ConflictError, match="is failed"),
         discoveries.facts_file(database, discovery_id),
@@ -43,9 +43,9 @@ def test_a_released_discovery_is_taken_up_again_and_deleting_it_frees_its_facts(
 ):
     folder = tmp_path_factory.mktemp("facts")
     (folder / discoveries.FACTS_FILE).write_bytes(b"facts")
-    discoveries.claim(database, "one", 60).release()
-    lease = discoveries.claim(database, "one", 60)
-    discoveries.reap(database)
+    claim(database, 60).release()
+    lease = claim(database, 60)
+    reap_twice(database)
     assert not lease.should_stop()
     lease.succeed(artifacts.write(database.write, folder, "facts"), 5)
     assert artifacts.collect(database) == 0
@@ -59,6 +59,23 @@ def test_a_version_is_kept_while_a_waiting_run_starts_from_one_of_its_runs(datab
     with database.write() as session:
         settings = {"model": "complex", "recipe": "default", "overrides": {}, "config": {}}
         warm = Run(dataset_id=runs.get(session, other).dataset_id, start_from=run_id, **settings)
-        queue.submit(session, warm, [], None, 9)
+        submissions.submit(session, warm, [], None, 9)
     with pytest.raises(ConflictError, match="starts from a run of"), database.write() as session:
         datasets.delete(session, "ring@1", with_runs=True)
+
+
+def test_a_killed_workers_discovery_comes_back_as_soon_as_its_name_does(database, discovery_id):
+    claim(database)
+    queue.reclaim(database, "another")
+    assert claim(database) is None
+    queue.reclaim(database, "one")
+    lease = claim(database)
+    assert (lease.kind, lease.id, lease.attempt) == ("discovery", discovery_id, 2)
+
+
+def test_a_discovery_outlasts_an_outage_that_its_worker_survives(database, discovery_id):
+    lease, reaper = claim(database, EXPIRED), queue.Reaper(database)
+    reaper.reap()
+    lease.renew(3600)
+    reaper.reap()
+    assert not lease.should_stop()

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from threading import Event
 from types import SimpleNamespace
 
 import anyio
@@ -33,7 +34,7 @@ def large_training(seed):
 
 @pytest.fixture
 def recorder(lease):
-    return Recorder(lease, SimpleNamespace(pulse=lambda **_: None))
+    return Recorder(lease, SimpleNamespace(heartbeat=lambda **_: None, stop=Event()))
 
 
 def test_a_state_is_saved_and_resumed_in_place_while_heartbeats_go_on(database, lease, recorder):
@@ -49,7 +50,7 @@ def test_a_state_is_saved_and_resumed_in_place_while_heartbeats_go_on(database, 
             seen.add(session.scalar(drafted))
 
     def resume():
-        with artifacts.unpacked(database, Slot("state", lease.run_id)) as folder:
+        with artifacts.unpacked(database, Slot("state", lease.id)) as folder:
             resumed.load_state(folder)
 
     with repeating(heartbeat, 0.001):
@@ -64,12 +65,12 @@ def test_a_model_is_stored_downloaded_and_loaded_without_a_second_copy(database,
     model = large_training(seed=0).result()
 
     async def download():
-        response = export_model(SimpleNamespace(database=database), lease.run_id)
+        response = export_model(SimpleNamespace(database=database), lease.id)
         return sum([len(chunk) async for chunk in response.body_iterator])
 
     assert peak_growth(lambda: recorder.succeed(model, {}, lambda _: None))[0] < BUFFERS
     growth, size = peak_growth(lambda: anyio.run(download))
     assert growth < BUFFERS < TABLE < size
-    growth, loaded = peak_growth(lambda: results.load_model(database, lease.run_id))
+    growth, loaded = peak_growth(lambda: results.load_model(database, lease.id))
     assert 0.9 * TABLE < growth < TABLE + BUFFERS
     assert torch.equal(loaded.ranker.entities, model.ranker.entities)

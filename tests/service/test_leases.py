@@ -2,35 +2,27 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kgmodels_store import artifacts, leases, logs, queue, results, runs
+from kgmodels_api.run_view import show
+from kgmodels_store import artifacts, discoveries, logs, queue, results, runs, submissions, workers
 from kgmodels_store.errors import StaleAttemptError
-from tests.support.rows import queue_runs, stored_run
+from kgmodels_store.tables import Discovery, Run
+from tests.support.rows import claim, identity, queue_runs, reap_twice, stored_run
 
 EXPIRED = -1
-
-
-def claim(database, seconds=3600, has_gpu=False, worker="one"):
-    return leases.claim(database, worker, has_gpu=has_gpu, seconds=seconds)
-
-
-def reap_twice(database):
-    reaper = leases.Reaper(database)
-    reaper.reap()
-    reaper.reap()
 
 
 def test_racing_workers_claim_each_run_once(database):
     ids = queue_runs(database, 40)
     with ThreadPoolExecutor(8) as pool:
         claimed = list(pool.map(lambda _: claim(database), range(60)))
-    assert sorted(lease.run_id for lease in claimed if lease) == ids
+    assert sorted(lease.id for lease in claimed if lease) == ids
 
 
 def test_a_run_that_asks_for_cuda_waits_for_a_gpu_and_blocks_nothing(database):
     (on_gpu,), (anywhere,) = queue_runs(database, device="cuda"), queue_runs(database)
-    assert claim(database).run_id == anywhere
+    assert claim(database).id == anywhere
     assert claim(database) is None
-    assert claim(database, has_gpu=True).run_id == on_gpu
+    assert claim(database, has_gpu=True).id == on_gpu
 
 
 def test_every_write_of_a_stale_attempt_is_refused(database, tmp_path):
@@ -40,7 +32,7 @@ def test_every_write_of_a_stale_attempt_is_refused(database, tmp_path):
     stale = claim(database, EXPIRED)
     draft = artifacts.write(stale.write, folder, "model", run_id)
     reap_twice(database)
-    current = claim(database, worker="two")
+    current = claim(database, name="two")
     for write in (
         lambda: stale.renew(60),
         stale.release,
@@ -61,7 +53,7 @@ def test_every_write_of_a_stale_attempt_is_refused(database, tmp_path):
 
 def test_a_lease_that_is_renewed_after_an_outage_is_kept(database):
     (run_id,) = queue_runs(database)
-    lease, reaper = claim(database, EXPIRED), leases.Reaper(database)
+    lease, reaper = claim(database, EXPIRED), queue.Reaper(database)
     reaper.reap()
     lease.renew(3600)
     reaper.reap()
@@ -78,7 +70,7 @@ def test_the_third_crash_fails_a_run_and_orderly_stops_do_not_count(database):
         assert stored_run(database, run_id).status == status
     assert "3 attempts" in stored_run(database, run_id).error
     with database.write() as session:
-        queue.resume(session, run_id, max_length=10)
+        submissions.resume(session, run_id, max_length=10)
     claim(database).fail("crashed", "once more")
     run = stored_run(database, run_id)
     assert (run.status, run.error, run.finished_at) == ("queued", None, None)
@@ -89,7 +81,28 @@ def test_a_cancel_holds_even_if_the_worker_dies_before_it_obeys(database):
     claim(database)
     with database.write() as session:
         runs.cancel(session, run_id)
-    leases.reclaim(database, "another")
+    queue.reclaim(database, "another")
     assert stored_run(database, run_id).status == "running"
-    leases.reclaim(database, "one")
+    queue.reclaim(database, "one")
     assert stored_run(database, run_id).status == "cancelled"
+
+
+def test_a_job_waits_for_a_worker_that_has_its_models_and_blocks_nothing(database):
+    (encoded,) = queue_runs(database, model="rgcn", config={"decoder": "theirs"})
+    (plain,) = queue_runs(database)
+    with database.write() as session:
+        workers.report(session, identity(), 60)
+        assert "has the model theirs" in show(session, runs.get(session, encoded)).waiting_for
+    assert (claim(database).id, claim(database)) == (plain, None)
+    assert claim(database, models=["theirs"]) is None
+    assert claim(database, models=["rgcn", "theirs"]).id == encoded
+
+    with database.write() as session:
+        runs.get(session, encoded).status = "succeeded"
+        discoveries.submit(session, Discovery(run_id=encoded, n=1, candidates="all"), 9)
+        settings = {"model": "evidence", "recipe": "default", "overrides": {}, "config": {}}
+        built_on = Run(dataset_id=runs.get(session, encoded).dataset_id, **settings)
+        submissions.submit(session, built_on, [encoded], None, 9)
+    assert not queue.has_work(database, identity())
+    able = {"models": ["evidence", "rgcn", "theirs"]}
+    assert [claim(database, **able).kind for _ in range(2)] == ["discovery", "run"]

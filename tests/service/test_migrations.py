@@ -10,9 +10,8 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import MetaData, inspect, select, text
 
 from kgmodels_migrations import schema
-from kgmodels_store import leases
 from kgmodels_store.tables import AliasMove, Base
-from tests.support.rows import queue_runs, stored_run
+from tests.support.rows import claim, queue_runs, stored_run
 
 LATER = """
 import sqlalchemy as sa
@@ -66,7 +65,7 @@ def test_a_filled_database_of_the_first_schema_keeps_every_value(empty_database)
     run = stored_run(database, 1)
     assert (run.sweep_id, run.trial, run.pruned, run.prunable) == (None, None, False, False)
     assert queue_runs(database) == [2]
-    assert leases.claim(database, "one", has_gpu=False, seconds=60).run_id == 1
+    assert claim(database).id == 1
 
 
 def test_many_may_migrate_at_once(empty_database):

@@ -14,18 +14,19 @@ from kgmodels_store import (
     curves,
     datasets,
     discoveries,
-    leases,
-    queue,
     revision,
     runs,
     standings,
+    submissions,
     sweeps,
     trials,
     workers,
 )
+from kgmodels_store.attempts import RunLease
 from kgmodels_store.settings import Settings
 from kgmodels_store.tables import Discovery, Run, Sweep
 from tests.support.graphs import small_triples
+from tests.support.rows import claim, identity
 from tests.support.service import ok, refusal
 
 FIGURES = dict.fromkeys(("mr", "hits_at_1", "hits_at_3", "hits_at_10"), 1.0)
@@ -47,7 +48,7 @@ class Bench:
 
     def claim(self):
         sweep_scheduler.schedule(self.services)
-        return leases.claim(self.database, "one", has_gpu=False, seconds=3600)
+        return claim(self.database)
 
     def train(self, lease, mrr, epoch=1):
         with self.database.write() as session:
@@ -63,7 +64,7 @@ class Bench:
             sides = dict.fromkeys(("both", "head", "tail"), FIGURES | {"mrr": mrr_of(run.config)})
             run.metrics = {key: {"filtered": sides, "raw": sides} for key in ("valid", "test")}
             standings.enter(session, run, None)
-            leases.end_attempt(session, run, "succeeded")
+            RunLease.end_attempt(session, run, "succeeded")
 
     def trained(self, seconds=1, path="/api/runs", **asked):
         """A single run's id. `seconds` is what the worker's clock reads at its end."""
@@ -73,17 +74,17 @@ class Bench:
         with self.database.write() as session:
             lease.hold(session).training_seconds = seconds
         self.succeed(lease)
-        return lease.run_id
+        return lease.id
 
     def prune(self, lease, mrr, epoch):
         self.train(lease, mrr, epoch)
         with self.database.write() as session:
             run = lease.hold(session)
             run.pruned = True
-            leases.end_attempt(session, run, "cancelled")
+            RunLease.end_attempt(session, run, "cancelled")
 
     def config(self, lease):
-        return self.get(f"/api/runs/{lease.run_id}")["config"]
+        return self.get(f"/api/runs/{lease.id}")["config"]
 
     def work_off(self, mrr_of=lambda config: 0.5):
         while lease := self.claim():
@@ -110,7 +111,7 @@ def test_racing_processes_and_crashing_workers_make_exactly_the_trials_asked_for
 
     def work(_):
         while lease := bench.claim():
-            if lease.attempt == 1 and lease.run_id % 3 == 0:
+            if lease.attempt == 1 and lease.id % 3 == 0:
                 lease.fail("killed", "by the test")
             else:
                 bench.succeed(lease, lambda config: config["dropout"])
@@ -152,7 +153,7 @@ def test_a_single_run_goes_before_the_trials_and_sweeps_take_turns(bench):
     bench.start(trials=50, sampler="random")
     bench.claim()
     single = ok(bench.http.post("/api/runs", json={"dataset": "ring"}))
-    taken = [bench.get(f"/api/runs/{bench.claim().run_id}") for _ in range(9)]
+    taken = [bench.get(f"/api/runs/{bench.claim().id}") for _ in range(9)]
     assert taken[0]["id"] == single["id"]
     assert sorted(run["sweep_id"] for run in taken[1:]) == [1] * 4 + [2] * 4
 
@@ -187,7 +188,7 @@ def test_only_a_trial_behind_its_own_models_others_is_pruned_and_it_can_be_resum
         verdicts.append(trials.prune_if_lagging(lease, epoch=1, kept=0.5))
     assert verdicts == [False, False, False, True, False, False]
     (run,) = bench.get("/api/runs", pruned=True)["items"]
-    assert (run["id"], run["status"], run["trial"]) == (held[3].run_id, "cancelled", 4)
+    assert (run["id"], run["status"], run["trial"]) == (held[3].id, "cancelled", 4)
     counts = bench.get(path)["counts"]
     assert (counts["pruned"], counts["cancelled"]) == (1, 0)
     assert bench.get(f"{path}/trials")["items"][3]["valid_mrr"] == 0.2
@@ -242,11 +243,10 @@ def test_a_retry_makes_no_second_sweep_and_a_refusal_makes_none(bench):
 def test_a_worker_with_a_discovery_is_not_idle(bench):
     bench.start(seeds=1)
     bench.work_off()
-    me = {"name": "one", "host": "h", "pid": 1, "device": "cpu", "memory_bytes": 2**34}
     with bench.database.write() as session:
-        workers.report(session, workers.Identity(**me, gpu_memory_bytes=None), 3600)
+        workers.report(session, identity(), 3600)
         discoveries.submit(session, Discovery(run_id=1, n=5, candidates="all"), 9)
-    lease = discoveries.claim(bench.database, "one", 3600)
+    lease = claim(bench.database, 3600)
     (worker,) = bench.get("/api/workers")["items"]
     assert (worker["run_id"], worker["discovery_id"]) == (None, lease.id)
     single = ok(bench.http.post("/api/runs", json={"dataset": "ring", "config": {"dim": 4}}))
@@ -338,7 +338,7 @@ def test_no_run_can_be_deleted_from_under_a_sweep_that_will_build_on_it(bench):
     assert bench.get(path)["status"] == "cancelled"
 
     path = bench.start(model="evidence", config={"base_run": second}, trials=2)
-    bench.succeed(leases.claim(bench.database, "one", has_gpu=False, seconds=3600))
+    bench.succeed(claim(bench.database))
     assert "Sweep 3 needs" in refusal(bench.http.delete(f"/api/runs/{second}"), 409)
     bench.work_off()
     assert bench.get(path)["counts"]["succeeded"] == 2
@@ -390,5 +390,5 @@ def test_training_time_counts_each_run_that_went_into_a_model_once_even_if_delet
     with bench.database.write() as session:  # The route would load the weights, to check them.
         warm = Run(dataset_id=1, model="complex", recipe="", overrides={}, config={})
         warm.start_from = longer
-        queue.submit(session, warm, [], None, 9)
+        submissions.submit(session, warm, [], None, 9)
     assert bench.get(f"/api/runs/{warm.id}")["inherited_seconds"] == 150

@@ -7,6 +7,7 @@ from kgmodels_store import workers
 from tests.support.faults import frozen, job_of
 from tests.support.graphs import small_files
 from tests.support.processes import until
+from tests.support.rows import identity
 from tests.support.service import Service, ok
 
 
@@ -62,14 +63,11 @@ def test_a_worker_that_never_reports_is_not_awaited_for_ever(database):
 
 
 def test_a_worker_does_not_inherit_the_start_of_a_killed_one_of_its_name(database):
-    identity = workers.Identity(
-        name="one", host="here", pid=1, device="cpu", memory_bytes=1, gpu_memory_bytes=None
-    )
     with database.write() as session:
-        workers.report(session, identity, 60)
+        workers.report(session, identity(), 60)
         workers.listing(session)[0].worker.started_at = 0
     with database.write() as session:
         workers.announce(session, "one", "cpu", 60)
     with database.write() as session:
-        workers.report(session, identity, 60)
+        workers.report(session, identity(), 60)
         assert workers.listing(session)[0].worker.started_at > 0

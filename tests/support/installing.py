@@ -2,7 +2,7 @@
 
 import kgmodels
 from kgmodels_store import artifacts, datasets, results
-from kgmodels_store.leases import Lease
+from kgmodels_store.attempts import RunLease
 from kgmodels_store.tables import Run
 
 
@@ -19,5 +19,5 @@ def install(database, dataset, folder, evaluate_on=()):
         session.add(run)
     draft = artifacts.write(database.write, folder, "model")
     evaluations = {split: model.evaluate(split) for split in evaluate_on}
-    results.succeed(Lease(database, run.id, 1), draft, evaluations, {})
+    results.succeed(RunLease(database, run.id, 1), draft, evaluations, {})
     return run.id

@@ -10,24 +10,25 @@ from kgmodels_store.tables import Failure
 class Order(BaseModel):
     """A line on the job's stdin. When stdin closes, the job saves its state and exits."""
 
-    kind: Literal["run", "discovery"]
+    kind: str
     id: int
     attempt: int
 
 
 class Ready(BaseModel):
-    """The process has imported PyTorch and found its device."""
+    """The process has imported PyTorch, and found its device and its models."""
 
     kind: Literal["ready"] = "ready"
     device: str
     device_note: str | None
     gpu_memory_bytes: int | None
+    models: list[str]
 
 
-class Pulse(BaseModel):
+class Heartbeat(BaseModel):
     """The job is getting on. While it is `saving`, a stop waits for it."""
 
-    kind: Literal["pulse"] = "pulse"
+    kind: Literal["heartbeat"] = "heartbeat"
     saving: bool = False
 
 
@@ -43,5 +44,5 @@ class Fault(BaseModel):
     reason: str
 
 
-Report = Ready | Pulse | Done | Fault
+Report = Ready | Heartbeat | Done | Fault
 REPORT: TypeAdapter[Report] = TypeAdapter(Annotated[Report, Field(discriminator="kind")])

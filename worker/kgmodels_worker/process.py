@@ -14,7 +14,7 @@ from typing import IO
 
 from kgmodels.errors import KgmodelsError
 from kgmodels_store import scratch
-from kgmodels_worker.messages import REPORT, Done, Fault, Order, Pulse, Ready
+from kgmodels_worker.messages import REPORT, Done, Fault, Heartbeat, Order, Ready
 
 UNSTORED_LINES = 10_000
 # By default an OpenMP thread spins for milliseconds while it waits, which starves the very thread
@@ -107,7 +107,7 @@ class JobProcess:
                     case Ready():
                         self.ready = report
                         self._spoke.set()
-                    case Pulse():
+                    case Heartbeat():
                         self.saving = report.saving
                     case Done():
                         self._is_done = True

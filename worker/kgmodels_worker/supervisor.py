@@ -1,21 +1,19 @@
-"""Watch one attempt at one run or discovery, from its claim to the end of its job."""
+"""Watch one attempt at one job, from its claim to the end of its process."""
 
 import logging
 import threading
 import time
 from contextlib import suppress
+from typing import Any
 
 from sqlalchemy.exc import DBAPIError
 
-from kgmodels_store.discoveries import DiscoveryLease
 from kgmodels_store.errors import StaleAttemptError
 from kgmodels_store.leases import Lease
 from kgmodels_store.settings import Settings
 from kgmodels_store.upkeep import repeating
 from kgmodels_worker.messages import Fault, Order
 from kgmodels_worker.process import JobProcess, explain_exit
-
-AnyLease = Lease | DiscoveryLease
 
 LOOK_SECONDS = 0.25
 STOP_SECONDS = 5
@@ -25,12 +23,9 @@ log = logging.getLogger(__name__)
 
 
 def supervise(
-    lease: AnyLease, job: JobProcess, settings: Settings, shutdown: threading.Event
+    lease: Lease[Any], job: JobProcess, settings: Settings, shutdown: threading.Event
 ) -> None:
-    if isinstance(lease, Lease):
-        order = Order(kind="run", id=lease.run_id, attempt=lease.attempt)
-    else:
-        order = Order(kind="discovery", id=lease.id, attempt=lease.attempt)
+    order = Order(kind=lease.kind, id=lease.id, attempt=lease.attempt)
     title = f"{order.kind.title()} {order.id}, attempt {order.attempt},"
     log.info("%s begins.", title)
     job.begin(order)
@@ -57,7 +52,7 @@ def supervise(
 
 
 def _watch(
-    lease: AnyLease, job: JobProcess, hang_seconds: float, shutdown: threading.Event
+    lease: Lease[Any], job: JobProcess, hang_seconds: float, shutdown: threading.Event
 ) -> Fault | None:
     """Return once the job has ended or must be killed: with a fault, unless it was stopped."""
     asked_at: float | None = None
@@ -82,7 +77,7 @@ def _watch(
     return explain_exit(code) if code else None
 
 
-def _store_output(lease: AnyLease, job: JobProcess) -> None:
+def _store_output(lease: Lease[Any], job: JobProcess) -> None:
     if lines := list(job.output.copy()):
         lease.log(*lines)
         for _ in lines:

@@ -1,4 +1,4 @@
-"""The Celery worker. It takes runs one at a time, and never imports torch."""
+"""The Celery worker. It takes jobs one at a time, and never imports torch."""
 
 import logging
 import os
@@ -12,12 +12,12 @@ from celery.signals import setup_logging, worker_shutting_down
 from sqlalchemy.exc import DBAPIError
 
 from kgmodels.host import host_memory
-from kgmodels_store import discoveries, leases, upkeep, workers
+from kgmodels_store import queue, upkeep, workers
 from kgmodels_store.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
 from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
 from kgmodels_worker.process import JobProcess
-from kgmodels_worker.supervisor import AnyLease, supervise
+from kgmodels_worker.supervisor import supervise
 
 ROUND_SECONDS = 2
 
@@ -43,10 +43,8 @@ class Worker:
             name=name,
             host=socket.gethostname(),
             pid=os.getpid(),
-            device=found.device,
-            device_note=found.device_note,
             memory_bytes=host_memory(),
-            gpu_memory_bytes=found.gpu_memory_bytes,
+            **found.model_dump(exclude={"kind"}),
         )
 
     def run(self) -> None:
@@ -94,23 +92,17 @@ class Worker:
             workers.forget(session, name)
 
     def _work_off_queue(self) -> None:
+        lease_seconds = self._settings.lease_seconds
         with self._busy:
             while not self._shutdown.is_set():
                 if self._spare.exit_code() is not None:
                     self._replace_spare()
-                elif lease := self._claim():
+                elif lease := queue.claim(self._database, self._identity, lease_seconds):
                     supervise(lease, self._spare, self._settings, self._shutdown)
                 elif self._spare.is_used:
                     self._replace_spare()  # An idle worker holds nothing of a past run.
                 else:
                     return
-
-    def _claim(self) -> AnyLease | None:
-        """Discoveries go first: they take seconds, and somebody is waiting for each."""
-        me, seconds = self._identity, self._settings.lease_seconds
-        if discovery := discoveries.claim(self._database, me.name, seconds):
-            return discovery
-        return leases.claim(self._database, me.name, has_gpu=me.has_gpu, seconds=seconds)
 
     def _replace_spare(self) -> None:
         self._spare.close()
@@ -120,17 +112,15 @@ class Worker:
         self._spare.wait_until_ready()
 
     def _round(self) -> None:
-        """Show a sign of life, recover this worker's lost run, and make up for lost wake-ups."""
+        """Show a sign of life, recover this worker's lost job, and make up for lost wake-ups."""
         me = self._identity
         with self._database.write() as session:
             workers.report(session, me, self._settings.lease_seconds)
         if not self._busy.acquire(blocking=False):
             return
         try:
-            leases.reclaim(self._database, me.name)
-            with self._database.read() as session:
-                waiting = leases.waiting(has_gpu=me.has_gpu), discoveries.waiting()
-                has_work = any(session.execute(query).first() for query in waiting)
+            queue.reclaim(self._database, me.name)
+            has_work = queue.has_work(self._database, me)
         finally:
             self._busy.release()
         if has_work:

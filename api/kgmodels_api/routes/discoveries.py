@@ -14,7 +14,6 @@ from kgmodels_api.downloads import documented, download
 from kgmodels_api.references import RunId
 from kgmodels_api.routes.batches import Candidates
 from kgmodels_store import discoveries, runs, tables, upkeep
-from kgmodels_store.tables.discoveries import DiscoveryStatus
 
 router = APIRouter(prefix="/api", tags=["discoveries"])
 
@@ -31,7 +30,7 @@ class Discovery(BaseModel, from_attributes=True):
     n: int
     relation: str | None
     candidates: Candidates
-    status: DiscoveryStatus
+    status: Literal["queued", "running", "succeeded", "failed"]
     progress: float = Field(description="From 0 to 1.")
     found: int | None = Field(description="Below `n` if there are no more candidates.")
     error: str | None

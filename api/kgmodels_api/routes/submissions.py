@@ -14,8 +14,8 @@ from kgmodels_api.routes.runs import Notes, Tags
 from kgmodels_api.run_view import Run, show
 from kgmodels_api.services import Services
 from kgmodels_api.warm_starts import warm_settings
-from kgmodels_store import aliases, datasets, queue, runs, tables, workers
-from kgmodels_store.queue import Receipt
+from kgmodels_store import aliases, datasets, runs, submissions, tables, workers
+from kgmodels_store.submissions import Receipt
 from kgmodels_store.tables import DeviceWish
 
 router = APIRouter(prefix="/api/runs", tags=["runs"])
@@ -57,7 +57,7 @@ def submit_run(services: Shared, asked: Submission, idempotency_key: Idempotency
     receipt = Receipt.of(idempotency_key, asked.model_dump())
     with services.database.read() as session:
         # First, since by now the name may mean another version, which could refuse the request.
-        if earlier := queue.already_submitted(session, tables.Run, receipt):
+        if earlier := submissions.already_submitted(session, tables.Run, receipt):
             return show(session, earlier)
         dataset = datasets.get(session, asked.dataset)
         memory = workers.largest_memory(session, asked.device)
@@ -114,7 +114,7 @@ def extend_run(
 def resume_run(services: Shared, id: RunId) -> Run:
     """Queue a cancelled or failed run again. It goes on from its last saved state."""
     with services.database.write() as session:
-        run = show(session, queue.resume(session, id, services.settings.max_queue_length))
+        run = show(session, submissions.resume(session, id, services.settings.max_queue_length))
     services.broker.wake(needs_gpu=run.device == "cuda")
     return run
 
@@ -125,6 +125,6 @@ def _enqueue(
     row.config = config.model_dump(mode="json")
     limit = services.settings.max_queue_length
     with services.database.write() as session:
-        run = show(session, queue.submit(session, row, config.needed_runs(), receipt, limit))
+        run = show(session, submissions.submit(session, row, config.needed_runs(), receipt, limit))
     services.broker.wake(needs_gpu=run.device == "cuda")
     return run

@@ -11,8 +11,8 @@ from kgmodels_api.references import with_run_ids
 from kgmodels_api.routes.submissions import IdempotencyKey, Placement
 from kgmodels_api.services import Services
 from kgmodels_api.sweep_view import Configuration, Importance, Sweep, Trial, ranked, show
-from kgmodels_store import datasets, queue, sweeps, tables, trials, upkeep, workers
-from kgmodels_store.queue import Receipt
+from kgmodels_store import datasets, submissions, sweeps, tables, trials, upkeep, workers
+from kgmodels_store.submissions import Receipt
 
 router = APIRouter(prefix="/api/sweeps", tags=["sweeps"])
 
@@ -33,7 +33,7 @@ def submit_sweep(
     """Start a search over models and settings, or repeat one configuration over seeds."""
     receipt = Receipt.of(idempotency_key, asked.model_dump())
     with services.database.read() as session:
-        if earlier := queue.already_submitted(session, tables.Sweep, receipt):
+        if earlier := submissions.already_submitted(session, tables.Sweep, receipt):
             return show(session, earlier)
     dataset_id, search = _prepare(services, asked)
     row = tables.Sweep(
@@ -59,7 +59,9 @@ def preview_sweep(services: Shared, asked: SweepSubmission) -> SweepPreview:
     """What this request would search, or why it would be refused. Nothing is started."""
     dataset_id, search = _prepare(services, asked)
     with services.database.read() as session:
-        queue.check_needs(session, tables.Sweep(dataset_id=dataset_id), search.plan.needed_runs())
+        submissions.check_needs(
+            session, tables.Sweep(dataset_id=dataset_id), search.plan.needed_runs()
+        )
     return SweepPreview(spaces=dict(search.spaces), trials=search.trial_count())
 
 

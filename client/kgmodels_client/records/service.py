@@ -27,6 +27,7 @@ class Worker(Record):
     device_note: str | None
     memory_bytes: int
     gpu_memory_bytes: int | None
+    models: list[str]
     alive: bool
     run_id: int | None
     discovery_id: int | None

@@ -4,17 +4,9 @@ from kgmodels_store.tables.artifacts import Artifact, Chunk
 from kgmodels_store.tables.base import LARGEST_ID, Base
 from kgmodels_store.tables.datasets import Alias, AliasMove, Dataset, DatasetName
 from kgmodels_store.tables.discoveries import Discovery
+from kgmodels_store.tables.jobs import UNFINISHED, DeviceWish, Failure, Job, Status
 from kgmodels_store.tables.results import Epoch, LogLine, Result
-from kgmodels_store.tables.runs import (
-    UNFINISHED,
-    DeviceWish,
-    Failure,
-    Need,
-    Phase,
-    Run,
-    Status,
-    Tag,
-)
+from kgmodels_store.tables.runs import Need, Phase, Run, Tag
 from kgmodels_store.tables.service import Revision, Token, Worker
 from kgmodels_store.tables.standings import GroupStanding, Standing, StandingCount
 from kgmodels_store.tables.sweeps import Sweep, SweepStatus
@@ -34,6 +26,7 @@ __all__ = [
     "Epoch",
     "Failure",
     "GroupStanding",
+    "Job",
     "LogLine",
     "Need",
     "Phase",

@@ -4,18 +4,15 @@ from sqlalchemy import ForeignKey, Index, Text, false, text
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id, Json, RunKey
+from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Json, RunKey
 from kgmodels_store.tables.datasets import Alias, Dataset
+from kgmodels_store.tables.jobs import Job
 
-Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Phase = Literal["preparing", "training", "reranking", "evaluating", "saving"]
-DeviceWish = Literal["auto", "cpu", "cuda"]
-Failure = Literal["diverged", "refused", "out_of_memory", "disk_full", "killed", "hung", "crashed"]
-UNFINISHED: tuple[Status, ...] = ("queued", "running")
 HAS_NOTES = text("notes <> ''")  # A partial index serves only a query with this very text.
 
 
-class Run(Base):
+class Run(Job):
     __tablename__ = "runs"
     __table_args__ = (
         Index(None, "status", "id"),
@@ -27,14 +24,12 @@ class Run(Base):
         NEVER_REUSE_IDS,
     )
 
-    id: Mapped[Id]
     dataset_id: Mapped[int] = mapped_column(ForeignKey("datasets.id", ondelete="CASCADE"))
     model: Mapped[str]
     recipe: Mapped[str]
     overrides: Mapped[Json]
     config: Mapped[Json]
     """Every setting, resolved at submission, so that later defaults cannot change the run."""
-    device: Mapped[DeviceWish] = mapped_column(Text, default="auto")
     extends: Mapped[int | None]
     """The run whose last state this one starts from."""
     start_from: Mapped[int | None]
@@ -47,21 +42,11 @@ class Run(Base):
     """Its number within the sweep, from 1."""
     prunable: Mapped[bool] = mapped_column(server_default=false())
 
-    status: Mapped[Status] = mapped_column(Text, default="queued")
-    attempt: Mapped[int] = mapped_column(default=0)
-    """Raised by every claim. A write that names an older attempt is refused."""
-    crashes: Mapped[int] = mapped_column(default=0)
-    worker: Mapped[str | None]
-    lease_expires_at: Mapped[float | None]
-    cancel_requested: Mapped[bool] = mapped_column(default=False)
     pruned: Mapped[bool] = mapped_column(server_default=false())
     """Cancelled by its sweep, for lagging behind the other trials."""
-    failure: Mapped[Failure | None] = mapped_column(Text)
-    error: Mapped[str | None]
 
     phase: Mapped[Phase | None] = mapped_column(Text)
     epoch: Mapped[int] = mapped_column(default=0)
-    progress: Mapped[float] = mapped_column(default=0.0)
     best_epoch: Mapped[int | None]
     training_seconds: Mapped[float] = mapped_column(default=0.0)
     """By the worker's clock, which an extension takes over from the run that it extends."""
@@ -75,10 +60,6 @@ class Run(Base):
     metrics: Mapped[Json | None]
     details: Mapped[Json | None] = mapped_column(deferred=True)
     """What the model says of itself, such as an ensemble's chosen weights."""
-
-    created_at: Mapped[Created]
-    started_at: Mapped[float | None]
-    finished_at: Mapped[float | None]
 
     dataset: Mapped[Dataset] = relationship(lazy="selectin")
     aliases: Mapped[list[Alias]] = relationship(

@@ -1,6 +1,6 @@
 from sqlalchemy.orm import Mapped, mapped_column
 
-from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id
+from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id, JsonList
 
 
 class Worker(Base):
@@ -11,6 +11,7 @@ class Worker(Base):
     pid: Mapped[int]
     device: Mapped[str]
     device_note: Mapped[str | None]
+    models: Mapped[JsonList] = mapped_column(server_default="[]")
     memory_bytes: Mapped[Count]
     gpu_memory_bytes: Mapped[Count | None]
     started_at: Mapped[Created]

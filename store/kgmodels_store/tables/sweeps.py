@@ -8,7 +8,7 @@ from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.spaces import Space
 from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Created, Id, Json, JsonList, Validated
 from kgmodels_store.tables.datasets import Dataset
-from kgmodels_store.tables.runs import DeviceWish
+from kgmodels_store.tables.jobs import DeviceWish
 
 SweepStatus = Literal["running", "succeeded", "failed", "cancelled"]
 

@@ -13,18 +13,14 @@ from kgmodels.sweeps.pruning import share_kept
 from kgmodels.training import EpochReport, Training, start_training
 from kgmodels_store import artifacts, datasets, results, runs, trials
 from kgmodels_store.artifacts import Slot
+from kgmodels_store.attempts import RunLease
 from kgmodels_store.dataset_cache import DatasetCache
-from kgmodels_store.leases import Lease
-from kgmodels_worker.job.channel import Channel
+from kgmodels_worker.job.channel import Channel, Stopped
 from kgmodels_worker.job.recorder import Recorder
 
 CLOCK_FILE = "clock.json"
 TRAINING_PER_SAVE = 25
 """Training goes on this many times as long as the last save took, so saving costs under 4%."""
-
-
-class Stopped(Exception):
-    """The supervisor has asked for a stop, or is gone."""
 
 
 class Pruned(Exception):
@@ -34,7 +30,7 @@ class Pruned(Exception):
 class Attempt:
     def __init__(
         self,
-        lease: Lease,
+        lease: RunLease,
         channel: Channel,
         device: str,
         versions: dict[str, str],
@@ -57,17 +53,14 @@ class Attempt:
                 raise
         except Pruned:
             pass
-        except Stopped:
-            self._recorder.flush()
-            self._lease.release()
-        except DivergedError:
-            self._recorder.flush()  # The last epochs show how it came about.
+        except (Stopped, DivergedError):
+            self._recorder.flush()  # The last epochs and lines of the log show how it came about.
             raise
 
     def _prepare(self) -> tuple[Training, RunConfig]:
         database = self._lease.database
         with database.read() as session:
-            run = runs.get(session, self._lease.run_id)
+            run = runs.get(session, self._lease.id)
         self.is_trial, self._prunable = run.sweep_id is not None, run.prunable
         config = find_model(run.model).config_class.model_validate(run.config)
         training = start_training(
@@ -109,7 +102,7 @@ class Attempt:
             if isinstance(event, EpochReport):
                 self._note_epoch(event, epochs, training.best_epoch)
                 if self._prunable and event.valid and (kept := share_kept(event.epoch, config)):
-                    self._face_rivals(event.epoch, kept)
+                    self._prune_if_lagging(event.epoch, kept)
             else:
                 progress = min(1.0, (event.epoch - 1 + event.fraction) / epochs)
                 self._recorder.note(
@@ -118,8 +111,7 @@ class Attempt:
                     progress=progress,
                     training_seconds=self._seconds,
                 )
-            if self._channel.stop.is_set():
-                raise Stopped
+            self._channel.go_on_or_stop()
             if now >= save_at:
                 pause = TRAINING_PER_SAVE * self._save(training)
                 save_at = time.monotonic() + max(pause, self._checkpoint_seconds)
@@ -133,9 +125,9 @@ class Attempt:
             self._recorder.say(f"Epoch {report.epoch}: {figures}.")
         self._recorder.note(report, epoch=report.epoch, progress=progress, best_epoch=best_epoch)
 
-    def _face_rivals(self, epoch: int, kept: float) -> None:
+    def _prune_if_lagging(self, epoch: int, kept: float) -> None:
         self._recorder.flush(training_seconds=self._seconds)
-        self._channel.pulse(saving=True)
+        self._channel.heartbeat(saving=True)
         if self._recorder.patiently(lambda: trials.prune_if_lagging(self._lease, epoch, kept)):
             raise Pruned
 
@@ -148,11 +140,6 @@ class Attempt:
         (folder / CLOCK_FILE).write_text(json.dumps({"seconds": self._seconds}))
 
     def _finish(self, training: Training) -> None:
-        def on_progress(_: float) -> None:
-            self._channel.pulse()
-            if self._channel.stop.is_set():
-                raise Stopped
-
         self._recorder.flush(
             phase="evaluating", best_epoch=training.best_epoch, training_seconds=self._seconds
         )
@@ -160,7 +147,7 @@ class Attempt:
         evaluations = {}
         for split in ("valid", "test"):
             if len(model.graph.triples(split)):
-                evaluations[split] = evaluation = model.evaluate(split, on_progress)
+                evaluations[split] = evaluation = model.evaluate(split, self._channel.go_on_or_stop)
                 mrr = evaluation.metrics["filtered"]["both"]["mrr"]
                 self._recorder.say(f"Filtered {split} MRR {mrr:.4f}.")
         self._recorder.succeed(model, evaluations, partial(self._write_state, training, model))

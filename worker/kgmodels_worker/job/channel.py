@@ -7,9 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from queue import SimpleQueue
 
-from kgmodels_worker.messages import Order, Pulse, Report
+from kgmodels_worker.messages import Heartbeat, Order, Report
 
-PULSE_SECONDS = 0.2
+HEARTBEAT_SECONDS = 0.2
+
+
+class Stopped(Exception):
+    """The supervisor has asked for a stop, or is gone."""
 
 
 class Channel:
@@ -20,7 +24,7 @@ class Channel:
         self._reports = os.dup(1)
         os.dup2(2, 1)  # From here on, whatever is printed goes to the run's log.
         sys.stdout = sys.stderr
-        self._pulsed_at = 0.0
+        self._sent_at = 0.0
         self._saving = False
         self._lines: SimpleQueue[str] = SimpleQueue()
 
@@ -35,10 +39,16 @@ class Channel:
         with suppress(BrokenPipeError):
             os.write(self._reports, f"{report.model_dump_json()}\n".encode())
 
-    def pulse(self, *, saving: bool = False) -> None:
-        if saving != self._saving or time.monotonic() - self._pulsed_at > PULSE_SECONDS:
-            self._pulsed_at, self._saving = time.monotonic(), saving
-            self.send(Pulse(saving=saving))
+    def heartbeat(self, *, saving: bool = False) -> None:
+        if saving != self._saving or time.monotonic() - self._sent_at > HEARTBEAT_SECONDS:
+            self._sent_at, self._saving = time.monotonic(), saving
+            self.send(Heartbeat(saving=saving))
+
+    def go_on_or_stop(self, _progress: float = 0) -> None:
+        """For work that can be dropped at this point."""
+        self.heartbeat()
+        if self.stop.is_set():
+            raise Stopped
 
     def _listen(self) -> None:
         for line in sys.stdin:

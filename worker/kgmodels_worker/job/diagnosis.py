@@ -14,7 +14,7 @@ NO_MEMORY = ("can't allocate memory", "out of memory")
 log = logging.getLogger("kgmodels.job")
 
 
-def is_outage(error: Exception) -> bool:
+def is_outage(error: BaseException) -> bool:
     """Whether the very same work may succeed later."""
     lost = isinstance(error, DBAPIError) and error.connection_invalidated
     return lost or isinstance(error, OperationalError) or is_disk_full(error)

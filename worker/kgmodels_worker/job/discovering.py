@@ -6,13 +6,12 @@ from tempfile import TemporaryDirectory
 
 from kgmodels_store import artifacts, discoveries, results
 from kgmodels_store.discoveries import FACTS_FILE, DiscoveryLease
-from kgmodels_store.errors import StaleAttemptError
 from kgmodels_worker.job.channel import Channel
 
 REPORT_SECONDS = 0.5
 
 
-def discover(lease: DiscoveryLease, device: str, channel: Channel) -> None:
+def discover(lease: DiscoveryLease, device: str, channel: Channel) -> bool:
     with lease.database.read() as session:
         asked = discoveries.get(session, lease.id)
     model = results.load_model(lease.database, asked.run_id, device)
@@ -20,16 +19,14 @@ def discover(lease: DiscoveryLease, device: str, channel: Channel) -> None:
 
     def on_progress(fraction: float) -> None:
         nonlocal reported_at
-        channel.pulse()
-        if channel.stop.is_set():
-            lease.release()
-            raise StaleAttemptError(f"Discovery {lease.id} was handed back.")
+        channel.go_on_or_stop()
         if time.monotonic() - reported_at > REPORT_SECONDS:
             lease.report(fraction)
             reported_at = time.monotonic()
 
     facts = model.discover(asked.n, asked.relation, asked.candidates, on_progress)
-    channel.pulse(saving=True)
+    channel.heartbeat(saving=True)
     with TemporaryDirectory() as folder:
         facts.write_parquet(Path(folder, FACTS_FILE))
         lease.succeed(artifacts.write(lease.database.write, Path(folder), "facts"), len(facts))
+    return False

@@ -1,18 +1,21 @@
-"""The device that a job works on, and the memory that it holds."""
+"""What a job has to work with, and the memory that it holds."""
 
 import gc
 
 import psutil
 import torch
 
+from kgmodels.catalogue import catalogue
 from kgmodels.environment import find_device, total_memory
 from kgmodels_worker.messages import Ready
 
 
-def claim_device(wanted: str) -> Ready:
+def get_ready(wanted: str) -> Ready:
     device, note = find_device(wanted)
     memory = total_memory(device) if device.type == "cuda" else None
-    return Ready(device=str(device), device_note=note, gpu_memory_bytes=memory)
+    return Ready(
+        device=str(device), device_note=note, gpu_memory_bytes=memory, models=[*catalogue()]
+    )
 
 
 def release_memory() -> int:

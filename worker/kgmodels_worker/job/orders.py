@@ -1,18 +1,21 @@
 """Getting ready, and then doing what the supervisor orders."""
 
+from collections.abc import Callable
+from typing import Any
+
 import psutil
 from sqlalchemy.orm import configure_mappers
 
-from kgmodels.catalogue import catalogue
 from kgmodels.environment import library_versions
+from kgmodels_store.attempts import RunLease
 from kgmodels_store.database import Database
 from kgmodels_store.discoveries import DiscoveryLease
 from kgmodels_store.leases import Lease
 from kgmodels_store.settings import GIB, Settings
 from kgmodels_worker.job.attempt import Attempt
-from kgmodels_worker.job.channel import Channel
+from kgmodels_worker.job.channel import Channel, Stopped
 from kgmodels_worker.job.discovering import discover
-from kgmodels_worker.job.machine import claim_device, release_memory
+from kgmodels_worker.job.machine import get_ready, release_memory
 from kgmodels_worker.messages import Done
 
 MOST_LEFTOVER_BYTES = GIB
@@ -20,20 +23,30 @@ MOST_LEFTOVER_BYTES = GIB
 
 
 def take_orders(channel: Channel, wanted_device: str) -> None:
-    """Only a sweep's trial is followed by another order: starting takes as long as a short one."""
-    ready, settings = claim_device(wanted_device), Settings()
+    ready, settings = get_ready(wanted_device), Settings()
     database, versions = Database(settings), library_versions()
-    catalogue()  # These two would otherwise take their time once a run is waiting.
-    configure_mappers()
+
+    def train(lease: RunLease, device: str, channel: Channel) -> bool:
+        attempt = Attempt(lease, channel, device, versions, settings.checkpoint_seconds)
+        attempt.run()
+        return attempt.is_trial  # Starting a process takes as long as a short trial.
+
+    # The work for each kind of job. It returns whether this process should take another order.
+    work: dict[type[Lease[Any]], Callable[[Any, str, Channel], bool]] = {
+        RunLease: train,
+        DiscoveryLease: discover,
+    }
+    configure_mappers()  # It would otherwise take its time once a job is waiting.
     channel.send(ready)
     most_bytes = psutil.Process().memory_info().rss + MOST_LEFTOVER_BYTES
     for order in channel.orders():
-        if order.kind == "discovery":
-            discover(DiscoveryLease(database, order.id, order.attempt), ready.device, channel)
+        kind = next(kind for kind in work if kind.kind == order.kind)
+        lease = kind(database, order.id, order.attempt)
+        try:
+            goes_on = work[kind](lease, ready.device, channel)
+        except Stopped:
+            lease.release()
             return
-        lease = Lease(database, order.id, order.attempt)
-        attempt = Attempt(lease, channel, ready.device, versions, settings.checkpoint_seconds)
-        attempt.run()
-        if not attempt.is_trial or release_memory() > most_bytes:
+        if not goes_on or release_memory() > most_bytes:
             return
         channel.send(Done())

@@ -8,12 +8,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
+from tenacity import (
+    RetryCallState,
+    Retrying,
+    retry_if_exception,
+    sleep_using_event,
+    wait_exponential,
+)
+
 from kgmodels.evaluation import Evaluation
 from kgmodels.model import TrainedModel
 from kgmodels.training import EpochReport
 from kgmodels_store import artifacts, curves, logs, results
 from kgmodels_store.artifacts import Draft, Slot
-from kgmodels_store.leases import Lease
+from kgmodels_store.attempts import RunLease
 from kgmodels_worker.job.channel import Channel
 from kgmodels_worker.job.diagnosis import is_outage
 
@@ -28,7 +36,7 @@ log = logging.getLogger("kgmodels.job")
 
 
 class Recorder:
-    def __init__(self, lease: Lease, channel: Channel) -> None:
+    def __init__(self, lease: RunLease, channel: Channel) -> None:
         self._lease, self._channel = lease, channel
         self._fields: dict[str, Any] = {}
         self._epochs: list[dict[str, Any]] = []
@@ -44,7 +52,7 @@ class Recorder:
         self._fields |= fields
         if report:
             self._epochs.append(asdict(report))
-        self._channel.pulse()
+        self._channel.heartbeat()
         if time.monotonic() >= self._flush_at:
             self.flush()
 
@@ -69,11 +77,11 @@ class Recorder:
 
         def publish(draft: Draft) -> None:
             with self._lease.write() as session:
-                artifacts.publish(session, draft, Slot("state", run_id=self._lease.run_id))
+                artifacts.publish(session, draft, Slot("state", run_id=self._lease.id))
 
         cost = self._store(publish, state=save)
         self.say(f"Saved the state in {cost:.2f} s.")
-        self._channel.pulse()
+        self._channel.heartbeat()
         return cost
 
     def succeed(
@@ -92,32 +100,35 @@ class Recorder:
 
     def patiently(self, work: Callable[[], T]) -> T:
         """Repeat `work` while the database is away or a disk full: memory holds what took long."""
-        waited = 0.0
-        while True:
-            try:
-                return work()
-            except Exception as error:
-                if not is_outage(error) or self._channel.stop.is_set() or waited > PATIENCE_SECONDS:
-                    raise
-                if not waited:
-                    log.warning("Waiting for this to pass: %s", getattr(error, "orig", error))
-            self._channel.pulse()
-            pause = min(max(1.0, waited / 4), LONGEST_PAUSE_SECONDS)
-            self._channel.stop.wait(pause)
-            waited += pause
+
+        def before_sleep(state: RetryCallState) -> None:
+            self._channel.heartbeat()
+            if state.attempt_number == 1 and state.outcome:
+                error = state.outcome.exception()
+                log.warning("Waiting for this to pass: %s", getattr(error, "orig", error))
+
+        stop = self._channel.stop
+        return Retrying(
+            retry=retry_if_exception(is_outage),
+            stop=lambda state: stop.is_set() or state.idle_for > PATIENCE_SECONDS,
+            wait=wait_exponential(0.25, min=1, max=LONGEST_PAUSE_SECONDS, exp_base=1.25),
+            sleep=sleep_using_event(stop),
+            before_sleep=before_sleep,
+            reraise=True,
+        )(work)
 
     def _store(self, publish: Callable[..., None], **savers: Callable[[Path], None]) -> float:
         def draft(name: str, save: Callable[[Path], None]) -> Draft:
-            self._channel.pulse(saving=True)
+            self._channel.heartbeat(saving=True)
             with TemporaryDirectory() as folder:
                 save(Path(folder))
-                return artifacts.write(self._lease.write, Path(folder), name, self._lease.run_id)
+                return artifacts.write(self._lease.write, Path(folder), name, self._lease.id)
 
         def store() -> float:
             began = time.monotonic()
             publish(*(draft(name, save) for name, save in savers.items()))
             return time.monotonic() - began
 
-        self._channel.pulse(saving=True)
+        self._channel.heartbeat(saving=True)
         self.flush()  # A state does not report its epochs again, so they go in before it.
         return self.patiently(store)
