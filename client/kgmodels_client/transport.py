@@ -4,16 +4,19 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from ipaddress import ip_address
 from typing import IO, Any
 
 import httpx
+from tenacity import Retrying, retry_if_exception, wait_exponential
 
 from kgmodels.errors import KgmodelsError
 from kgmodels_client.encoding import encoded, given
 from kgmodels_client.errors import ServiceError, UnavailableError
 
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+PASSING = (httpx.TransportError, UnavailableError)
 OUTAGE_STATUSES = (502, 503, 504)
 # Below uvicorn's 5 s, so that no request goes out on a connection that the server is closing.
 KEEP_ALIVE = httpx.Limits(max_connections=100, max_keepalive_connections=20, keepalive_expiry=2)
@@ -83,20 +86,28 @@ class Transport:
         if body is not None:
             options["content"] = encoded(given(body))
             options["headers"] = {"Content-Type": "application/json", **options.get("headers", {})}
-        deadline, pause = None, 0.1
-        while True:
+
+        def send() -> httpx.Response:
             request = self._http.build_request(method, path, params=given(params or {}), **options)
-            try:
-                return self._once(request, into)
-            except (httpx.TransportError, UnavailableError) as fault:
-                deadline = deadline or time.monotonic() + self._retry_seconds
-                unsent = isinstance(fault, NEVER_SENT)
-                # Where nothing has ever answered, the address is wrong or nobody has started it.
-                safe = self.has_answered if unsent else repeatable
-                if not (safe and _retrying.get()) or time.monotonic() + pause > deadline:
-                    raise self._unavailable(fault, in_doubt=not (unsent or repeatable)) from None
-            time.sleep(pause)
-            pause = min(2 * pause, 2)
+            return self._once(request, into)
+
+        def is_safe_to_repeat(fault: BaseException) -> bool:
+            # Where nothing has ever answered, the address is wrong or nobody has started it.
+            safe = self.has_answered if isinstance(fault, NEVER_SENT) else repeatable
+            return safe and isinstance(fault, PASSING) and _retrying.get()
+
+        # From the first failure, which may come late in a long transfer.
+        deadline = cache(lambda: time.monotonic() + self._retry_seconds)
+        try:
+            return Retrying(
+                retry=retry_if_exception(is_safe_to_repeat),
+                stop=lambda state: time.monotonic() + state.upcoming_sleep > deadline(),
+                wait=wait_exponential(0.1, max=2),
+                reraise=True,
+            )(send)
+        except PASSING as fault:
+            in_doubt = not (isinstance(fault, NEVER_SENT) or repeatable)
+            raise self._unavailable(fault, in_doubt) from None
 
     def _once(self, request: httpx.Request, into: IO[bytes] | None) -> httpx.Response:
         with closing(self._http.send(request, stream=True)) as response:

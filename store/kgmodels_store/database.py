@@ -2,7 +2,6 @@
 
 import sqlite3
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
@@ -10,8 +9,9 @@ from typing import Any
 from weakref import WeakSet
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
+from tenacity import Retrying, retry_if_exception, stop_after_delay
 
 from kgmodels_store.settings import MIB, Settings
 
@@ -148,19 +148,20 @@ def _take_write_lock(connection: Connection) -> None:
 
     A heartbeat would then wait for as long as other processes store or delete a checkpoint.
     """
-    deadline = time.monotonic() + SQLITE_WAIT_SECONDS
     connection.exec_driver_sql("PRAGMA busy_timeout = 3")
     try:
-        while True:
-            try:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-                return
-            except OperationalError as error:
-                is_busy = getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
-                if not is_busy or time.monotonic() > deadline:
-                    raise
+        retrying = Retrying(
+            retry=retry_if_exception(_is_busy),
+            stop=stop_after_delay(SQLITE_WAIT_SECONDS),
+            reraise=True,
+        )
+        retrying(connection.exec_driver_sql, "BEGIN IMMEDIATE")
     finally:
         connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * SQLITE_WAIT_SECONDS}")
+
+
+def _is_busy(error: BaseException) -> bool:
+    return getattr(error.__cause__, "sqlite_errorname", "").startswith("SQLITE_BUSY")
 
 
 def _postgresql_engine(url: URL) -> Engine:
