@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo check test extras test-extras soak bench settings lock
+.PHONY: install demo check test extras test-extras soak bench settings schemas lock
 
 install: .venv/installed
 
@@ -41,6 +41,10 @@ soak: install
 # Rewrites docs/settings.md from the configuration schemas. A test checks that it is current.
 settings: install
 	$(BIN)/python scripts/settings_reference.py
+
+# Rewrites the client's schemas from the API's. A test checks that they are current.
+schemas: install
+	$(BIN)/python scripts/client_schemas.py
 
 # Pin what .venv holds. Local builds such as torch's +cpu are pinned by their public version.
 lock: extras

@@ -14,9 +14,8 @@ from kgmodels_client.errors import (
     UnavailableError,
     WaitTimeoutError,
 )
-from kgmodels_client.records.datasets import Dataset
-from kgmodels_client.records.runs import Run
-from kgmodels_client.records.sweeps import Range, Sweep
+from kgmodels_client.records import Dataset, Run, Sweep
+from kgmodels_client.schemas import Range
 
 __all__ = [
     "Client",

@@ -1,6 +1,7 @@
 from kgmodels_client.connection import Resource
-from kgmodels_client.records.runs import Alias, AliasMove, Run
+from kgmodels_client.records import Run
 from kgmodels_client.references import DatasetRef, RunRef, address
+from kgmodels_client.schemas import Alias, AliasMove
 
 PATH = "/api/datasets/{}/aliases/{}"
 

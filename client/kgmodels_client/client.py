@@ -9,13 +9,12 @@ from kgmodels_client.datasets import Datasets
 from kgmodels_client.discoveries import Discoveries
 from kgmodels_client.encoding import encoded
 from kgmodels_client.exports import Exports
-from kgmodels_client.records.base import HeldOut
-from kgmodels_client.records.rankings import Comparison, Leaderboard
-from kgmodels_client.records.service import Model, Worker
+from kgmodels_client.records import Comparison, HeldOut, Leaderboard
 from kgmodels_client.references import DatasetRef, RunRef, address, key
 from kgmodels_client.runs import Runs
+from kgmodels_client.schemas import Model, Worker
 from kgmodels_client.sweeps import Sweeps
-from kgmodels_client.views import Protocol, Side, View, checked
+from kgmodels_client.views import Protocol, Side, View
 
 if TYPE_CHECKING:
     import polars as pl
@@ -60,9 +59,7 @@ class Client(Asking):
         self, dataset: DatasetRef, *, limit: int | None = None, **view: Unpack[View]
     ) -> Leaderboard:
         """The leaderboard as records, with its warning and any published results."""
-        page = self._connection.pages(
-            "/api/leaderboard", limit, dataset=key(dataset), **checked(view)
-        )
+        page = self._connection.pages("/api/leaderboard", limit, dataset=key(dataset), **view)
         return self._connection.parse(Leaderboard, page)
 
     def compare(

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from kgmodels.errors import KgmodelsError
+from kgmodels_client.base_record import Record
 from kgmodels_client.errors import ServiceError
-from kgmodels_client.records.base import Record
 from kgmodels_client.transport import Transport
 
 R = TypeVar("R", bound=Record)

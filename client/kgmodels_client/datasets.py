@@ -3,16 +3,9 @@ from typing import Literal
 
 from kgmodels_client.connection import R, Resource
 from kgmodels_client.encoding import given
-from kgmodels_client.records.datasets import (
-    Audit,
-    Dataset,
-    Matches,
-    Name,
-    NamedBenchmark,
-    Preview,
-    Statistics,
-)
+from kgmodels_client.records import Dataset
 from kgmodels_client.references import DatasetRef, Names, address, several
+from kgmodels_client.schemas import Audit, Matches, Name, NamedBenchmark, Preview, Statistics
 from kgmodels_client.sources import Columns, Source, columns_field, parts
 
 

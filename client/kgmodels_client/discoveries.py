@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from kgmodels_client import waiting
 from kgmodels_client.connection import Resource
 from kgmodels_client.errors import NotSucceededError
-from kgmodels_client.records.answers import Discovery
+from kgmodels_client.records import Discovery
 from kgmodels_client.references import Candidates, DiscoveryRef, RunRef, address, listed
 
 if TYPE_CHECKING:

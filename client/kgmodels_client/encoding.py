@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_client.records.base import Record
+from kgmodels_client.base_record import Record
 
 
 def given(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_client.records.runs import Run
+from kgmodels_client.records import Run
 
 
 class ServiceError(KgmodelsError):

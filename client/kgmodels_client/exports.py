@@ -10,7 +10,7 @@ from typing import Literal, Unpack
 from kgmodels.errors import KgmodelsError
 from kgmodels_client.connection import Resource
 from kgmodels_client.references import DatasetRef, RunRef, address, key
-from kgmodels_client.views import View, checked
+from kgmodels_client.views import View
 
 Target = str | os.PathLike[str]
 Vectors = Literal["entities", "relations", "inverse_relations"]
@@ -43,7 +43,7 @@ class Exports(Resource):
     def leaderboard(self, dataset: DatasetRef, file: Target, **view: Unpack[View]) -> Path:
         """Write a .csv, .md or .tex table, with published results if it is a public benchmark."""
         path = "/api/leaderboard/export"
-        return self._save(path, file, LEADERBOARD_FORMATS, dataset=key(dataset), **checked(view))
+        return self._save(path, file, LEADERBOARD_FORMATS, dataset=key(dataset), **view)
 
     def _save(self, path: str, file: Target, formats: dict[str, str], **query: object) -> Path:
         file = Path(file).expanduser()

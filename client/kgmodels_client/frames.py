@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from kgmodels_client.records.runs import Epoch, Figures
+from kgmodels_client.schemas import Epoch, Figures
 
 if TYPE_CHECKING:
-    from kgmodels_client.records.answers import Prediction, ScoredTriple
-    from kgmodels_client.records.rankings import Entry
-    from kgmodels_client.records.sweeps import Trial
+    from kgmodels_client.schemas import Entry, Prediction, ScoredTriple, Trial
 
 METRICS = tuple(Figures.model_fields)
 

@@ -5,10 +5,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_client.records.answers import Discovery
-from kgmodels_client.records.datasets import Dataset
-from kgmodels_client.records.runs import Run
-from kgmodels_client.records.sweeps import Sweep
+from kgmodels_client.records import Dataset, Discovery, Run, Sweep
 
 RunRef = Run | int | str
 """A run, its id, or an alias."""

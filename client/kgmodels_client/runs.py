@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from kgmodels_client import waiting
 from kgmodels_client.connection import Page, Resource
 from kgmodels_client.errors import RunError, UnavailableError
-from kgmodels_client.records.base import HeldOut
-from kgmodels_client.records.runs import Device, Epoch, LogLine, Results, Run
+from kgmodels_client.records import Device, HeldOut, Run
 from kgmodels_client.references import DatasetRef, Names, RunRef, SweepRef, address, key, several
+from kgmodels_client.schemas import Epoch, LogLine, Results
 from kgmodels_client.transport import single_tries
 
 if TYPE_CHECKING:

@@ -1,12 +1,12 @@
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from kgmodels_client import waiting
 from kgmodels_client.connection import Resource
 from kgmodels_client.errors import NotSucceededError
-from kgmodels_client.records.runs import Device
-from kgmodels_client.records.sweeps import Configuration, Importance, Sampler, Sweep, Trial
+from kgmodels_client.records import Device, Sweep
 from kgmodels_client.references import DatasetRef, Names, SweepRef, address, key, several
+from kgmodels_client.schemas import Configuration, Importance, Trial
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,7 +23,7 @@ class Sweeps(Resource):
         *,
         space: Mapping[str, object] | None = None,
         seeds: int | Sequence[int] | None = None,
-        sampler: Sampler | None = None,
+        sampler: Literal["tpe", "random", "grid"] | None = None,
         sampler_seed: int | None = None,
         trials: int | None = None,
         seconds: float | None = None,

@@ -17,10 +17,3 @@ class View(TypedDict, total=False):
     search: str | None
     group_seeds: bool
     """Average the runs that differ only by seed."""
-
-
-def checked(view: View) -> View:
-    """The service passes over a parameter that it does not know, such as a misspelt filter."""
-    if unknown := view.keys() - View.__annotations__.keys():
-        raise TypeError(f"{min(unknown)!r} is none of: {', '.join(View.__annotations__)}.")
-    return view

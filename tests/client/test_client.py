@@ -102,7 +102,7 @@ def test_the_leaderboard_is_a_frame_even_when_empty(client, run):
     assert raw["mr"][0] == run.metrics["test"].raw.tail.mr
     assert client.leaderboard("ring", tag="nobody's").equals(board.clear())
     assert client.leaderboard("ring", tag="nobody's").schema == board.schema
-    with pytest.raises(TypeError, match="tags"):
+    with pytest.raises(ServiceError, match="Did you mean 'tag'"):
         client.leaderboard("ring", tags="first")
 
 

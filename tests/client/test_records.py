@@ -1,7 +1,5 @@
-"""The client against the OpenAPI description. A failure here names what to mirror in it."""
+"""The client against the OpenAPI description."""
 
-import importlib
-import pkgutil
 import re
 from pathlib import Path
 
@@ -9,35 +7,11 @@ import pytest
 
 import kgmodels_client
 from kgmodels_api.app import create_app
-from kgmodels_client import records
-from kgmodels_client.records.base import Record
 from kgmodels_store.settings import Settings
+from scripts import client_schemas
 
 NOT_FOR_RESEARCHERS = {"/healthz", "/readyz", "/metrics"}
 ONLY_FOR_THE_BROWSER = {"/api/discoveries/{}/facts", "/api/sweeps/preview"}
-
-
-def every_record():
-    for module in pkgutil.iter_modules(records.__path__):
-        members = vars(importlib.import_module(f"{records.__name__}.{module.name}")).values()
-        yield from (m for m in members if isinstance(m, type) and issubclass(m, Record))
-
-
-def shape(schema, definitions):
-    """A schema's types, with nothing of its wording or its limits."""
-    if "$ref" in schema:
-        return shape(definitions[schema["$ref"].rpartition("/")[2]], definitions)
-    if choices := schema.get("anyOf") or schema.get("oneOf"):
-        return sorted((shape(choice, definitions) for choice in choices), key=str)
-    if "properties" in schema:
-        return {name: shape(part, definitions) for name, part in schema["properties"].items()}
-    if "enum" in schema:
-        return sorted(schema["enum"])
-    parts = [schema.get(key) for key in ("items", "additionalProperties", "propertyNames")]
-    inner = [
-        shape(p, definitions) for p in parts + schema.get("prefixItems", []) if type(p) is dict
-    ]
-    return schema.get("type"), schema.get("format"), inner
 
 
 @pytest.fixture(scope="module")
@@ -45,19 +19,9 @@ def description(tmp_path_factory):
     return create_app(Settings(home=tmp_path_factory.mktemp("home"))).openapi()
 
 
-@pytest.mark.parametrize(
-    "record",
-    sorted(
-        {r for r in every_record() if r.__name__ not in ("Record", "GraphSummary", "Answer")},
-        key=str,
-    ),
-    ids=lambda record: record.__name__,
-)
-def test_a_record_has_the_fields_and_types_of_its_schema(record, description):
-    schemas, own = description["components"]["schemas"], record.model_json_schema()
-    mine = shape(own, own.get("$defs"))
-    namesakes = [shape(s, schemas) for s in schemas.values() if s["title"] == record.__name__]
-    assert mine == max(namesakes, key=lambda theirs: len(theirs.keys() & mine.keys()))
+def test_the_clients_schemas_are_current():
+    written = client_schemas.MODULE.read_text(encoding="utf-8")
+    assert written == client_schemas.schemas_module(), "Run `make schemas`."
 
 
 def test_the_client_has_every_route_and_no_other(description):

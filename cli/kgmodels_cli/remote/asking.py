@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from kgmodels_client import Client
-    from kgmodels_client.records.answers import Answer, Discovery, Predictions
+    from kgmodels_client.records import BatchPredictions, Discovery, Predictions, Scores
 
 app = typer.Typer()
 
@@ -150,7 +150,7 @@ def _frame_report(data: object, frame: "pl.DataFrame", file: Path | None) -> Rep
     return Report(data, table(rows, "There is nothing to show."))
 
 
-def _say_source(answer: "Answer") -> None:
+def _say_source(answer: "Predictions | BatchPredictions | Scores") -> None:
     why = {"champion": ", as the champion", "leader": ", as its leader: there is no champion"}
     version = f"{answer.dataset}@{answer.dataset_version}"
     say(f"Run {answer.run} of {version} answers{why.get(answer.chosen_by, '')}.")

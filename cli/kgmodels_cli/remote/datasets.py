@@ -11,7 +11,7 @@ from kgmodels_cli.terminal import table
 
 if TYPE_CHECKING:
     from kgmodels_client import Client, Dataset
-    from kgmodels_client.records.datasets import Preview
+    from kgmodels_client.schemas import Preview
 
 group = typer.Typer(help="List, upload, update and look into graphs.")
 

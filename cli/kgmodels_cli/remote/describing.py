@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 from kgmodels_cli.terminal import Figure, facts, figure, table
 
 if TYPE_CHECKING:
-    from kgmodels_client import Client, Run, Sweep
-    from kgmodels_client.records.datasets import GraphSummary
-    from kgmodels_client.records.runs import Figures
+    from kgmodels_client import Client, Dataset, Run, Sweep
+    from kgmodels_client.schemas import Figures, Preview
 
 METRICS = {
     "mrr": "MRR",
@@ -100,7 +99,7 @@ def sweep(client: "Client", sweep: "Sweep") -> Iterator[str]:
         yield "What mattered: " + ", ".join(f"{s.setting} {s.share:.0%}" for s in shares) + "."
 
 
-def graph(title: str, graph: "GraphSummary") -> list[str]:
+def graph(title: str, graph: "Dataset | Preview") -> list[str]:
     triples = graph.triples
     return [
         f"{title}: {graph.entities:,} entities, {graph.relations:,} relations; "

@@ -15,7 +15,7 @@ from kgmodels_cli.terminal import Figure, cell, figure, table
 
 if TYPE_CHECKING:
     from kgmodels_client import Client
-    from kgmodels_client.records.rankings import Comparison, Leaderboard
+    from kgmodels_client.records import Comparison, Leaderboard
     from kgmodels_client.views import View
 
 app = typer.Typer()

@@ -12,7 +12,7 @@ from kgmodels_cli.terminal import cell, table
 
 if TYPE_CHECKING:
     from kgmodels_client import Client
-    from kgmodels_client.records.service import Model
+    from kgmodels_client.schemas import Model
 
 app = typer.Typer()
 

@@ -1,9 +1,4 @@
-from typing import Literal
-
 from pydantic import BaseModel
-
-Split = Literal["train", "valid", "test"]
-HeldOut = Literal["valid", "test"]
 
 
 # A newer service's fields are kept. Validators are built on first use, so commands start sooner.

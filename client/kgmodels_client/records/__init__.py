@@ -1,1 +1,0 @@
-"""What the service answers with. Each class mirrors the OpenAPI schema of the same name."""
