@@ -9,7 +9,7 @@ import { Page } from "../ui/Page";
 import { Audit } from "./Audit";
 import { type Dataset, datasetName, useDatasets } from "./dataset";
 import { NewVersion } from "./NewVersion";
-import { LeakWarning, OlderChampion, ReadingNotes } from "./notices";
+import { OlderChampion, ReadingNotes, SplitWarning } from "./notices";
 import { Statistics } from "./Statistics";
 import { WithDataset } from "./WithDataset";
 
@@ -66,7 +66,7 @@ function Details({ dataset }: { dataset: Dataset }) {
         ]}
       />
       <OlderChampion dataset={dataset} />
-      <LeakWarning warning={dataset.warning} />
+      <SplitWarning warning={dataset.warning} />
       <ReadingNotes notes={notes} />
       <Statistics dataset={id} />
       <Audit dataset={id} />

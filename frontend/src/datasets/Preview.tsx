@@ -3,7 +3,7 @@ import type { Schemas } from "../api/client";
 import { count, plural } from "../format";
 import { DataTable } from "../ui/DataTable";
 import { Aside } from "../ui/text";
-import { LeakWarning, ReadingNotes } from "./notices";
+import { ReadingNotes, SplitWarning } from "./notices";
 
 const PARTS = ["Head", "Relation", "Tail"];
 const ROWS_SHOWN = 5;
@@ -17,7 +17,7 @@ export function Preview({ preview }: { preview: Schemas["Preview"] }) {
         {count(triples.train)} train, {count(triples.valid)} valid and {count(triples.test)} test
         triples.
       </Text>
-      <LeakWarning warning={warning} />
+      <SplitWarning warning={warning} />
       {files.map(({ split, name, format, rows, columns, first_rows }) => (
         <Stack key={split} gap={0}>
           <Aside className="name">

@@ -21,12 +21,12 @@ export function OlderChampion({ dataset }: { dataset: Dataset }) {
   );
 }
 
-export function LeakWarning({ warning }: { warning: string | null }) {
+export function SplitWarning({ warning }: { warning: string | null }) {
   return (
     warning && (
       <Alert
         color="yellow"
-        title="Train gives much of test away"
+        title="Metrics on this split can mislead"
         icon={<TriangleAlert size={18} />}
       >
         {warning}

@@ -5,7 +5,7 @@ import { api, NOW_AND_THEN } from "../api/client";
 import { useComparisonPicker } from "../compare/useComparisonPicker";
 import { DatasetSelect } from "../datasets/DatasetSelect";
 import { type Dataset, datasetName } from "../datasets/dataset";
-import { LeakWarning, OlderChampion } from "../datasets/notices";
+import { OlderChampion, SplitWarning } from "../datasets/notices";
 import { WithDataset } from "../datasets/WithDataset";
 import { count, METRICS, plural } from "../format";
 import { Page } from "../ui/Page";
@@ -78,7 +78,7 @@ function Leaderboard({ dataset, state, change }: Props) {
       }
     >
       <OlderChampion dataset={dataset} />
-      <LeakWarning warning={dataset.warning} />
+      <SplitWarning warning={dataset.warning} />
       <Loaded query={board} height={420}>
         {(data) =>
           data.models.length === 0 ? (
