@@ -6,6 +6,7 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
+from kgmodels.catalogue import catalogue
 from kgmodels_store import workers
 from tests.browser.pages import button, choose, drop, rows
 from tests.support.graphs import small_files
@@ -87,11 +88,15 @@ def test_naming_the_columns_mends_a_preview(page, refusals):
     expect(rows(page, "First rows of odd.tsv")).to_have_text(["AdaknowsBob", "BobknowsCy"])
 
 
-def test_a_worker_says_why_it_does_not_use_its_gpu(page, service):
+def test_a_worker_says_what_it_cannot_do_and_a_run_what_it_waits_for(page, service):
     note = "PyTorch cannot use cuda:0: the NVIDIA driver is too old. Update the driver."
     machine = {"host": "lab", "pid": 1, "memory_bytes": 2**34, "gpu_memory_bytes": None}
-    worker = workers.Identity(name="lab-0", device="cpu", device_note=note, **machine)
+    models = [name for name in catalogue() if name != "transe"]
+    worker = workers.Identity(name="lab", device="cpu", device_note=note, models=models, **machine)
     with service.database.write() as session:
-        workers.report(session, worker, seconds=0)
+        workers.report(session, worker, seconds=60)
+    service.submit(NAME, "transe")
     page.goto(f"/runs#token={TOKEN}")
     expect(rows(page, "Workers")).to_contain_text(note)
+    expect(rows(page, "Workers")).to_contain_text("Lacks TransE")
+    expect(rows(page, "Runs").first).to_contain_text("for a worker that has the model transe")

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.pages import button, choose, link, rows
-from tests.support.graphs import small_files
+from tests.support.graphs import QUESTION, small_files
 from tests.support.service import Service, ok, refusal
 
 
@@ -35,6 +35,17 @@ def test_an_ensemble_lists_its_members(page, service):
     weights = service.get(f"/api/runs/{run}/details")["weights"]
     page.goto(f"/runs/{run}")
     expect(rows(page, "Members")).to_contain_text([f"{weight:.3f}" for weight in weights])
+    expect(page.get_by_text(re.compile(r"\d s of it in the runs it is built on"))).to_be_visible()
+
+
+def test_the_time_left_leaves_out_inherited_time(page, service):
+    halfway = {"status": "running", "phase": "training", "epoch": 5, "progress": 0.5}
+    times = {"training_seconds": 3620, "inherited_seconds": 3600}
+    run = service.run(1) | halfway | times
+    run["config"]["epochs"] = 10
+    page.route("**/api/runs/1", lambda route: route.fulfill(json=run))
+    page.goto("/runs/1")
+    expect(page.get_by_text(re.compile("Epoch 6 of 10 · .* 20 s left"))).to_be_visible()
 
 
 def test_a_run_on_a_given_base_claims_no_dim_and_cannot_train_longer(page, service):
@@ -90,6 +101,12 @@ def test_a_name_is_answered_by_its_champion_of_any_version(page, service):
     page.goto(f"/?dataset={old['id']}")
     expect(rows(page, "Leaderboard")).to_contain_text("Champion")
     expect(note).to_have_count(0)
+
+    link(page, f"Run {champion}").click()
+    button(page, "Remove as champion").click()
+    button(page.get_by_role("dialog"), "Remove").click()
+    expect(button(page, "Make champion")).to_be_visible()
+    assert service.get("/predict", dataset="grown", **QUESTION)["run"] == newer
 
 
 def test_a_stale_token_is_dropped_where_none_is_needed(page, refusals):

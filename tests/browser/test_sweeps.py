@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import MARKUP, button, choose, expect_to_fit_a_phone, link, rows
+from tests.browser.pages import MARKUP, button, choose, delete, expect_to_fit_a_phone, link, rows
 from tests.support.graphs import small_files
 from tests.support.service import Service
 
@@ -72,6 +72,12 @@ def test_seeds_are_averaged_and_a_sweep_is_cancelled(page, service):
     fill_in(page, Seeds="2", dim="4", epochs="1")
     button(page, "Start sweep").click()
     expect(rows(page, "Configurations")).to_contain_text("±")
+    expect(button(page, "Delete")).to_be_visible()
+    link(page, "Best run").click()
+    expect(page.get_by_role("heading", name="Run ")).to_be_visible()
+    delete(page)
+    link(page, "sweep 2").click()
+    expect(rows(page, "Configurations")).to_contain_text(re.compile("21 run deleted.*±"))
 
     fill_in(page, dim="4", epochs="1000000")
     button(page, re.compile(r"All \d+ settings")).click()

@@ -71,7 +71,11 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
         </>
       }
     >
-      {shown.status === "queued" && <Text c="dimmed">Waiting for a free worker.</Text>}
+      {shown.status === "queued" && (
+        <Text c="dimmed">
+          Waiting for a free <TextLink to="/runs">worker</TextLink> that has this run's model.
+        </Text>
+      )}
       {shown.status === "running" && (
         <Progress value={100 * shown.progress} aria-label="Progress" transitionDuration={600} />
       )}

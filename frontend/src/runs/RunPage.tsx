@@ -79,7 +79,12 @@ function RunDetails({ run }: { run: Run }) {
             ["Test MRR", share(test?.filtered.both.mrr)],
             ["Test Hits@10", share(test?.filtered.both.hits_at_10)],
             ["Best epoch", `${count(run.best_epoch)} of ${count(run.epoch)}`],
-            ["Training time", duration(run.training_seconds)],
+            [
+              "Training time",
+              duration(run.training_seconds),
+              run.inherited_seconds > 0 &&
+                `${duration(run.inherited_seconds)} of it in the runs it is built on`,
+            ],
             ["Parameters", size(run.parameter_count)],
           ]}
         />

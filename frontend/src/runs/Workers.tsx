@@ -5,11 +5,21 @@ import { type Column, DataTable } from "../ui/DataTable";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
 import { Aside, TextLink } from "../ui/text";
+import { useModels } from "../ui/useModels";
 
 const POLLING = { refetchInterval: 2 * LIVE };
 
 const COLUMNS: Column<Schemas["Worker"]>[] = [
-  { key: "name", label: "Worker", cell: ({ name }) => <span className="name">{name}</span> },
+  {
+    key: "name",
+    label: "Worker",
+    cell: ({ name, models }) => (
+      <>
+        <span className="name">{name}</span>
+        <LackedModels installed={models} />
+      </>
+    ),
+  },
   {
     key: "device",
     label: "Device",
@@ -47,6 +57,12 @@ const COLUMNS: Column<Schemas["Worker"]>[] = [
     },
   },
 ];
+
+/** A worker takes only the runs and searches whose model it has. */
+function LackedModels({ installed }: { installed: string[] }) {
+  const lacked = useModels().models.filter(({ name }) => !installed.includes(name));
+  return lacked.length > 0 && <Aside>Lacks {lacked.map(({ title }) => title).join(", ")}</Aside>;
+}
 
 export function Workers({ onShowQueue }: { onShowQueue: () => void }) {
   const workers = api.useQuery(

@@ -30,13 +30,15 @@ export function StatusBadge({ run }: { run: HasStatus }) {
   return <Badge color={color}>{isLive(run) && run.cancel_requested ? "Cancelling" : label}</Badge>;
 }
 
-function activity({ waiting_for, phase, epoch, config, progress, training_seconds }: Run): string {
+function activity(run: Run): string {
+  const { waiting_for, phase, epoch, config, progress } = run;
   if (waiting_for) return `Waiting for ${waiting_for.replaceAll("`", "").replace(/^A/, "a")}`;
   if (phase !== "training") return PHASES[phase ?? "preparing"];
   const epochs = Number(config.epochs);
   const place = `Epoch ${count(Math.min(epoch + 1, epochs))} of ${count(epochs)}`;
   if (epoch === 0) return place;
-  const left = (training_seconds / epoch) * epochs * (1 - progress);
+  const perEpoch = (run.training_seconds - run.inherited_seconds) / epoch;
+  const left = perEpoch * epochs * (1 - progress);
   // Early stopping can only make it shorter.
   return `${place} · ${config.patience ? "up to" : "about"} ${duration(left)} left`;
 }

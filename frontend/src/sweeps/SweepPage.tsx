@@ -19,6 +19,7 @@ import {
   SAMPLERS,
   type Sweep,
   SweepProgress,
+  seedCount,
   sweepName,
   withDeviation,
 } from "./status";
@@ -96,7 +97,7 @@ function SweepDetails({ sweep }: { sweep: Sweep }) {
                 <Parallel sweep={sweep} trials={items} />
               </>
             )}
-            {best && best.runs.length > 1 && <Configurations sweep={sweep} />}
+            {best && seedCount(best) > 1 && <Configurations sweep={sweep} />}
             <Trials sweep={sweep} trials={items} />
           </>
         )}

@@ -16,6 +16,10 @@ export const sweepName = ({ id, name }: Sweep) => name || `Sweep ${id}`;
 export const isChanging = ({ status, counts }: Sweep) =>
   status === "running" || Boolean(counts.running || counts.queued);
 
+/** A seed still counts in its configuration's figures after its run is deleted. */
+export const seedCount = ({ runs, deleted_runs }: Schemas["Configuration"]) =>
+  runs.length + deleted_runs;
+
 export const withDeviation = (mean?: number | null, deviation?: number | null, format = share) =>
   deviation == null ? format(mean) : `${format(mean)} ± ${format(deviation)}`;
 

@@ -1,16 +1,16 @@
 import type { Schemas } from "../api/client";
 import { useComparisonPicker } from "../compare/useComparisonPicker";
-import { count, duration, METRICS, setting, share } from "../format";
+import { count, duration, METRICS, plural, setting, share } from "../format";
 import { StatusBadge } from "../runs/status";
 import { type Column, DataTable, numberColumn, type Sorting } from "../ui/DataTable";
 import { ModelName } from "../ui/ModelName";
 import { Panel } from "../ui/Page";
 import { Pager, paging } from "../ui/paging";
 import { Loaded } from "../ui/states";
-import { TextLink } from "../ui/text";
+import { Aside, TextLink } from "../ui/text";
 import { useUrlState } from "../ui/useUrlState";
 import { bySetting } from "./spaceText";
-import { type Sweep, type Trial, withDeviation } from "./status";
+import { type Sweep, seedCount, type Trial, withDeviation } from "./status";
 import { useSweepList } from "./useSweepList";
 
 const MOST_CONFIGURATIONS = 10;
@@ -83,7 +83,12 @@ export function Trials({ sweep, trials }: { sweep: Sweep; trials: Trial[] }) {
 export function Configurations({ sweep }: { sweep: Sweep }) {
   const columns: Column<Schemas["Configuration"]>[] = [
     ...choiceColumns(sweep),
-    numberColumn("Seeds", ({ runs }) => runs.length),
+    numberColumn("Seeds", (row) => (
+      <>
+        {seedCount(row)}
+        {row.deleted_runs > 0 && <Aside>{plural(row.deleted_runs, "run")} deleted</Aside>}
+      </>
+    )),
     numberColumn("Valid MRR", (row) => withDeviation(row.valid_mrr, row.valid_mrr_deviation)),
     ...METRICS.map(({ key, label, format }) =>
       numberColumn(`Test ${label}`, ({ test, test_deviation }: Schemas["Configuration"]) =>

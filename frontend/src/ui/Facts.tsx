@@ -2,18 +2,19 @@ import { Paper, SimpleGrid, Table, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Aside } from "./text";
 
-type Entries = [name: string, value: ReactNode][];
+type Entries = [name: string, value: ReactNode, note?: ReactNode][];
 
 /** A row of headline figures. */
 export function Figures({ entries }: { entries: Entries }) {
   return (
     <SimpleGrid cols={{ base: 2, xs: 3, md: entries.length }} spacing="sm">
-      {entries.map(([name, value]) => (
+      {entries.map(([name, value, note]) => (
         <Paper key={name} withBorder px="md" py="sm">
           <Aside>{name}</Aside>
           <Text size="xl" fw={600}>
             {value}
           </Text>
+          {note && <Aside>{note}</Aside>}
         </Paper>
       ))}
     </SimpleGrid>
