@@ -2,7 +2,7 @@
 
 from typing import Annotated, Generic, TypeVar
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, Form, Path, Query, Request
 from pydantic import BaseModel
 
 from kgmodels_api.services import Services
@@ -18,6 +18,9 @@ DATASET_HELP = "A dataset's id, `name@version`, or a name for its newest version
 DatasetPath = Annotated[str, Path(description=DATASET_HELP)]
 DatasetQuery = Annotated[str, Query(description=DATASET_HELP)]
 DatasetFilter = Annotated[str | None, Query(description=DATASET_HELP)]
+Replace = Annotated[
+    bool, Form(description="Store it even if it shares few entities with the name's newest graph.")
+]
 IdPath = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 
 

@@ -23,14 +23,17 @@ class Datasets(Resource):
         columns: Columns | None = None,
         hold_out: Names = (),
         seed: int = 0,
+        replace: bool = False,
     ) -> Dataset:
         """Store a graph as the next version of `name`, unless its newest is this graph already.
 
         `train` alone is split by `seed`, with valid and test drawn from the relations in
-        `hold_out`, if any. `columns` names the head, relation and tail columns.
+        `hold_out`, if any. `columns` names the head, relation and tail columns. A graph that
+        shares few entities with the newest version is refused, unless it is to `replace` that.
         """
         files = {"train": train, "valid": valid, "test": test, "entities": entities}
-        fields = {"name": name, "hold_out": several(hold_out), "seed": seed, "reuse": True}
+        fields = {"name": name, "hold_out": several(hold_out), "seed": seed}
+        fields |= {"reuse": True, "replace": replace}
         return self._post(Dataset, "/api/datasets", files, columns, fields)
 
     def preview(
@@ -74,10 +77,10 @@ class Datasets(Resource):
     def benchmarks(self) -> list[NamedBenchmark]:
         return self._connection.items(NamedBenchmark, "/api/benchmarks")
 
-    def add_benchmark(self, name: str) -> Dataset:
+    def add_benchmark(self, name: str, *, replace: bool = False) -> Dataset:
         """Have the service download a public benchmark, unless it holds that one already."""
         path = address("/api/benchmarks/{}", name)
-        return self._connection.send(Dataset, "POST", path, timeout=None)
+        return self._connection.send(Dataset, "POST", path, data={"replace": replace}, timeout=None)
 
     def get(self, dataset: DatasetRef) -> Dataset:
         return self._connection.get(Dataset, address("/api/datasets/{}", dataset))

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import delete as delete_rows
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kgmodels.graph import Graph
@@ -14,7 +14,7 @@ from kgmodels.graph.audit import audit
 from kgmodels_store import artifacts, revision
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.database import Database
-from kgmodels_store.errors import ConflictError, NotFoundError
+from kgmodels_store.errors import ConflictError, NotFoundError, UnrelatedGraphError
 from kgmodels_store.paging import Window, page
 from kgmodels_store.tables import LARGEST_ID, UNFINISHED, Alias, Dataset, DatasetName, Run, Sweep
 
@@ -27,8 +27,20 @@ class Parent:
     newest: int
 
 
-def create(database: Database, name: str, graph: Graph, parent: Parent | None = None) -> Dataset:
-    """Store a graph as the next version of `name`: all of it, or nothing."""
+def create(
+    database: Database,
+    name: str,
+    graph: Graph,
+    parent: Parent | None = None,
+    *,
+    replace: bool = False,
+) -> Dataset:
+    """Store a graph as the next version of `name`: all of it, or nothing.
+
+    It must resemble the newest version, unless it is an update or is meant to `replace` that.
+    """
+    must_resemble = not (replace or parent)
+    compared = _compare_with_newest(database, name, graph) if must_resemble else None
     details = {
         "audit": asdict(audit(graph)),
         "held_out": graph.held_out,
@@ -44,27 +56,54 @@ def create(database: Database, name: str, graph: Graph, parent: Parent | None = 
         details=details,
         **asdict(graph.stats),
     )
-    with database.write() as session:
-        revision.advance(session)
-        latest = session.scalar(select(func.max(Dataset.version)).where(Dataset.name == name))
-        if parent and latest != parent.newest:
-            raise ConflictError(
-                f"{name} changed while this update was being read. Send it again, so that the "
-                "other change is not lost."
-            )
-        named = session.get(DatasetName, name) or DatasetName(name=name, last_version=0)
-        dataset.version = named.last_version = named.last_version + 1
-        session.add_all([named, dataset])
-        session.flush()
-        artifacts.publish(session, draft, Slot("graph", dataset_id=dataset.id))
-    return dataset
+    while True:
+        with database.write() as session:
+            revision.advance(session)
+            newest = _newest(session, name)
+            latest = newest and newest.version
+            if parent and latest != parent.newest:
+                raise ConflictError(
+                    f"{name} changed while this update was being read. Send it again, so that the "
+                    "other change is not lost."
+                )
+            if not must_resemble or latest == compared:
+                named = session.get(DatasetName, name) or DatasetName(name=name, last_version=0)
+                dataset.version = named.last_version = named.last_version + 1
+                session.add_all([named, dataset])
+                session.flush()
+                artifacts.publish(session, draft, Slot("graph", dataset_id=dataset.id))
+                return dataset
+        # Another upload came first. Comparing takes too long to do it while others wait to write.
+        compared = _compare_with_newest(database, name, graph)
+
+
+def _newest(session: Session, name: str) -> Dataset | None:
+    named = select(Dataset).where(Dataset.name == name)
+    return session.scalar(named.order_by(Dataset.version.desc()).limit(1))
+
+
+def _compare_with_newest(database: Database, name: str, graph: Graph) -> int | None:
+    """Refuse an unrelated graph, and return the version that it was compared with."""
+    with database.read() as session:
+        newest = _newest(session, name)
+    if newest is None:
+        return None
+    earlier, entities = load_graph(database, newest.id).entities, graph.entities
+    shared = len(set(earlier.ids).intersection(entities.ids))
+    # A graph may grow without bound, but a small excerpt must not stand in for the whole.
+    if shared < max(min(len(earlier), len(entities)) / 2, len(earlier) / 10):
+        raise UnrelatedGraphError(
+            f"This graph has only {shared:,} of the {len(earlier):,} entities of {newest.title}, "
+            "so it looks like another one. Give it another name, or pass replace=true to make it "
+            "the next version all the same."
+        )
+    return newest.version
 
 
 def unchanged(database: Database, name: str, graph: Graph) -> Dataset | None:
     """The newest version of `name`, if it is this very graph, labels and descriptions included."""
     with database.read() as session:
-        named = select(Dataset).where(Dataset.name == name)
-        newest = session.scalar(named.order_by(Dataset.version.desc()).limit(1))
+        newest = _newest(session, name)
     if newest is None or newest.fingerprint != graph.fingerprint:
         return None
     ours, theirs = (

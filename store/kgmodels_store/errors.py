@@ -11,6 +11,14 @@ class ConflictError(KgmodelsError):
     """The request is sound, but the present state forbids it."""
 
 
+class UnrelatedGraphError(ConflictError):
+    """A name is in use for what looks like another graph."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.fields = {"replace": message}
+
+
 class LimitError(KgmodelsError):
     """The request goes past a configured limit."""
 

@@ -66,6 +66,17 @@ def test_the_options_for_files_reach_the_service(kgmodels, client):
     client.datasets.delete("turned", with_runs=True)
 
 
+def test_another_graph_in_a_file_of_the_same_name_needs_replace(kgmodels, client):
+    Path("edges.csv").write_text(small_files("first")["train"])
+    kgmodels("datasets", "upload", "edges.csv")
+    Path("edges.csv").write_text(small_files("second")["train"])
+    for command in (["datasets", "upload"], ["train"]):
+        assert "--replace" in kgmodels(*command, "edges.csv", status=1).stderr
+    assert data(kgmodels("datasets", "upload", "edges.csv", "--replace", "--json"))["version"] == 2
+    for version in ("edges@1", "edges@2"):
+        client.datasets.delete(version)
+
+
 def test_a_failed_run_fails_the_command(kgmodels, ring):
     words = ["ring", "model=complex", "dim=8", "optimizer=sgd", "learning_rate=1e30", "--json"]
     result = kgmodels("train", *words, status=1)

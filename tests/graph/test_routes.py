@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from itertools import chain
 
@@ -13,7 +14,7 @@ import kgmodels
 from kgmodels_store import datasets, results
 from kgmodels_store.errors import ConflictError
 from tests.graph.helpers import FACTS, lines
-from tests.support.graphs import small_triples
+from tests.support.graphs import small_files, small_triples
 from tests.support.processes import until
 from tests.support.service import ok, refusal
 
@@ -53,6 +54,25 @@ def test_reuse_returns_the_newest_version_only_while_nothing_differs(service):
     labels = f"id,label\n{FACTS[0][0]},Someone\n"
     assert [version(entities=labels), version(entities=labels), version()] == [3, 3, 4]
     assert version(facts=FACTS[1:]) == 5
+
+
+def test_an_unrelated_graph_takes_a_name_only_on_request(service):
+    def attempt(prefix, entities, **fields):
+        return send(service, "", {"name": "edges", **fields}, **small_files(prefix, entities))
+
+    assert [ok(attempt("a", size))["version"] for size in (20, 250)] == [1, 2]
+    for unrelated in (attempt("b", 250), attempt("a", 20), attempt("b", 20, reuse=True)):
+        assert "entities of edges@2" in refusal(unrelated, 409)
+        assert list(unrelated.json()["fields"]) == ["replace"]
+    assert ok(attempt("b", 20, replace=True))["version"] == 3
+
+
+def test_of_unrelated_graphs_sent_at_once_only_one_gets_the_name(service):
+    def attempt(prefix):
+        return service.try_upload("contested", **small_files(prefix)).status_code
+
+    with ThreadPoolExecutor() as threads:
+        assert sorted(threads.map(attempt, "abcd")) == [201, 409, 409, 409]
 
 
 def test_a_leaky_dataset_carries_its_warning(service):

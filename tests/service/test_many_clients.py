@@ -6,7 +6,7 @@ from tests.support.service import Service, ok
 
 def test_fifty_clients_write_and_read_at_once_while_a_job_saves_checkpoints(deployment, tmp_path):
     def client(number):
-        service.upload(f"own{number % 5}", **small_files(f"c{number}-"))
+        service.upload(f"own{number % 5}", **small_files(f"c{number % 5}-", 30 + number // 5))
         for _ in range(2):
             run_id = service.submit("ring", epochs=1)
             ok(service.http.patch(f"/api/runs/{run_id}", json={"tags": [f"client{number}"]}))

@@ -11,7 +11,7 @@ def install(database, dataset, folder, evaluate_on=()):
     model = kgmodels.load_model(folder)
     with database.read() as session:
         version = datasets.with_fingerprint(session, dataset, model.graph.fingerprint)
-    version = version or datasets.create(database, dataset, model.graph)
+    version = version or datasets.create(database, dataset, model.graph, replace=True)
     config = model.config.model_dump(mode="json")
     run = Run(dataset_id=version.id, model=model.name, recipe="default", config=config)
     run.overrides, run.status, run.attempt = {}, "running", 1

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from kgmodels.graph.benchmarks import BENCHMARKS, load_benchmark
 from kgmodels_api.dataset_view import Dataset
-from kgmodels_api.deps import Page, Paging, Shared
+from kgmodels_api.deps import Page, Paging, Replace, Shared
 from kgmodels_store import datasets
 from kgmodels_store.errors import NotFoundError
 
@@ -27,7 +27,7 @@ def list_benchmarks(window: Paging) -> Page[NamedBenchmark]:
 
 
 @router.post("/{name}", status_code=201)
-def add_benchmark(services: Shared, name: str) -> Dataset:
+def add_benchmark(services: Shared, name: str, replace: Replace = False) -> Dataset:
     """Download a benchmark and store it as a dataset of that name, unless it is one already."""
     if name not in BENCHMARKS:
         raise NotFoundError(
@@ -38,4 +38,4 @@ def add_benchmark(services: Shared, name: str) -> Dataset:
     with services.database.read() as session:
         if stored := datasets.with_fingerprint(session, name, graph.fingerprint):
             return Dataset.of(stored)
-    return Dataset.of(datasets.create(services.database, name, graph))
+    return Dataset.of(datasets.create(services.database, name, graph, replace=replace))

@@ -12,7 +12,7 @@ from kgmodels.graph.loading import Upload, build_graph
 from kgmodels.graph.reading.sources import Reading, read_sources
 from kgmodels.graph.updating import update_graph
 from kgmodels_api.dataset_view import Dataset, GraphSummary
-from kgmodels_api.deps import DatasetPath, Shared
+from kgmodels_api.deps import DatasetPath, Replace, Shared
 from kgmodels_store import datasets
 
 router = APIRouter(prefix="/api/datasets", tags=["datasets"])
@@ -96,14 +96,21 @@ ReceivedFiles = Annotated[Received, Depends(_receive)]
 
 @router.post("", status_code=201)
 def create_dataset(
-    services: Shared, name: DatasetName, received: ReceivedFiles, reuse: Reuse = False
+    services: Shared,
+    name: DatasetName,
+    received: ReceivedFiles,
+    reuse: Reuse = False,
+    replace: Replace = False,
 ) -> Dataset:
     """Upload a graph. `train` alone is split for you. A name in use gets its next version.
 
+    A graph that shares few entities with that name's newest version gets 409, unless `replace`.
     `hold_out` names the only relations that valid and test are drawn from.
     """
     stored = datasets.unchanged(services.database, name, received.graph) if reuse else None
-    return Dataset.of(stored or datasets.create(services.database, name, received.graph))
+    return Dataset.of(
+        stored or datasets.create(services.database, name, received.graph, replace=replace)
+    )
 
 
 @router.post("/preview")

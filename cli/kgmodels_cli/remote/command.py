@@ -37,6 +37,7 @@ REMEDIES = {
     "GET /api/sweeps lists": "`kgmodels sweeps` lists",
     "with POST /api/runs": "with `kgmodels train`",
     "with_runs=true": "--with-runs",
+    "replace=true": "--replace",
     "with dataset=": "with --dataset",
     "Send `Authorization: Bearer TOKEN`": "Set KGMODELS_TOKEN",
 }

@@ -42,15 +42,16 @@ def upload(
     *,
     reading: graphs.Reading,
     seed: Seed = 0,
+    replace: options.Replace = False,
     preview: Annotated[bool, options.flag("--preview", "Only show how it would be read.")] = False,
 ) -> Report:
-    """Store a graph. If its name is in use for another graph, it becomes the next version."""
+    """Store a graph. If its name is in use for a similar graph, it becomes the next version."""
     given = reading.given()
     name = given.pop("name", None)
     if preview:
         found = client.datasets.preview(path, seed=seed, **given)
         return Report(found, _previewed(found))
-    return _stored(graphs.upload(client, path, name, seed=seed, **given))
+    return _stored(graphs.upload(client, path, name, seed=seed, replace=replace, **given))
 
 
 @group.command()
@@ -83,11 +84,13 @@ def update(
 @group.command()
 @remote
 def benchmark(
-    client: "Client", name: Annotated[str | None, Argument(help="Without it, list them.")] = None
+    client: "Client",
+    name: Annotated[str | None, Argument(help="Without it, list them.")] = None,
+    replace: options.Replace = False,
 ) -> Report:
     """Have the service download a public benchmark."""
     if name:
-        return _stored(client.datasets.add_benchmark(name))
+        return _stored(client.datasets.add_benchmark(name, replace=replace))
     benchmarks = client.datasets.benchmarks()
     return Report(benchmarks, table(map(dict, benchmarks)))
 

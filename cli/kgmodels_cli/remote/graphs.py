@@ -48,7 +48,7 @@ def split_source(words: list[str] | None) -> tuple[str | None, list[str]]:
     return next(iter(sources), None), [word for word in words or () if word not in sources]
 
 
-def dataset_for(client: "Client", source: str | None, **reading: Any) -> "Dataset":
+def dataset_for(client: "Client", source: str | None, replace: bool, **reading: Any) -> "Dataset":
     """`reading` holds those options of `Reading` that were given."""
     if source is None:
         raise KgmodelsError("Name a dataset, or a graph's file or folder.")
@@ -60,7 +60,7 @@ def dataset_for(client: "Client", source: str | None, **reading: Any) -> "Datase
             f"Write {stored.reference} for the dataset, or ./{source} for the files."
         )
     if on_disk:
-        dataset = upload(client, Path(source), **reading)
+        dataset = upload(client, Path(source), replace=replace, **reading)
     elif stored and reading:
         option = "--" + next(iter(reading)).replace("_", "-")
         raise KgmodelsError(f"{option} goes with files, and {source} is a stored dataset.")

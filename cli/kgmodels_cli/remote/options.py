@@ -56,6 +56,9 @@ Columns = Annotated[
     str | None,
     Option(help="The head, relation and tail columns, with commas.", rich_help_panel=FILES),
 ]
+Replace = Annotated[
+    bool, flag("--replace", "Store the graph even if its name is in use for an unrelated one.")
+]
 
 Candidates = Annotated[list[str] | None, repeated("--candidate", "Consider only this answer.")]
 Force = Annotated[bool, flag("--force", "Replace the file if it exists.")]

@@ -45,6 +45,7 @@ def train(
     device: options.Device = None,
     tags: options.Tags = None,
     notes: options.Notes = None,
+    replace: options.Replace = False,
     detach: options.Detach = False,
     *,
     reading: Reading,
@@ -62,7 +63,7 @@ def train(
     )
     if "seeds" in request and (others := request.keys() & RUN_FIELDS - SHARED_FIELDS):
         raise ConfigError(f"seeds and {min(others)} cannot go together. Leave one out.")
-    request["dataset"] = dataset_for(client, request.get("dataset"), **reading.given())
+    request["dataset"] = dataset_for(client, request.get("dataset"), replace, **reading.given())
     kind = client.sweeps if "seeds" in request else client.runs
     return following.start(client, lambda: kind.submit(**request), detach)
 
@@ -85,6 +86,7 @@ def sweep(
     name: Annotated[str | None, Option(help="The sweep's name.")] = None,
     device: options.Device = None,
     tags: options.Tags = None,
+    replace: options.Replace = False,
     detach: options.Detach = False,
 ) -> Report:
     """Search for the best settings, and follow the search to its end.
@@ -99,7 +101,7 @@ def sweep(
     request = read_request(
         config, words, SWEEP_FIELDS, dataset=source, name=name, device=device, tags=tags, **chosen
     )
-    request["dataset"] = dataset_for(client, request.get("dataset"))
+    request["dataset"] = dataset_for(client, request.get("dataset"), replace)
     return following.start(client, lambda: client.sweeps.submit(**request), detach)
 
 
