@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo check test extras test-extras soak bench settings schemas lock
+.PHONY: install demo check test extras test-extras test-gpu soak bench settings schemas lock
 
 install: .venv/installed
 
@@ -30,6 +30,11 @@ extras: install
 # Compares with PyKEEN, and downloads a sentence-transformers model.
 test-extras: extras
 	$(BIN)/pytest -m extras tests/library
+
+# Every model on CUDA beside the CPU, a real worker on the GPU, and the GPU's speed beside PyKEEN.
+test-gpu: extras
+	$(BIN)/pytest -m 'gpu or not extras' -k 'gpu or cuda' tests/gpu tests/library
+	$(BIN)/python -m benchmarks.speed '*-epoch' '*-evaluation' --device cuda $(if $(DATA),--data '$(DATA)')
 
 # `make bench DATA=FOLDER` reads FOLDER/fb15k-237 instead of downloading it.
 bench: extras
