@@ -72,7 +72,8 @@ def _in_memory(role: str, data: Any) -> Part:
     if not isinstance(data, pl.DataFrame | pl.LazyFrame):
         table = python_table(role, data)
         if table.names is None:
-            return f"{role}.csv", _as_csv(table.rows["cells"].to_list()).encode()
+            cells, spans = table.cells.to_list(), table.rows.select("start", "width").iter_rows()
+            return f"{role}.csv", _as_csv(cells[at : at + width] for at, width in spans).encode()
         data = table.select({f"_{at}": at for at in range(len(table.names))}).drop("line")
         data.columns = table.names
     packed = io.BytesIO()

@@ -6,12 +6,12 @@ import io
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.loading import load_graph
-from kgmodels.graph.reading import delimited
+from kgmodels.graph.reading.delimited import text_table
 from tests.graph.helpers import FACTS, QUICK, lines, read, triples_of, upload
 
 HEADER = ("head", "relation", "tail")
@@ -226,20 +226,18 @@ def test_a_wrong_entities_file_is_refused(text, message):
         load_graph(FACTS, entities=upload(text))
 
 
-@QUICK
-@given(
-    st.lists(st.sampled_from(["a", "b", ",", ",", "\n", " ", '"', '"c"', '"d,""e"'])).map("".join)
-)
-def test_the_quick_way_reads_what_the_careful_way_does(text):
+@settings(QUICK, max_examples=200)
+@given(st.lists(st.sampled_from([*'ab,,\n"', '"c"', '"d,""e"', '",\n\nf"'])).map("".join))
+def test_cells_and_lines_are_those_of_the_standard_library(text):
     text = "x,y\n" + text
-    if (quick := delimited._regular_rows(text, ",", quoted=True)) is not None:
-        assert filled(quick) == filled(delimited._quoted_rows("", text, ","))
-
-
-def filled(rows):
-    return [
-        (line, position, cell.strip())
-        for line, *full, rest in rows.rows()
-        for position, cell in enumerate(full + rest)
-        if cell.strip()
-    ]
+    reader, expected, line = csv.reader(io.StringIO(text), strict=True), [], 1
+    try:
+        for cells in reader:
+            expected.append((line, [cell.strip() for cell in cells]))
+            line = reader.line_num + 1
+    except csv.Error:
+        with pytest.raises(GraphError, match=f"line {line}: a quoted field is not closed"):
+            text_table("", text, lambda row: row == ["x", "y"])
+    else:
+        table = text_table("", text, lambda row: row == ["x", "y"])
+        assert list(map(table.row, range(len(table.rows)))) == [r for r in expected if any(r[1])]

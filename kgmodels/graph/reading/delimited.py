@@ -1,75 +1,85 @@
-"""Text whose fields are separated by tabs, commas, semicolons or spaces."""
+"""Text whose fields are separated by tabs, commas, semicolons or spaces.
 
-import csv
-import io
+Every line is cut at every separator, and the pieces of a quoted field are then joined again. Both
+steps work on whole columns. Polars' own CSV reader cannot tell a short row from an empty cell, or
+say on which line a fault is.
+"""
+
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from kgmodels.errors import GraphError
-from kgmodels.graph.reading.tables import TOP, Table, full_rows, numbered, tidy_table
+from kgmodels.graph.grouping import Rows
+from kgmodels.graph.reading.tables import TOP, Table
 
 SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon", " ": "space"}
 MOST_COLUMNS = 10_000
+BLOCK = 2**20
 LONGEST_INSPECTED = 20_000
-FILLED_LINE = re.compile(r'(?m)^(?:[^\S\n]|[,;"])*+[^\s,;"].*')
 QUOTED_FIELD = re.compile(r'"(?<![^\t\n]")((?:[^"]++|"")*+)"(?![^\t\n])')
+NONEMPTY_LINE = re.compile(r"\n*+(.*)")
+FILLED = re.compile(r'[^\s,;"]')
 
 
 def text_table(name: str, text: str, is_header: Callable[[list[str]], bool]) -> Table:
-    top = [line[0] for line in islice(FILLED_LINE.finditer(text), TOP)]
+    top = list(islice(filter(FILLED.search, (m[1] for m in NONEMPTY_LINE.finditer(text))), TOP))
     separator = _separator([line[:LONGEST_INSPECTED] for line in top], is_header)
-    format = f"{SEPARATORS[separator]}-separated"
     if any(line.count(separator) >= MOST_COLUMNS for line in top):
         raise GraphError(f"{name} has over {MOST_COLUMNS:,} columns. Put one triple on each line.")
     quoted = '"' in text and (separator != "\t" or _quotes_enclose_fields(text))
-    if separator != " " and (rows := _regular_rows(text, separator, quoted)) is not None:
-        return Table(name, format, rows)
-    if quoted:
-        return tidy_table(name, format, _quoted_rows(name, text, separator))
-    line = pl.col("text")
-    cells = line.str.extract_all(r"[^ \t]+") if separator == " " else line.str.split(separator)
-    return tidy_table(name, format, numbered_lines(text).select("line", cells=cells))
+    if separator == " " and not quoted:
+        text = text.replace("\t", " ")
+    pieces, lines, widths, all_rows = _split(text, separator)
+    # Many large files hold no space to trim, which is quick to see.
+    spaced = not text.isascii() or any(space in text for space in " \t\v\f" if space != separator)
+    cells = pieces.str.strip_chars() if spaced else pieces
+    if quoted or separator == " ":
+        line_of, kept = lines.repeat(widths), (cells != "").to_numpy() | (separator != " ")
+        if quoted:
+            cells, inner, breaks = _unquote(name, pieces, cells, line_of, separator)
+            cells = cells.str.strip_chars() if spaced else cells
+            kept[inner], all_rows = False, all_rows - breaks
+        cells, runs = cells.filter(kept), pl.Series(line_of[kept]).rle().struct.unnest()
+        lines, widths = runs["value"].to_numpy(), runs["len"].to_numpy()
+    return Table.of(name, f"{SEPARATORS[separator]}-separated", cells, lines, widths, all_rows)
 
 
 def numbered_lines(text: str) -> pl.DataFrame:
-    """`line`, from 1, and `text`."""
-    data, extra = _for_polars(text)
-    return pl.read_lines(data, name="text").slice(extra).with_row_index("line", 1)
+    """`line`, from 1, and the trimmed `text` of each line that has any."""
+    texts, lines, *_ = _split(text, "\n")
+    return pl.select(line=lines, text=texts.str.strip_chars()).filter(pl.col("text") != "")
 
 
-def _for_polars(text: str) -> tuple[bytes, int]:
-    """Polars unpacks text that begins as zlib does, such as `x^2`, so it gets a line more."""
-    extra = int(text.startswith("x"))
-    return ("\n" * extra + text).encode(), extra
+def _split(text: str, separator: str) -> tuple[pl.Series, Rows, Rows, int]:
+    """The pieces between separators; their lines' numbers and widths; and how many lines exist.
 
-
-def _regular_rows(text: str, separator: str, quoted: bool) -> pl.DataFrame | None:
-    """The quick way, for the usual file: a full row on each line, and no quote out of place."""
-    field = f'(?:"(?:[^"]|"")*"|[^"{separator}]*)'
-    tidy = f"^{field}(?:{separator}{field})*$"
-    if not FILLED_LINE.match(text) or (
-        quoted and not numbered_lines(text)["text"].str.contains(tidy).all()
-    ):
-        return None
-    data, extra = _for_polars(text)
-    try:
-        frame = pl.read_csv(
-            data,
-            skip_lines=extra,
-            has_header=False,
-            separator=separator,
-            quote_char='"' if quoted else None,
-            infer_schema=False,
-        )
-    except pl.exceptions.PolarsError:
-        return None
-    rows = full_rows(frame, map(pl.col, frame.columns))
-    # Polars fills a short row up, which only the slow way can tell from an empty cell.
-    return None if (rows[:, frame.width] == "").any() else rows
+    Small blocks stay in the processor's cache, and their blank lines never add up in memory.
+    """
+    cut = separator.encode()
+    others = bytes(set(range(256)) - {*cut, *b"\n"})
+    blocks: list[tuple[pl.Series, Rows, Rows]] = []
+    start = seen = 0
+    while start < len(text) or not blocks:
+        end = text.find("\n", start + BLOCK) + 1 or len(text)
+        # The first line keeps Polars from unpacking text that begins as zlib does, such as `x^2`.
+        data = b"\n" + text[start:end].encode() + b"\n" * (text[end - 1 : end] != "\n")
+        pieces = pl.read_lines(data.replace(cut, b"\n")).to_series()[1:]
+        ends = np.flatnonzero(np.frombuffer(data.translate(None, others), np.uint8) == ord("\n"))
+        widths, lines = np.diff(ends), np.arange(seen + 1, seen + len(ends))
+        if (alone := widths == 1).any():
+            blank = alone & (pieces.str.len_bytes().to_numpy()[ends[:-1]] == 0)
+            pieces = pieces.filter(~blank.repeat(widths))
+            widths, lines = widths[~blank], lines[~blank]
+        blocks.append((pieces, lines, widths))
+        start, seen = end, seen + len(ends) - 1
+    texts, numbers, sizes = zip(*blocks, strict=True)
+    return pl.concat(texts, rechunk=True), np.concatenate(numbers), np.concatenate(sizes), seen
 
 
 def _separator(lines: list[str], is_header: Callable[[list[str]], bool]) -> str:
@@ -106,29 +116,53 @@ def _quotes_enclose_fields(text: str) -> bool:
     inside = "".join(fields)
     if 2 * len(fields) + inside.count('"') != text.count('"'):
         return False
-    lines = numbered_lines(text)["text"]
-    lines = lines.filter(lines.str.contains(r"\S"))
+    widths = _split(text, "\t")[2]
     if "\t" in inside or "\n" in inside:
-        return lines.str.count_matches("\t").n_unique() > 1
-    return '"' in inside or "," in inside or len(fields) >= max(len(lines) - 1, 2)
+        return bool(np.ptp(widths))
+    return '"' in inside or "," in inside or len(fields) >= max(len(widths) - 1, 2)
 
 
-def _quoted_rows(name: str, text: str, separator: str) -> pl.DataFrame:
-    if separator != "\t":
-        # Strict parsing finds a quote that never closes, but would also refuse `"a" ,"b"`.
-        text = re.sub(r'(?m)" +$' if separator == " " else rf'(?m)" +(?={separator}|$)', '"', text)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+def _unquote(
+    name: str, pieces: pl.Series, cells: pl.Series, lines: Rows, separator: str
+) -> tuple[pl.Series, Rows, int]:
+    """The cells without their quotes, the pieces that were joined to an earlier one, and the line
+    breaks among them. In `lines`, a row that spans several takes the number of its first."""
+    inside = cells.str.strip_prefix('"').str.strip_suffix('"')
+    # Most pieces have a quote at both ends or at none, and no other. Only the rest need more work.
+    lopsided = cells.str.len_bytes() - inside.str.len_bytes() == 1
+    unusual = (lopsided | inside.str.contains('"', literal=True)).arg_true()
+    first, piece = _quoted_spans(cells[unusual], unusual.to_numpy())
+    breaks = np.where(piece == first, 0, lines[piece] - lines[piece - 1]).astype(np.int64)
+    glue = {gap: "\n" * gap or separator for gap in [0, *np.unique(breaks).tolist()]}
+    parts = pl.select(first=first, text=pl.lit(breaks).replace_strict(glue) + pieces[piece])
+    fields = parts.group_by("first", maintain_order=True).agg(pl.col("text").str.join(""))
+    texts = fields["text"].str.slice(1).str.strip_chars()
+    if breaks.any():
+        lines[np.isin(lines, lines[piece[breaks > 0]])] = 0
+        np.maximum.accumulate(lines, out=lines)
+    for start in fields["first"].filter(~texts.str.contains(r'^"(?:[^"]|"")*"$')).head(1):
+        raise GraphError(
+            f"{name}, line {lines[start]}: a quoted field is not closed. Put a name that begins "
+            'with a quote in quotes, and double its own: """Al"" Yankovic".'
+        )
+    texts = texts.str.slice(1).str.head(-1).str.replace_all('""', '"', literal=True)
+    inside.scatter(unusual, cells[unusual]).scatter(fields["first"], texts.str.strip_chars())
+    return inside, piece[piece != first], int(breaks.sum())
 
-    def records() -> Iterator[tuple[int, list[str]]]:
-        line = 1
-        try:
-            for cells in reader:
-                yield line, cells or [""]
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise GraphError(
-                f"{name}, line {line}: a quoted field is not closed, or too long ({error}). Put a "
-                'name that begins with a quote in quotes, and double its own: """Al"" Yankovic".'
-            ) from None
 
-    return numbered(records())
+def _quoted_spans(cells: pl.Series, places: NDArray[np.uint32]) -> tuple[Rows, Rows]:
+    """For every piece of the quoted fields that begin among these: the field's first, and itself.
+
+    A piece with an odd number of quotes closes the open field, or opens one if it begins with a
+    quote. So in each run of such pieces that begin with one, the first, third and so on open.
+    """
+    begins = cells.str.starts_with('"').to_numpy(writable=True)
+    odd = np.flatnonzero(cells.str.count_matches('"', literal=True).to_numpy() % 2)
+    turn = np.arange(len(odd))
+    opens = np.flatnonzero((turn - np.maximum.accumulate(np.where(begins[odd], -1, turn))) % 2)
+    ends = places.copy()
+    ends[odd[opens]] = places[odd.take(opens + 1, mode="clip")]
+    begins[1:] &= places[1:] > np.maximum.accumulate(ends)[:-1]
+    sizes = (ends - places + 1)[begins].astype(np.int64)
+    first = places[begins].astype(np.int64).repeat(sizes)
+    return first, first + np.arange(len(first)) - (sizes.cumsum() - sizes).repeat(sizes)

@@ -52,12 +52,14 @@ class File:
 
     def text(self) -> str:
         try:
-            text = io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8-sig").read()
+            text = self.data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             line = len(error.object[: error.start + 1].splitlines())
             raise GraphError(
                 f"{self.name}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
             ) from None
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
         if (position := text.find("\0")) >= 0:
             line = text.count("\n", 0, position) + 1
             raise GraphError(

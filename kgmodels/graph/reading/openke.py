@@ -50,7 +50,6 @@ def _names(files: dict[str, File], role: str) -> pl.DataFrame:
 def _rows(file: File, pattern: str, expected: str) -> pl.DataFrame:
     text = pl.col("text")
     lines = numbered_lines(file.text())
-    lines = lines.with_columns(text.str.strip_chars()).filter(text != "")
     stated = lines["text"][0] if len(lines) and lines["text"][0].isdecimal() else None
     lines = lines.slice(stated is not None)
     for line, found in lines.filter(~text.str.contains(pattern)).head(1).iter_rows():

@@ -94,7 +94,7 @@ def _read_facts(role: str, content: Any, columns: list[str] | None, allowance: A
     text = content.text()
     if format := rdf_format(content, text):
         return rdf_facts(content, text, format, allowance)
-    if re.match(r'\s*(\{\s*"|\[\s*[\[{"]|<\?xml|<!DOCTYPE|<html)', text, re.IGNORECASE):
+    if re.match(r'\s*+(\{\s*"|\[\s*[\[{"]|<\?xml|<!DOCTYPE|<html)', text, re.IGNORECASE):
         raise GraphError(f"{content.name} holds JSON, XML or HTML. Save it as CSV, TSV or Turtle.")
     table = text_table(content.name, text, lambda row: tabular.is_header(row, columns, []))
     return tabular.table_facts(table, columns)

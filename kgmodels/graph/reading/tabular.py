@@ -9,7 +9,7 @@ from kgmodels.errors import GraphError
 from kgmodels.graph.graph import ROLES
 from kgmodels.graph.reading import headers
 from kgmodels.graph.reading.facts import Facts
-from kgmodels.graph.reading.tables import Table
+from kgmodels.graph.reading.tables import TOP, Table
 from kgmodels.graph.wording import count, quote, some
 
 EDGE_RELATION = "linked_to"
@@ -92,11 +92,10 @@ def _is_comment(row: list[str], table: Table, fact: list[str]) -> bool:
 
 def _common_width(table: Table) -> int:
     """How many cells most rows fill. Three wins a tie, so that the ragged row gets the blame."""
-    filled = [max((i + 1 for i, text in enumerate(row) if text), default=1) for row in table.top()]
-    widths = Counter(filled)
+    widths: Counter[int] = Counter(table.rows["filled"].head(TOP))
     width = max(widths, key=lambda width: (widths[width], width == 3))
     # Rows whose tails are all missing are not an edge list.
-    return 3 if width == 2 and (3 in widths or len(table.top()[0]) > 2) else width
+    return 3 if width == 2 and (3 in widths or table.rows["width"][0] > 2) else width
 
 
 def _positions(
@@ -145,7 +144,7 @@ def _counts_rows(column: list[str]) -> bool:
 
 
 def _refuse_gaps(table: Table, triples: pl.DataFrame, width: int, needed: int) -> None:
-    short = table.widths() < needed
+    short = table.rows["width"] < needed
     empty = triples.select(pl.any_horizontal(pl.exclude("line") == "")).to_series()
     for index in (short | empty).arg_true().head(1):
         line, cells = table.row(index)
