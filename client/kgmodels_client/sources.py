@@ -55,11 +55,11 @@ def _on_disk(path: Path, files: ExitStack) -> Part:
 
 def _graph_files(folder: Path) -> bytes:
     """Only the files that make the graph leave the machine."""
-    from kgmodels.graph.reading.files import Allowance, open_files
+    from kgmodels.graph.reading.files import SizeLimit, open_files
 
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for file in open_files(folder, Allowance(None)).values():
+        for file in open_files(folder, SizeLimit(None)).values():
             archive.writestr(file.name, file.data)
     return packed.getvalue()
 

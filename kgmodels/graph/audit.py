@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from kgmodels.graph.echoes import Echoes
 from kgmodels.graph.graph import Graph, Shared
+from kgmodels.graph.redundancy import Redundancy
 
 Kind = Literal["symmetric", "inverse", "duplicate"]
 KINDS: tuple[Kind, ...] = ("symmetric", "inverse", "duplicate")
@@ -31,7 +31,7 @@ class Echo:
     other: str
     confidence: float
     given_away: int
-    """Test triples of `relation` whose echo in `other` stands in train."""
+    """Test triples of `relation` that a train triple of `other` implies."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ class Audit:
     echoes: list[Echo]
     """Those that give most away."""
     given_away: dict[Kind, float]
-    """The share of test whose echo of each kind stands in train."""
+    """The share of test that train implies, by each kind of rule."""
     given_away_share: float
-    """The share of test with an echo of any kind in train."""
+    """The share of test that train implies by any rule."""
     leaky: bool
     warning: str | None
 
@@ -62,14 +62,14 @@ class Audit:
 def audit(graph: Graph) -> Audit:
     triples = np.concatenate([graph.train, graph.valid, graph.test])
     first_test = len(triples) - len(graph.test)
-    echoes = Echoes(triples)
-    rules = echoes.rules
+    redundancy = Redundancy(triples)
+    rules = redundancy.rules
     strong = (rules.confidence >= CONFIDENCE) & (rules.support >= LEAST_SUPPORT)
     kinds = np.where(rules.reversed, rules.premise != rules.conclusion, 2)
 
     given = np.zeros((len(KINDS), len(graph.test)), bool)
     per_rule = np.zeros(len(strong), np.int64)
-    for premises, conclusions, followed in echoes.matches(strong):
+    for premises, conclusions, followed in redundancy.matches(strong):
         leaks = (premises < len(graph.train)) & (conclusions >= first_test)
         rule = followed[leaks]
         given[kinds[rule], conclusions[leaks] - first_test] = True

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.graph import Triples
-from kgmodels.graph.reading.doubts import loosely
+from kgmodels.graph.reading.checks import loosely
 from kgmodels.graph.reading.facts import Coded, code
 from kgmodels.graph.reading.sources import Reading
 from kgmodels.graph.vocabulary import Vocabulary

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgmodels.errors import GraphError, QueryError
-from kgmodels.graph.echoes import Echoes
 from kgmodels.graph.graph import SPLITS, Triples
 from kgmodels.graph.grouping import Rows
+from kgmodels.graph.redundancy import Redundancy
 from kgmodels.graph.vocabulary import Vocabulary
 from kgmodels.graph.wording import count, some
 
@@ -21,7 +21,7 @@ MOST_HELD_OUT = 20_000
 """Per split. More would slow every validation, and hardly sharpen its figure."""
 
 TOGETHER = 0.5
-"""A relation that implies another this often keeps its triples beside their echoes."""
+"""A relation that implies another this often keeps its triples beside those they imply."""
 
 
 def chosen_relations(relations: Vocabulary, names: str | Sequence[str]) -> list[int]:
@@ -55,7 +55,7 @@ def split(
         raise GraphError(f"The seed is {seed}, but must not be negative.")
     groups = _groups(triples, relations)
     size = len(triples)
-    # A new echo of a triple that has a side already joins it.
+    # A new triple joins the split of an earlier one that implies it.
     settled = np.full(size, OPEN, np.int8)
     np.minimum.at(settled, groups, sides)
     sides = np.where(sides == OPEN, settled[groups], sides)
@@ -105,14 +105,14 @@ def describe(sides: Sides, wanted: tuple[int, int], noun: str, seed: int) -> lis
 
 def _groups(triples: Triples, relations: Sequence[int]) -> Rows:
     """Per triple, the row of the first triple that it must stay with, or its own."""
-    echoes = Echoes(triples)
-    rules = echoes.rules
+    redundancy = Redundancy(triples)
+    rules = redundancy.rules
     binding = rules.confidence >= TOGETHER
     if relations:
         # Other relations' triples leave train only as the mirror of a chosen one.
         chosen = np.isin(rules.conclusion, relations)
         binding &= chosen & (rules.reversed | np.isin(rules.premise, relations))
-    matches = [batch for batch in echoes.matches(binding) if len(batch[0])]
+    matches = [batch for batch in redundancy.matches(binding) if len(batch[0])]
     groups = np.arange(len(triples))
     changed = True
     while changed:

@@ -141,7 +141,7 @@ def _place_new(
     ]
     wanted = (round(shares[0] * sizes[OPEN]), round(shares[1] * sizes[OPEN]))
     sides = splitting.split(triples, sides, wanted, chosen, seed)
-    # A new relation whose few triples all echo held-out ones must still be learned from something.
+    # A new relation whose few triples all mirror held-out ones must still be learned from something.
     learned = np.unique(triples[sides == TRAIN, 1])
     sides[new & ~among(triples[:, 1], learned)] = TRAIN
     notes += splitting.describe(sides[new], wanted, "new triple", seed)

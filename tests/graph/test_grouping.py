@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgmodels.graph import echoes, grouping
-from kgmodels.graph.echoes import Echoes
+from kgmodels.graph import grouping, redundancy
 from kgmodels.graph.reading import facts
+from kgmodels.graph.redundancy import Redundancy
 from tests.library.helpers import graphs, quick
 
 
@@ -15,7 +15,7 @@ def hashes(request, monkeypatch):
     def runs_of(hashes):
         return grouping.runs_of(hashes >> request.param << request.param)
 
-    for module in (facts, echoes):
+    for module in (facts, redundancy):
         monkeypatch.setattr(module, "runs_of", runs_of)
 
 
@@ -29,8 +29,8 @@ def test_codes_spell_the_column_with_each_name_once(hashes, column):
 
 @quick
 @given(graphs())
-def test_echoes_are_every_two_triples_over_the_same_entities(hashes, graph):
-    found, rows = Echoes(graph.train), list(enumerate(graph.train.tolist()))
+def test_overlaps_are_every_two_triples_over_the_same_entities(hashes, graph):
+    found, rows = Redundancy(graph.train), list(enumerate(graph.train.tolist()))
     rules = found.rules
     described = np.stack([rules.premise, rules.conclusion, rules.reversed], 1).tolist()
     assert sorted(

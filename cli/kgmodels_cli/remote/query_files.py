@@ -7,7 +7,7 @@ import polars as pl
 from kgmodels.errors import GraphError
 from kgmodels.graph import ROLES
 from kgmodels.graph.reading.delimited import text_table
-from kgmodels.graph.reading.files import Allowance, open_files
+from kgmodels.graph.reading.files import SizeLimit, open_files
 from kgmodels.graph.reading.headers import plain
 from kgmodels.graph.reading.sources import read_sources
 from kgmodels.graph.reading.tables import Table, parquet_table
@@ -42,12 +42,12 @@ def read_queries(path: Path) -> pl.DataFrame:
 
 
 def _table(path: Path) -> Table:
-    allowance = Allowance(None)
-    file, *others = open_files(path, allowance).values()
+    size_limit = SizeLimit(None)
+    file, *others = open_files(path, size_limit).values()
     if others:
         raise GraphError(f"{path} holds several files. Give one file of queries.")
     if file.suffix == ".parquet":
-        return parquet_table(file, allowance)
+        return parquet_table(file, size_limit)
     return text_table(file.name, file.text(), _is_header)
 
 

@@ -61,9 +61,9 @@ def code(column: pl.Series) -> Coded:
     codes = np.empty(len(column), np.uint32)
     codes[rows] = np.cumsum(begins, dtype=np.uint32) - 1
     names = column.gather(rows[begins])
-    strays = (names.gather(codes) != column).arg_true()
-    if strays.is_empty():
+    collisions = (names.gather(codes) != column).arg_true()
+    if collisions.is_empty():
         return Coded(names, codes)
-    more = code(column.gather(strays))
-    codes[strays.to_numpy()] = len(names) + more.codes
+    more = code(column.gather(collisions))
+    codes[collisions.to_numpy()] = len(names) + more.codes
     return Coded(pl.concat([names, more.names]), codes)

@@ -27,7 +27,7 @@ FILE_NAMES = {
     "entities": r"entities(?=\.(?:tsv|csv|parquet))",
     **{f"{name}2id": f"{name}2id" for name in ("train", "valid", "test", "entity", "relation")},
 }
-PAPERWORK = re.compile(r"(^|/)(\.[^/]|__MACOSX/|(readme|licen[cs]e)[^/]*$)", re.IGNORECASE)
+IGNORED = re.compile(r"(^|/)(\.[^/]|__MACOSX/|(readme|licen[cs]e)[^/]*$)", re.IGNORECASE)
 UNREADABLE = {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".jsonld", ".xml", ".rdf", ".owl"}
 UNREADABLE |= {".graphml", ".pdf", ".bz2", ".xz", ".zst", ".7z", ".rar"}
 DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error)
@@ -68,7 +68,7 @@ class File:
         return text
 
 
-class Allowance:
+class SizeLimit:
     """The unpacked bytes that all the files of one graph may still take."""
 
     def __init__(self, limit: int | None) -> None:
@@ -101,22 +101,22 @@ class Allowance:
         return file
 
 
-def open_files(source: str | Path | Upload, allowance: Allowance) -> dict[str, File]:
+def open_files(source: str | Path | Upload, size_limit: SizeLimit) -> dict[str, File]:
     """The files that a source holds, by role. A lone file stands for train."""
     if isinstance(source, Upload):
-        file = allowance.read(source.name, lambda: source.file)
+        file = size_limit.read(source.name, lambda: source.file)
     elif (path := Path(source).expanduser()).is_dir():
         paths = {child.name: child for child in sorted(path.iterdir()) if child.is_file()}
         roles = _roles(path.resolve().name, list(paths))
-        return {role: _read_path(paths[name], allowance) for role, name in roles.items()}
+        return {role: _read_path(paths[name], size_limit) for role, name in roles.items()}
     else:
-        file = _read_path(path, allowance)
+        file = _read_path(path, size_limit)
     members = _members(file)
     if members is None:
         return {"train2id" if file.name.startswith("train2id.") else "train": file}
-    allowance.spent -= len(file.data)  # Its members count instead.
+    size_limit.spent -= len(file.data)  # Its members count instead.
     roles = _roles(file.name, list(members))
-    return {role: allowance.read(name, members[name]) for role, name in roles.items()}
+    return {role: size_limit.read(name, members[name]) for role, name in roles.items()}
 
 
 def _shown(name: str) -> str:
@@ -124,11 +124,11 @@ def _shown(name: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in name[-200:])
 
 
-def _read_path(path: Path, allowance: Allowance) -> File:
+def _read_path(path: Path, size_limit: SizeLimit) -> File:
     if not path.exists():
         raise GraphError(f"There is no file or folder {path}.")
     with _unpacking(path.name), path.open("rb") as stream:
-        return allowance.read(path.name, lambda: stream)
+        return size_limit.read(path.name, lambda: stream)
 
 
 def _members(file: File) -> dict[str, Opener] | None:
@@ -144,7 +144,7 @@ def _members(file: File) -> dict[str, Opener] | None:
 
 
 def _roles(container: str, names: list[str]) -> dict[str, str]:
-    names = [name for name in names if not PAPERWORK.search(name)]
+    names = [name for name in names if not IGNORED.search(name)]
     roles = {}
     for role, pattern in FILE_NAMES.items():
         stems = {name: PurePosixPath(name.lower().removesuffix(".gz")).name for name in names}

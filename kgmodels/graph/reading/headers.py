@@ -15,14 +15,14 @@ Columns = str | Sequence[str | int] | Mapping[str, str | int]
 ENDS = [("head", "tail"), ("subject", "object"), ("source", "target"), ("from", "to")]
 ENDS += [("src", "dst"), ("start", "end"), ("source", "destination"), ("subj", "obj")]
 # These are also what people call the entities of a first small graph.
-DOUBTFUL_ENDS = [("h", "t"), ("s", "o"), ("node1", "node2"), ("entity1", "entity2")]
+AMBIGUOUS_ENDS = [("h", "t"), ("s", "o"), ("node1", "node2"), ("entity1", "entity2")]
 RELATION_WORDS = [
     {"relation", "predicate", "relationship", "rel", "pred", "metaedge", "r", "p"},
     {"relationtype", "relationshiptype", "reltype", "edgetype", "edgelabel", "property"},
     {"type", "label", "interaction", "edge"},
 ]
 SUFFIXES = ("", "id", "nodeid", "entity", "node", "uri", "iri", "name", "label")
-END_NAMES = {head + suffix for head, _ in ENDS + DOUBTFUL_ENDS for suffix in SUFFIXES}
+END_NAMES = {head + suffix for head, _ in ENDS + AMBIGUOUS_ENDS for suffix in SUFFIXES}
 NEVER_RELATIONS = {"", "id", "index", "weight", "value", "count", "score", "timestamp", "date"}
 
 
@@ -77,7 +77,7 @@ def is_usual_header(row: list[str], others: Sequence[list[str]] = ()) -> bool:
     relations = _first_found(cells, RELATION_WORDS)
     if ends and (relations or sum(map(bool, cells)) == 2):
         return True
-    if not (ends or (relations and _ends(cells, DOUBTFUL_ENDS))):
+    if not (ends or (relations and _ends(cells, AMBIGUOUS_ENDS))):
         return False
     words = set(row) - {""}
     return not any(words & set(other) for other in others if other != row)
@@ -93,7 +93,7 @@ def has_header_words(row: list[str]) -> bool:
 def usual_positions(header: list[str]) -> list[int] | None:
     """Head, relation and tail in a usual header, or None where it leaves a choice."""
     cells = list(map(plain, header))
-    ends = _ends(cells, ENDS + DOUBTFUL_ENDS)
+    ends = _ends(cells, ENDS + AMBIGUOUS_ENDS)
     relations = _first_found(cells, RELATION_WORDS)
     if len(ends) != 2 or len(relations) > 1:
         return None

@@ -10,7 +10,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.reading.facts import Facts
-from kgmodels.graph.reading.files import Allowance, File
+from kgmodels.graph.reading.files import File, SizeLimit
 from kgmodels.graph.wording import count
 
 FORMATS = {
@@ -33,8 +33,8 @@ def rdf_format(file: File, text: str) -> RdfFormat | None:
     return FORMATS.get(file.suffix) or (RdfFormat.TURTLE if OPENING.match(text) else None)
 
 
-def rdf_facts(file: File, text: str, format: RdfFormat, allowance: Allowance) -> Facts:
-    allowance.spent -= len(file.data)  # Prefixes pack names, so the statements count instead.
+def rdf_facts(file: File, text: str, format: RdfFormat, size_limit: SizeLimit) -> Facts:
+    size_limit.spent -= len(file.data)  # Prefixes pack names, so the statements count instead.
     name_of = _Namer(text)
     edges: list[tuple[int, str, str, str]] = []
     texts: list[tuple[str, str, str, str]] = []
@@ -47,11 +47,11 @@ def rdf_facts(file: File, text: str, format: RdfFormat, allowance: Allowance) ->
                 if kind := TEXT_PREDICATES.get(predicate):
                     subject = name_of(statement.subject)
                     texts.append((subject, kind, value.language or "", value.value))
-                    allowance.spend(len(subject) + len(texts[-1][3]), file.name)
+                    size_limit.spend(len(subject) + len(texts[-1][3]), file.name)
             elif isinstance(value, NamedNode | BlankNode):
                 head, tail = name_of(statement.subject), name_of(value)
                 edges.append((number, head, predicate.removeprefix(BASE), tail))
-                allowance.spend(len(head) + len(predicate) + len(tail), file.name)
+                size_limit.spend(len(head) + len(predicate) + len(tail), file.name)
             else:
                 nested += 1
     except SyntaxError as error:

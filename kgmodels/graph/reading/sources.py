@@ -11,10 +11,10 @@ import polars as pl
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.graph import ROLES, Split
-from kgmodels.graph.reading import doubts, entity_texts, tabular
+from kgmodels.graph.reading import checks, entity_texts, tabular
 from kgmodels.graph.reading.delimited import text_table
 from kgmodels.graph.reading.facts import Coded, Facts, code_columns, normalized
-from kgmodels.graph.reading.files import Allowance, File, Upload, open_files
+from kgmodels.graph.reading.files import File, SizeLimit, Upload, open_files
 from kgmodels.graph.reading.headers import Columns, parse_columns
 from kgmodels.graph.reading.openke import openke_facts
 from kgmodels.graph.reading.rdf import rdf_facts, rdf_format
@@ -50,26 +50,26 @@ def read_sources(
     known: pl.DataFrame | None = None,
 ) -> Reading:
     """Read each role's source. `known` are triples from before, which help to judge new ones."""
-    allowance, names = Allowance(max_bytes), parse_columns(columns)
+    size_limit, names = SizeLimit(max_bytes), parse_columns(columns)
     reading = Reading()
-    for role, content in _contents(sources, allowance).items():
+    for role, content in _contents(sources, size_limit).items():
         if role == "entities":
-            _read_texts(reading, content, allowance)
+            _read_texts(reading, content, size_limit)
         else:
-            facts = _read_facts(role, content, names, allowance)
+            facts = _read_facts(role, content, names, size_limit)
             reading.facts[role] = _checked(facts, max_name_length)
-    _refuse_doubts(reading, known)
+    _check_layout(reading, known)
     return reading
 
 
-def _contents(sources: Mapping[str, Source | None], allowance: Allowance) -> dict[str, Any]:
+def _contents(sources: Mapping[str, Source | None], size_limit: SizeLimit) -> dict[str, Any]:
     contents: dict[str, Any] = {}
     for role, source in sources.items():
         if source is None:
             continue
         found: Mapping[Any, Any] = {"train": source}
         if isinstance(source, str | os.PathLike | Upload):
-            files = open_files(source, allowance)
+            files = open_files(source, size_limit)
             found = {role: file for role, file in files.items() if not role.endswith("2id")}
             if "train" not in files:
                 numbered: Mapping[Split, Any] = openke_facts(files)
@@ -84,27 +84,27 @@ def _contents(sources: Mapping[str, Source | None], allowance: Allowance) -> dic
     return contents
 
 
-def _read_facts(role: str, content: Any, columns: list[str] | None, allowance: Allowance) -> Facts:
+def _read_facts(role: str, content: Any, columns: list[str] | None, size_limit: SizeLimit) -> Facts:
     if isinstance(content, Facts):
         return content
     if not isinstance(content, File):
         return tabular.table_facts(python_table(role, content), columns)
     if _is_parquet(content):
-        return tabular.table_facts(parquet_table(content, allowance), columns)
+        return tabular.table_facts(parquet_table(content, size_limit), columns)
     text = content.text()
     if format := rdf_format(content, text):
-        return rdf_facts(content, text, format, allowance)
+        return rdf_facts(content, text, format, size_limit)
     if re.match(r'\s*+(\{\s*"|\[\s*[\[{"]|<\?xml|<!DOCTYPE|<html)', text, re.IGNORECASE):
         raise GraphError(f"{content.name} holds JSON, XML or HTML. Save it as CSV, TSV or Turtle.")
     table = text_table(content.name, text, lambda row: tabular.is_header(row, columns, []))
     return tabular.table_facts(table, columns)
 
 
-def _read_texts(reading: Reading, content: Any, allowance: Allowance) -> None:
+def _read_texts(reading: Reading, content: Any, size_limit: SizeLimit) -> None:
     if not isinstance(content, File):
         table = python_table("entities", content)
     elif _is_parquet(content):
-        table = parquet_table(content, allowance)
+        table = parquet_table(content, size_limit)
     else:
         table = text_table(content.name, content.text(), entity_texts.is_header)
     reading.texts, reading.texts_name = entity_texts.entity_texts(table), table.name
@@ -134,20 +134,20 @@ def _checked(facts: Facts, max_name_length: int) -> Facts:
     return facts
 
 
-def _refuse_doubts(reading: Reading, known: pl.DataFrame | None) -> None:
+def _check_layout(reading: Reading, known: pl.DataFrame | None) -> None:
     if not reading.facts:
         return
     files, before = reading.facts.values(), [] if known is None else [known]
     whole = [facts.triples.select(ROLES) for facts in files] + before
     certain = [facts.triples.select(ROLES).slice(facts.first_row_assumed) for facts in files]
     spellings = [facts.coded["relation"].names for facts in files] + [t["relation"] for t in before]
-    twins = doubts.loosely(pl.concat(spellings).unique()).is_duplicated().any()
+    has_variants = checks.loosely(pl.concat(spellings).unique()).is_duplicated().any()
     for facts in files:
         if facts.first_row_assumed:
-            doubts.refuse_unknown_header(facts, pl.concat(certain + before))
-            doubts.refuse_buried_header(facts)
+            checks.refuse_unknown_header(facts, pl.concat(certain + before))
+            checks.refuse_buried_header(facts)
         if facts.order_assumed:
-            doubts.refuse_doubtful_order(facts, known)
-        if twins and facts.columns and facts is not reading.facts.get("remove"):
+            checks.refuse_wrong_order(facts, known)
+        if has_variants and facts.columns and facts is not reading.facts.get("remove"):
             relations = pl.concat(whole).group_by("relation").len("count")
-            doubts.refuse_misspelt_relation(facts, relations)
+            checks.refuse_misspelt_relation(facts, relations)

@@ -11,7 +11,7 @@ import polars.selectors as cs
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.grouping import Rows
-from kgmodels.graph.reading.files import Allowance, File
+from kgmodels.graph.reading.files import File, SizeLimit
 from kgmodels.graph.wording import count
 
 TOP = 50
@@ -91,17 +91,17 @@ class Table:
             )
 
 
-def parquet_table(file: File, allowance: Allowance) -> Table:
+def parquet_table(file: File, size_limit: SizeLimit) -> Table:
     try:
         scan = pl.scan_parquet(io.BytesIO(file.data))
         # A few kilobytes of Parquet can stand for a billion rows, so count before reading.
         cells = scan.select(pl.len()).collect().item() * len(scan.collect_schema())
-        allowance.spend(cells * BYTES_PER_CELL, file.name)
+        size_limit.spend(cells * BYTES_PER_CELL, file.name)
         texts = _as_text(file.name, scan)
         batches = [texts.clear().collect()]
         for batch in texts.collect_batches():
             sizes = (cells.str.len_bytes().cast(pl.Int64).sum() for cells in batch)
-            allowance.spend(int(sum(sizes)), file.name)
+            size_limit.spend(int(sum(sizes)), file.name)
             batches.append(batch)
         return _frame_table(file.name, "Parquet", pl.concat(batches))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:

@@ -1,8 +1,8 @@
-"""Relations that echo each other: symmetric, inverse and near-duplicate ones.
+"""Redundant relations: symmetric, inverse and near-duplicate ones.
 
 If most pairs of entities that `premise` links are also linked by `conclusion`, a triple of the
-first gives its echo in the second away. The split keeps such triples together, and the audit
-counts those that a given split has parted.
+first implies one of the second. The split keeps such triples together, and the audit counts those
+that a given split has parted.
 """
 
 from collections.abc import Iterator
@@ -18,8 +18,8 @@ from kgmodels.graph.keys import Keys
 MOST_PER_PAIR = 256
 """Triples of one pair of entities are compared with this many others, to bound the work."""
 
-_MEETINGS_AT_ONCE = 2**19
-_SCATTERING = np.uint64(0x9E3779B97F4A7C15)
+_OVERLAPS_AT_ONCE = 2**19
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ class Rules:
     confidence: NDArray[np.float64]
 
 
-class Echoes:
+class Redundancy:
     """Keeps only the triples that share their pair of entities, with each pair's side by side."""
 
     def __init__(self, triples: Triples) -> None:
         self._sizes = np.bincount(triples[:, 1], minlength=1)
-        rows, begins = runs_of(_pairs(triples).view(np.uint64) * _SCATTERING)
+        rows, begins = runs_of(_pairs(triples).view(np.uint64) * _HASH_MULTIPLIER)
         shares = ~(begins & np.append(begins[1:], True))
         self._rows, self._continues = rows[shares], np.append(~begins[shares], False)
         kept = triples.take(self._rows, 0)
@@ -50,13 +50,13 @@ class Echoes:
     def matches(self, chosen: NDArray[np.bool_]) -> Iterator[tuple[Rows, Rows, Rows]]:
         """Batches of the rows of premises and of their conclusions, and the chosen rule of each."""
         codes = self.rules.codes[chosen]
-        for premises, conclusions in self._meetings() if len(codes) else ():
+        for premises, conclusions in self._overlaps() if len(codes) else ():
             met = self._codes(premises, conclusions)
             follows = np.isin(met, codes)
             rules = self.rules.codes.searchsorted(met[follows])
             yield self._rows[premises[follows]], self._rows[conclusions[follows]], rules
 
-    def _meetings(self) -> Iterator[tuple[Rows, Rows]]:
+    def _overlaps(self) -> Iterator[tuple[Rows, Rows]]:
         """Every two triples over the same two entities, both ways round."""
         starts = np.arange(len(self._rows))
         for gap in range(1, MOST_PER_PAIR):
@@ -64,8 +64,8 @@ class Echoes:
             if not len(starts):
                 return
             first = starts[self._pairs[starts] == self._pairs[starts + gap]]
-            for start in range(0, len(first), _MEETINGS_AT_ONCE):
-                some = first[start : start + _MEETINGS_AT_ONCE]
+            for start in range(0, len(first), _OVERLAPS_AT_ONCE):
+                some = first[start : start + _OVERLAPS_AT_ONCE]
                 yield np.concatenate([some, some + gap]), np.concatenate([some + gap, some])
 
     def _codes(self, premises: Rows, conclusions: Rows) -> Keys:
@@ -75,8 +75,8 @@ class Echoes:
 
     def _count_rules(self) -> Rules:
         found, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
-        for meeting in self._meetings():
-            codes, times = np.unique(self._codes(*meeting), return_counts=True)
+        for overlap in self._overlaps():
+            codes, times = np.unique(self._codes(*overlap), return_counts=True)
             found.append(codes)
             counts.append(times)
         codes, inverse = np.unique(np.concatenate(found), return_inverse=True)

@@ -9,7 +9,7 @@ from kgmodels.graph.reading.facts import Facts, normalized
 from kgmodels.graph.wording import quote, some
 
 SAMPLE = 5_000
-MOST_SLIPS = 3
+MOST_TYPOS = 3
 ENOUGH_ROWS = 8
 """In fewer rows than this, a fact whose names stand nowhere else is no surprise."""
 
@@ -48,20 +48,20 @@ def refuse_buried_header(facts: Facts) -> None:
 
 
 def refuse_misspelt_relation(facts: Facts, relations: pl.DataFrame) -> None:
-    """`Treats` once among many `treats` is a slip, unless the graph is full of such twins.
+    """`Treats` once among many `treats` is a typo, unless the graph is full of such variants.
 
     `relations` counts the whole graph's triples by relation.
     """
     names = relations.with_columns(key=loosely(relations["relation"]))
     names = names.filter(pl.col("key").is_duplicated())
-    if not 0 < names["key"].n_unique() <= MOST_SLIPS:
+    if not 0 < names["key"].n_unique() <= MOST_TYPOS:
         return
     times = pl.col("count")
     names = names.sort("count", "relation").with_columns(
         usual=pl.col("relation").last().over("key"), most=times.max().over("key")
     )
-    slips = names.filter(times <= MOST_SLIPS, 3 * times <= pl.col("most"))
-    found = facts.triples.join(slips, on="relation").sort("line")
+    typos = names.filter(times <= MOST_TYPOS, 3 * times <= pl.col("most"))
+    found = facts.triples.join(typos, on="relation").sort("line")
     for line, name, usual in found.select("line", "relation", "usual").head(1).iter_rows():
         raise GraphError(
             f"{facts.where(line)}: the relation {quote(name)} is nearly always spelt "
@@ -88,7 +88,7 @@ def _stands_out(names: list[str], others: pl.DataFrame) -> bool:
     return (alone & others["relation"].is_unique()).sum() <= len(others) / 20
 
 
-def refuse_doubtful_order(facts: Facts, known: pl.DataFrame | None) -> None:
+def refuse_wrong_order(facts: Facts, known: pl.DataFrame | None) -> None:
     """Heads and tails share names, and relations are few: the middle column should show both."""
     rows = facts.triples.gather_every(len(facts.triples) // SAMPLE + 1)
     names = [rows[role].unique() for role in ROLES]
