@@ -7,6 +7,7 @@ from typing import IO, Literal
 import polars as pl
 
 from kgmodels.errors import QueryError
+from kgmodels.graph import formulas
 
 Format = Literal["csv", "tsv", "parquet"]
 FORMATS: tuple[Format, ...] = ("csv", "tsv", "parquet")
@@ -15,7 +16,7 @@ FORMATS: tuple[Format, ...] = ("csv", "tsv", "parquet")
 def write_table(
     table: pl.DataFrame, target: str | PathLike[str] | IO[bytes], format: Format | None = None
 ) -> None:
-    """Write by `format`, or by a path's extension. Only Parquet keeps every name as it is."""
+    """Write by `format`, or by a path's extension. Text cannot run in a spreadsheet."""
     if isinstance(target, str | PathLike):
         suffix = Path(target).suffix.lower()
         format = format or next((known for known in FORMATS if suffix == f".{known}"), None)
@@ -28,6 +29,9 @@ def write_table(
     if "vector" in table.columns:
         columns = [f"v{position}" for position in range(table["vector"].arr.len()[0])]
         table = table.with_columns(pl.col("vector").arr.to_struct(columns)).unnest("vector")
-    # A spreadsheet would run a name that begins like a formula.
-    table = table.with_columns(pl.col(pl.String).str.replace(r"^[=+\-@\t\r]", "'$0"))
-    table.write_csv(file, separator="\t" if format == "tsv" else ",")
+    text = formulas.escape(pl.col(pl.String))
+    # Unlike Polars' own quoting, this covers the semicolon, which splits CSV in much of the world.
+    special = r'["\t\r\n]' if format == "tsv" else r'["\t\r\n,;]'
+    text = text.str.replace_all('"', '""').str.replace(f"(?s)^.*{special}.*$", '"$0"')
+    separator = "\t" if format == "tsv" else ","
+    table.with_columns(text).write_csv(file, separator=separator, quote_style="never")

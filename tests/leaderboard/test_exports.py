@@ -1,7 +1,9 @@
 import csv
 import io
 import re
+from dataclasses import replace
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -36,17 +38,25 @@ quick = settings(max_examples=150, derandomize=True, deadline=None)
 
 def sheet_with(text):
     entry = ENTRY.model_copy(update={"tags": [text], "notes": text})
-    return Sheet(text, "filtered", "both", [entry], [])
+    return Sheet(text, "filtered", "both", [entry], [], warning=text)
 
 
 @quick
 @awkward
 @example("=1+1")
+@example("x;=1+1")
 def test_csv_keeps_text_whole_and_starts_no_formula(text):
     (record,) = csv.DictReader(io.StringIO(as_csv(sheet_with(text)), newline=""))
     for cell in (record["dataset"], record["tags"], record["notes"]):
-        assert cell in (text, f"'{text}")
-        assert not cell.lstrip().startswith(tuple("=+-@"))
+        assert cell.replace("'", "") == text.replace("'", "").replace("\r", " ")
+        assert not any(part.lstrip().startswith(tuple("=+-@")) for part in cell.split(";"))
+
+
+@pytest.mark.parametrize("export", [as_csv, as_markdown, as_latex])
+def test_no_control_character_is_exported(export):
+    text = "a\x1b[2Jb\x07\x7f\x9b\u202e"
+    exported = export(replace(sheet_with(text), warning=text))
+    assert exported.removeprefix("\ufeff").replace("\n", "").isprintable()
 
 
 @quick

@@ -1,6 +1,5 @@
 """A leaderboard as CSV, Markdown or LaTeX. Whatever users typed stays text in each."""
 
-import csv
 import io
 import re
 import string
@@ -8,6 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+import polars as pl
+
+from kgmodels.prediction.table_files import write_table
 from kgmodels_api.results.entries import Entry
 from kgmodels_api.results.published import Reference
 from kgmodels_api.run_view import Figures
@@ -23,6 +25,8 @@ CSV_HEADERS = (
     *("valid_mrr_deviation", *(f"test_{name}_deviation" for name in METRICS)),
     *("parameter_count", "training_seconds", "device_name", "tags", "notes", "source"),
 )
+CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+"""What could command a terminal, stop LaTeX or reverse a line. Tabs and line feeds cannot."""
 LATEX_ESCAPES = str.maketrans(
     {character: rf"\{character}" for character in "&%$#_{}"}
     | {
@@ -46,28 +50,24 @@ class Sheet:
     references: list[Reference]
     warning: str | None = None
 
-    @property
-    def caption(self) -> str:
+    def caption(self, shown: Callable[[str], str]) -> str:
+        """The dataset's name and its warning hold users' text, and go through `shown`."""
         side = "both sides" if self.side == "both" else f"{self.side} side"
-        caption = f"{self.dataset}: test results, {self.protocol}, {side}."
+        caption = f"{shown(self.dataset)}: test results, {self.protocol}, {side}."
         if any(entry.group for entry in self.entries):
             caption += " ± is the standard deviation over seeds."
-        return f"{caption} {self.warning}" if self.warning else caption
+        return f"{caption} {shown(self.warning)}" if self.warning else caption
 
 
 def as_csv(sheet: Sheet) -> str:
-    # The byte order mark makes Excel read the file as UTF-8.
-    output = io.StringIO()
-    output.write("\ufeff")
-    # Quoting all text keeps a cell whole where spreadsheets split on semicolons.
-    writer = csv.DictWriter(
-        output, CSV_HEADERS, extrasaction="ignore", quoting=csv.QUOTE_NONNUMERIC
-    )
-    writer.writeheader()
     shared = {"dataset": sheet.dataset, "protocol": sheet.protocol, "side": sheet.side}
-    for record in _records(sheet):
-        writer.writerow({key: _inert(value) for key, value in (shared | record).items()})
-    return output.getvalue()
+    records = [shared | record for record in _records(sheet)]
+    columns = {name: [record.get(name) for record in records] for name in CSV_HEADERS}
+    table = pl.DataFrame(columns, strict=False)
+    output = io.BytesIO()
+    write_table(table.with_columns(pl.col(pl.String).str.replace_all(CONTROLS, " ")), output, "csv")
+    # The byte order mark makes Excel read the file as UTF-8.
+    return "\ufeff" + output.getvalue().decode()
 
 
 def as_markdown(sheet: Sheet) -> str:
@@ -77,7 +77,7 @@ def as_markdown(sheet: Sheet) -> str:
     rule = ["---"] * len(TEXT_HEADERS) + ["--:"] * len(NUMBER_HEADERS)
     body = [[*map(escape, texts), *numbers] for texts, numbers in _printed_rows(sheet)]
     table = [f"| {' | '.join(row)} |" for row in [TEXT_HEADERS + NUMBER_HEADERS, rule, *body]]
-    caption = escape(_one_line(sheet.dataset)) + sheet.caption.removeprefix(sheet.dataset)
+    caption = sheet.caption(lambda text: escape(_one_line(text)))
     return "\n".join([caption, "", *table, ""])
 
 
@@ -90,7 +90,7 @@ def as_latex(sheet: Sheet) -> str:
         r"% Needs \usepackage{booktabs}",
         r"\begin{table*}",
         r"\centering\small",
-        rf"\caption{{{_one_line(sheet.caption).translate(LATEX_ESCAPES)}}}",
+        rf"\caption{{{sheet.caption(_one_line).translate(LATEX_ESCAPES)}}}",
         rf"\begin{{tabular}}{{{'l' * len(TEXT_HEADERS)}{'r' * len(NUMBER_HEADERS)}}}",
         *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
         r"\end{tabular}",
@@ -118,7 +118,7 @@ def _records(sheet: Sheet) -> Iterator[dict[str, object]]:
         group = entry.group
         yield {
             **dict(entry),
-            "run": " ".join(map(str, group.runs)) if group else entry.id,
+            "run": " ".join(map(str, group.runs)) if group else str(entry.id),
             "seeds": len(group.runs) if group else 1,
             "tags": ", ".join(entry.tags),
             "valid_mrr_deviation": group and group.valid_mrr,
@@ -165,11 +165,4 @@ def _rounded(value: float | None, deviation: float | None, digits: int = 3) -> s
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _inert(value: object) -> object:
-    """Spreadsheets run a cell that starts like a formula; a leading apostrophe makes it text."""
-    if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@＝＋－＠")):  # noqa: RUF001
-        return f"'{value}"
-    return value
+    return " ".join(re.sub(CONTROLS, " ", text).split())

@@ -15,6 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from kgmodels.errors import GraphError
+from kgmodels.graph import formulas
 from kgmodels.graph.grouping import Rows
 from kgmodels.graph.reading.tables import TOP, Table
 
@@ -47,6 +48,10 @@ def text_table(name: str, text: str, is_header: Callable[[list[str]], bool]) -> 
             kept[inner], all_rows = False, all_rows - breaks
         cells, runs = cells.filter(kept), pl.Series(line_of[kept]).rle().struct.unnest()
         lines, widths = runs["value"].to_numpy(), runs["len"].to_numpy()
+    # What kgmodels writes has a header, and a file without one keeps every apostrophe.
+    headed = "'" in text and any(is_header(line.split(separator)) for line in top)
+    if headed and formulas.is_escaped(cells):
+        cells = pl.select(formulas.unescape(pl.lit(cells))).to_series()
     return Table.of(name, f"{SEPARATORS[separator]}-separated", cells, lines, widths, all_rows)
 
 
