@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
+from kgmodels.graph.unseen import entity_problems
 from kgmodels_store import tables
 
 
@@ -21,7 +22,7 @@ class GraphSummary(BaseModel):
     triples: TripleCounts
     notes: list[str] = Field(description="What reading the files dropped, merged or decided.")
     held_out: list[str] = Field(description="The relations that runs are ranked on; empty for all.")
-    warning: str | None = Field(description="Set if the audit finds that train gives test away.")
+    warning: str | None = Field(description="Set if train gives test away, or lacks its names.")
 
 
 class Dataset(GraphSummary):
@@ -36,5 +37,11 @@ class Dataset(GraphSummary):
 
     @classmethod
     def of(cls, row: tables.Dataset) -> Self:
-        derived = {"triples": vars(row), "warning": row.details["audit"]["warning"]}
+        audit = row.details["audit"]
+        # An audit that was stored before these were warned of has only their counts.
+        lacking = [
+            *entity_problems("valid", audit["unseen"]["valid"], row.valid),
+            *entity_problems("test", audit["unseen"]["test"], row.test),
+        ]
+        derived = {"triples": vars(row), "warning": audit["warning"] or " ".join(lacking) or None}
         return cls.model_validate(vars(row) | row.details | derived)

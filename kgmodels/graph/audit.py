@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from kgmodels.graph import unseen
 from kgmodels.graph.graph import Graph, Shared
 from kgmodels.graph.redundancy import Redundancy
 
@@ -103,7 +104,7 @@ def audit(graph: Graph) -> Audit:
         given_away={kind: int(given[i].sum()) / tested for i, kind in enumerate(KINDS)},
         given_away_share=share,
         leaky=leaky,
-        warning=_warning(share) if leaky else None,
+        warning=" ".join([_warning(share)] * leaky + unseen.problems(graph)) or None,
     )
 
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -60,6 +62,8 @@ class Graph:
     held_out: tuple[str, ...] = ()
     """The relations that valid and test were drawn from, if only some were chosen."""
     shared: Shared = Shared()
+    drawn: tuple[Split, ...] = ()
+    """Those of valid and test that kgmodels drew. The others were given, and never gain triples."""
 
     def triples(self, split: Split) -> Triples:
         return {"train": self.train, "valid": self.valid, "test": self.test}[split]
@@ -131,6 +135,7 @@ class Graph:
             "notes": self.notes,
             "held_out": self.held_out,
             "shared": asdict(self.shared),
+            "drawn": self.drawn,
         }
         (folder / "graph.json").write_text(json.dumps(names, ensure_ascii=False), "utf-8")
 
@@ -148,7 +153,8 @@ class Graph:
             entities, relations = Vocabulary(**names["entities"]), Vocabulary(**names["relations"])
             notes, held_out = tuple(names["notes"]), tuple(names.get("held_out", ()))
             shared = Shared(**names.get("shared", {}))
-            return cls(entities, relations, train, valid, test, notes, held_out, shared)
+            drawn = tuple(names.get("drawn", drawn_according_to(notes)))
+            return cls(entities, relations, train, valid, test, notes, held_out, shared, drawn)
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise CheckpointError(f"The saved graph is missing or damaged: {error}") from error
 
@@ -158,3 +164,9 @@ class Graph:
             f"Graph({stats.entities:,} entities, {stats.relations:,} relations, "
             f"{stats.train:,} train / {stats.valid:,} valid / {stats.test:,} test triples)"
         )
+
+
+def drawn_according_to(notes: Sequence[str]) -> tuple[Split, ...]:
+    """Graphs saved before `drawn` existed tell it only in their first version's notes."""
+    said = "".join(note for note in notes if re.match(r"Of [\d,]+ triples?, held out ", note))
+    return tuple(split for split in SPLITS if f" for {split}" in said)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kgmodels.errors import GraphError, TooLargeError
-from kgmodels.graph import splitting
+from kgmodels.graph import splitting, unseen
 from kgmodels.graph.graph import SPLITS, Graph, Shared, Split
 from kgmodels.graph.keys import Keys, TripleKeys, among
 from kgmodels.graph.numbering import number, vocabularies
@@ -36,7 +36,8 @@ def load_graph(
     head, relation and tail columns where the header is not a usual one.
     """
     sources = {"train": train, "valid": valid, "test": test, "entities": entities}
-    return build_graph(read_sources(sources, columns, max_bytes, max_name_length), hold_out, seed)
+    graph = build_graph(read_sources(sources, columns, max_bytes, max_name_length), hold_out, seed)
+    return unseen.warned(graph)
 
 
 def build_graph(reading: Reading, hold_out: str | Sequence[str] = (), seed: int = 0) -> Graph:
@@ -61,7 +62,7 @@ def build_graph(reading: Reading, hold_out: str | Sequence[str] = (), seed: int 
 
     chosen = splitting.chosen_relations(relations, hold_out)
     held_out = tuple(relations.ids[relation] for relation in chosen)
-    missing = [split for split in SPLITS if not len(keys[split])]
+    missing = tuple(split for split in SPLITS if not len(keys[split]))
     if chosen and not missing:
         raise GraphError(
             "Relations can be held out only where kgmodels makes the split. Give train alone."
@@ -77,16 +78,10 @@ def build_graph(reading: Reading, hold_out: str | Sequence[str] = (), seed: int 
         notes += splitting.describe(sides, wanted, "triple", seed)
         if chosen:
             notes.append(f"Only triples of {some(held_out)}, and their mirrors, are held out.")
-    return Graph(
-        entities,
-        relations,
-        splits["train"],
-        splits["valid"],
-        splits["test"],
-        tuple(notes),
-        held_out,
-        shared,
-    )
+    train, valid, test = splits.values()
+    graph = Graph(entities, relations, train, valid, test, tuple(notes), held_out, shared, missing)
+    unseen.refuse_unlearnable(graph)
+    return graph
 
 
 def _drop_shared(keys: dict[Split, Keys], split: Split, keeper: Split, notes: list[str]) -> int:

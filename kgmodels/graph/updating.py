@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from kgmodels.errors import GraphError, QueryError
-from kgmodels.graph import splitting
-from kgmodels.graph.graph import ROLES, SPLITS, Graph, Triples
+from kgmodels.graph import splitting, unseen
+from kgmodels.graph.graph import ROLES, SPLITS, Graph, Split, Triples
 from kgmodels.graph.keys import TripleKeys, among
 from kgmodels.graph.numbering import number, vocabularies
-from kgmodels.graph.reading.facts import code_columns
+from kgmodels.graph.reading.facts import code_columns, named_triples
 from kgmodels.graph.reading.headers import Columns
 from kgmodels.graph.reading.sources import MAX_NAME_LENGTH, Reading, Source, read_sources
 from kgmodels.graph.splitting import OPEN, TEST, TRAIN, VALID, Mask, Sides
@@ -34,14 +34,15 @@ def update_graph(
     """Remove, then add. `add` and `remove` hold triples, in any form that `load_graph` reads.
 
     Entities and relations come with the triples that name them, and take theirs along when
-    removed. New triples are held out in the same proportions as the earlier ones.
+    removed. Either may be named by its label. New triples are held out in the same proportions as
+    the earlier ones, but never in a split that was given.
     """
     numbered = np.concatenate([graph.triples(split) for split in SPLITS])
-    old = _named(graph, numbered).with_columns(
+    old = named_triples(graph).with_columns(
         side=np.repeat([TRAIN, VALID, TEST], [len(graph.triples(split)) for split in SPLITS])
     )
     sources = {"add": add, "remove": remove, "entities": entities}
-    reading = read_sources(sources, columns, max_bytes, max_name_length, known=old.select(ROLES))
+    reading = read_sources(sources, columns, max_bytes, max_name_length, graph)
     notes = reading.notes
     added, unwanted = (_distinct(reading, role, old, notes) for role in ("add", "remove"))
 
@@ -72,18 +73,14 @@ def update_graph(
     chosen = [position for position in names[1].positions(graph.held_out) if position >= 0]
     if graph.held_out and not chosen:
         raise GraphError(f"This update would remove all of the held-out {some(graph.held_out)}.")
-    sides = _place_new(triples, sides, chosen, seed, notes)
+    sides = _place_new(triples, sides, chosen, graph.drawn, seed, notes)
     train, valid, test = (triples[sides == side] for side in (TRAIN, VALID, TEST))
     if not len(train):
         raise GraphError("This update would leave no triple in train.")
     held_out = tuple(names[1].ids[position] for position in chosen)
-    return Graph(*names, train, valid, test, tuple(notes), held_out)
-
-
-def _named(graph: Graph, triples: Triples) -> pl.DataFrame:
-    entities, relations = pl.Series(graph.entities.ids), pl.Series(graph.relations.ids)
-    heads, middles, tails = triples.T
-    return pl.DataFrame([entities[heads], relations[middles], entities[tails]], list(ROLES))
+    return unseen.warned(
+        Graph(*names, train, valid, test, tuple(notes), held_out, drawn=graph.drawn)
+    )
 
 
 def _distinct(reading: Reading, role: str, old: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
@@ -129,7 +126,12 @@ def _changes(before: Vocabulary, after: pl.Series, noun: str, plural: str) -> li
 
 
 def _place_new(
-    triples: Triples, sides: Sides, chosen: list[int], seed: int, notes: list[str]
+    triples: Triples,
+    sides: Sides,
+    chosen: list[int],
+    drawn: Sequence[Split],
+    seed: int,
+    notes: list[str],
 ) -> Sides:
     new = sides == OPEN
     if not new.any():
@@ -139,9 +141,13 @@ def _place_new(
         sizes[side] / sizes[:OPEN].sum() if sizes[side] else splitting.SHARE
         for side in (VALID, TEST)
     ]
-    wanted = (round(shares[0] * sizes[OPEN]), round(shares[1] * sizes[OPEN]))
+    valid, test = (round(share * sizes[OPEN]) for share in shares)
+    wanted = (valid * ("valid" in drawn), test * ("test" in drawn))
     sides = splitting.split(triples, sides, wanted, chosen, seed)
-    # A new relation whose few triples all mirror held-out ones must still be learned from something.
+    if given := [split for split in SPLITS[1:] if split not in drawn]:
+        sides[new & np.isin(sides, [SPLITS.index(split) for split in given])] = TRAIN
+        notes.append(f"No new triple went to {' or '.join(given)}: given splits stay as they are.")
+    # A new relation whose few triples all mirror held-out ones must still be in train.
     learned = np.unique(triples[sides == TRAIN, 1])
     sides[new & ~among(triples[:, 1], learned)] = TRAIN
     notes += splitting.describe(sides[new], wanted, "new triple", seed)

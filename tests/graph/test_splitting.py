@@ -91,7 +91,8 @@ def test_one_file_given_as_valid_and_test_is_test_alone():
 
 def test_shared_triples_count_once_and_unseen_entities_are_kept():
     stranger = ("p1", "knows", "stranger")
-    graph = load_graph(FACTS[:12], FACTS[11:14], [*FACTS[:2], *FACTS[13:], stranger])
+    with pytest.warns(UserWarning, match="train lacks"):
+        graph = load_graph(FACTS[:12], FACTS[11:14], [*FACTS[:2], *FACTS[13:], stranger])
     assert graph.named("valid") == [FACTS[12]]
     assert set(graph.named("test")) == {*FACTS[13:], stranger}
     assert audit(graph).shared == Shared(valid_in_train=1, test_in_train=2, valid_in_test=1)

@@ -10,6 +10,7 @@ from kgmodels.graph.wording import quote, some
 
 SAMPLE = 5_000
 MOST_TYPOS = 3
+EMAIL = r"^[^@\s]+@[^@\s]+\.\w+$"
 ENOUGH_ROWS = 8
 """In fewer rows than this, a fact whose names stand nowhere else is no surprise."""
 
@@ -32,6 +33,43 @@ def refuse_unknown_header(facts: Facts, others: pl.DataFrame) -> None:
             f"{facts.where(first['line'])}: {some(names)} looks like a header with names that "
             "kgmodels does not know. Set `columns` to the names of the head, relation and tail "
             f"columns, in that order. If it is a fact, put the header {','.join(roles)} above it."
+        )
+
+
+def refuse_records(facts: Facts, others: pl.DataFrame, *, by_header: bool) -> None:
+    """In a table of records, such as `name,email,phone`, the rows do not connect.
+
+    That shows in the header's words, or in a middle column that hardly repeats. `others` holds the
+    graph's triples from elsewhere.
+    """
+    rows = facts.triples.select(ROLES).head(SAMPLE).unique(maintain_order=True)
+    edge_list = len(facts.columns) == 2
+    first = rows.select(ROLES[::2] if edge_list else ROLES).row(0)
+    if by_header:
+        names = first if facts.first_row_assumed else facts.columns
+        words = sum(headers.plain(name) in headers.RECORD_WORDS for name in names)
+        is_records = words >= 2 and not rows[1:]["relation"].is_in(names).any()
+    else:
+        heads, relations, tails = (rows[role].n_unique() / len(rows) for role in ROLES)
+        if edge_list:
+            is_records = len(rows) >= ENOUGH_ROWS and heads == tails == 1
+        elif relations > 0.5:
+            is_many = len(rows) >= ENOUGH_ROWS * (1 if heads == 1 else 3)
+            is_records = is_many or 2 * rows["relation"].str.contains(EMAIL).sum() > len(rows)
+        else:
+            is_records = False
+    if not is_records:
+        return
+    own, known = facts.triples, pl.concat([others["head"], others["tail"]])
+    links = own["head"].is_in(own["tail"].implode()) | own["tail"].is_in(known.implode())
+    connected = links.sum() > len(own) / 20
+    shared = "head" if edge_list else "relation"
+    if not connected and not others[shared].is_in(rows[shared].implode()).any():
+        raise GraphError(
+            f"{facts.name} looks like a table of records, not a graph: it begins with "
+            f"{some(first)}, and its rows do not connect. Give one fact to a row, such as "
+            "Ada,works_at,Acme. If these are facts, set `columns` to the names or positions of "
+            "the head, the relation and the tail."
         )
 
 

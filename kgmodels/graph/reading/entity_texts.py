@@ -3,7 +3,7 @@
 import polars as pl
 
 from kgmodels.errors import GraphError
-from kgmodels.graph.reading.headers import plain
+from kgmodels.graph.reading.headers import id_prefix, plain
 from kgmodels.graph.reading.tables import Table
 from kgmodels.graph.wording import quote
 
@@ -37,6 +37,9 @@ def entity_texts(table: Table) -> pl.DataFrame:
     texts = texts.with_columns(pl.col("id", "label").str.normalize("NFC"))
     for line in texts.filter(pl.col("id") == "")["line"].head(1):
         raise table.error(line, "the id is empty. Fill it in or remove the row.")
+    texts = texts.with_columns(
+        id=id_prefix(header[positions["id"]] if header else "") + pl.col("id")
+    )
     texts = texts.unique(list(WORDS), keep="first", maintain_order=True)
     for line, id_, *_ in texts.filter(~pl.col("id").is_first_distinct()).head(1).iter_rows():
         raise table.error(line, f"{quote(id_)} is listed again with other text. Keep one row.")
@@ -44,7 +47,8 @@ def entity_texts(table: Table) -> pl.DataFrame:
 
 
 def _positions(row: list[str]) -> dict[str, int]:
-    cells = list(map(plain, row))
+    # Neo4j's `:LABEL` is an entity's type, not its name.
+    cells = [plain(cell.replace(":LABEL", "")) for cell in row]
     positions = {}
     for role, words in WORDS.items():
         if found := [cells.index(word) for word in words if word in cells]:

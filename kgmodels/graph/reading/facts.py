@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kgmodels.graph.graph import ROLES
+from kgmodels.graph.graph import ROLES, SPLITS, Graph
 from kgmodels.graph.grouping import runs_of
 
 TEXTS = pl.Schema({"id": pl.String(), "label": pl.String(), "description": pl.String()})
@@ -35,14 +35,25 @@ class Facts:
     unit: str = "line"
     iris: bool = False
     """The names are IRIs, whose last part serves as a label."""
+    blank_nodes: dict[str, str] = field(default_factory=dict)
+    """For each name such as `_:b0`, one that no other file has."""
     order_assumed: bool = False
     first_row_assumed: bool = False
     """No header was found, so the first row was taken for a fact."""
+    false: pl.Series | None = None
+    """Which triples the file marks as false, if it has a column for that."""
     coded: dict[str, Coded] = field(default_factory=dict)
     """The heads, relations and tails, once they have been checked."""
 
     def where(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line}"
+
+
+def named_triples(graph: Graph) -> pl.DataFrame:
+    """Train, valid and test, in that order, as ids."""
+    entities, relations = pl.Series(graph.entities.ids), pl.Series(graph.relations.ids)
+    heads, middles, tails = np.concatenate([graph.triples(split) for split in SPLITS]).T
+    return pl.DataFrame([entities[heads], relations[middles], entities[tails]], list(ROLES))
 
 
 def normalized(names: pl.Series, form: Literal["NFC", "NFKC"] = "NFC") -> pl.Series:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import re
 import tarfile
 import zipfile
@@ -79,18 +80,18 @@ class SizeLimit:
         self.spent += size
         if self.limit is not None and self.spent > self.limit:
             raise TooLargeError(
-                f"{name} takes the graph over the limit of {self.limit:,} bytes, unpacked."
+                f"{name} takes the graph over the limit of {self.limit:,} bytes, unpacked. "
+                "Send less, or raise `max_bytes`."
             )
 
     def read(self, name: str, opener: Opener) -> File:
         """A file's content, through gzip if it is packed."""
         name = _shown(name)
         with _unpacking(name):
-            most = -1 if self.limit is None else self.limit - self.spent + 1
-            stream = opener()
-            data = stream.read(most) if stream else b""
-            if data.startswith(b"\x1f\x8b") and len(data) != most:
-                data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(most)
+            most = math.inf if self.limit is None else self.limit - self.spent
+            data = _read_past(opener() or io.BytesIO(), most)
+            if data.startswith(b"\x1f\x8b") and len(data) <= most:
+                data = _read_past(gzip.GzipFile(fileobj=io.BytesIO(data)), most)
         self.spend(len(data), name)
         file = File(name, data)
         if file.suffix in UNREADABLE:
@@ -117,6 +118,14 @@ def open_files(source: str | Path | Upload, size_limit: SizeLimit) -> dict[str, 
     size_limit.spent -= len(file.data)  # Its members count instead.
     roles = _roles(file.name, list(members))
     return {role: size_limit.read(name, members[name]) for role, name in roles.items()}
+
+
+def _read_past(stream: IO[bytes] | gzip.GzipFile, most: float) -> bytes:
+    """All of it, or a little over `most` bytes. One `read(most)` would reserve that many."""
+    data = io.BytesIO()
+    while data.tell() <= most and (chunk := stream.read(2**20)):
+        data.write(chunk)
+    return data.getvalue()
 
 
 def _shown(name: str) -> str:

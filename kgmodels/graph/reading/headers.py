@@ -23,12 +23,23 @@ RELATION_WORDS = [
 ]
 SUFFIXES = ("", "id", "nodeid", "entity", "node", "uri", "iri", "name", "label")
 END_NAMES = {head + suffix for head, _ in ENDS + AMBIGUOUS_ENDS for suffix in SUFFIXES}
+NEO4J_ID = re.compile(r'(?i)\s*"?\w*:(?P<role>(?:START_|END_)?ID)(?:\((?P<space>[^()]+)\))?"?\s*')
+RECORD_WORDS = {"id", "name", "firstname", "lastname", "fullname", "surname", "username", "email"}
+RECORD_WORDS |= {"phone", "address", "age", "date", "price", "amount", "quantity", "description"}
 NEVER_RELATIONS = {"", "id", "index", "weight", "value", "count", "score", "timestamp", "date"}
 
 
 def plain(name: str) -> str:
     """A header as it is compared: `~From`, `:START_ID` and `Head ` lose their dress."""
+    if neo4j := NEO4J_ID.fullmatch(name):
+        name = neo4j["role"]
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def id_prefix(name: str) -> str:
+    """Neo4j's `:START_ID(Actor)` has ids of its own, which `Actor:` keeps apart from others."""
+    neo4j = NEO4J_ID.fullmatch(name)
+    return f"{neo4j['space']}:" if neo4j and neo4j["space"] else ""
 
 
 def parse_columns(columns: Columns | None) -> list[str] | None:
@@ -93,7 +104,7 @@ def has_header_words(row: list[str]) -> bool:
 def usual_positions(header: list[str]) -> list[int] | None:
     """Head, relation and tail in a usual header, or None where it leaves a choice."""
     cells = list(map(plain, header))
-    ends = _ends(cells, ENDS + AMBIGUOUS_ENDS)
+    ends = end_positions(header)
     relations = _first_found(cells, RELATION_WORDS)
     if len(ends) != 2 or len(relations) > 1:
         return None
@@ -101,6 +112,10 @@ def usual_positions(header: list[str]) -> list[int] | None:
     if not relations and others - NEVER_RELATIONS:
         return None
     return [ends[0], *relations, ends[1]]
+
+
+def end_positions(header: list[str]) -> list[int]:
+    return _ends(list(map(plain, header)), ENDS + AMBIGUOUS_ENDS)
 
 
 def _ends(cells: list[str], pairs: list[tuple[str, str]]) -> list[int]:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import polars as pl
@@ -25,6 +26,7 @@ OPENING = re.compile(
 )
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 TEXT_PREDICATES = {f"{RDFS}label": "label", f"{RDFS}comment": "description"}
+DEEPEST = 500
 BASE = "relative:/"
 """Stands in for the document's own address, which an upload does not have."""
 
@@ -35,6 +37,10 @@ def rdf_format(file: File, text: str) -> RdfFormat | None:
 
 def rdf_facts(file: File, text: str, format: RdfFormat, size_limit: SizeLimit) -> Facts:
     size_limit.spent -= len(file.data)  # Prefixes pack names, so the statements count instead.
+    # The parser copies nested triples by recursion, which would overflow its stack.
+    steps = (1 if mark[0] == "<<(" else -1 for mark in re.finditer(r"<<\(|\)>>", text))
+    if "<<(" in text and max(accumulate(steps)) > DEEPEST:
+        raise GraphError(f"{file.name} nests triples over {DEEPEST} deep. Flatten them.")
     name_of = _Namer(text)
     edges: list[tuple[int, str, str, str]] = []
     texts: list[tuple[str, str, str, str]] = []
@@ -59,12 +65,16 @@ def rdf_facts(file: File, text: str, format: RdfFormat, size_limit: SizeLimit) -
         raise GraphError(
             f"{file.name}, line {error.lineno}: this is not valid {format.name}. {reason}"
         ) from None
+    except MemoryError as error:
+        if "buffer" not in str(error):
+            raise
+        raise GraphError(f"{file.name} has a literal or IRI of over 16 MiB. Shorten it.") from None
     if not edges:
         raise GraphError(f"{file.name} holds no statement that links two resources.")
     schema = {"line": pl.UInt32, "head": pl.String, "relation": pl.String, "tail": pl.String}
     triples = pl.DataFrame(edges, schema, orient="row")
     facts = Facts(file.name, format.name, triples, texts=_best(texts), unit="statement")
-    facts.iris = True
+    facts.iris, facts.blank_nodes = True, name_of.written
     if literals:
         facts.notes.append(
             f"{file.name}: {count(literals, 'literal statement')} did not become edges; "
@@ -79,15 +89,17 @@ class _Namer:
     """The parser names `[ … ]` nodes at random. Here they get the same names at every reading."""
 
     def __init__(self, text: str) -> None:
-        self._written = cache(lambda: set(re.findall(r"_:([0-9a-f]+)", text)))
+        self._hexadecimal = cache(lambda: set(re.findall(r"_:([0-9a-f]+)", text)))
         self._prefix = cache(lambda: hashlib.sha256(text.encode()).hexdigest()[:8])
         self._anonymous: dict[str, int] = {}
+        self.written: dict[str, str] = {}
 
     def __call__(self, node: Any) -> str:
         name: str = node.value
         if not isinstance(node, BlankNode):
             return name.removeprefix(BASE) or BASE
-        if not re.fullmatch(r"[0-9a-f]{20,}", name) or name in self._written():
+        if not re.fullmatch(r"[0-9a-f]{20,}", name) or name in self._hexadecimal():
+            self.written[f"_:{name}"] = f"_:{self._prefix()}.{name}"
             return f"_:{name}"
         return f"_:{self._prefix()}-{self._anonymous.setdefault(name, len(self._anonymous))}"
 

@@ -10,21 +10,24 @@ from typing import Any
 import polars as pl
 
 from kgmodels.errors import GraphError
-from kgmodels.graph.graph import ROLES, Split
-from kgmodels.graph.reading import checks, entity_texts, tabular
+from kgmodels.graph.graph import ROLES, SPLITS, Graph, Split
+from kgmodels.graph.reading import checks, entity_texts, matching, tabular
 from kgmodels.graph.reading.delimited import text_table
-from kgmodels.graph.reading.facts import Coded, Facts, code_columns, normalized
+from kgmodels.graph.reading.facts import Coded, Facts, code_columns, named_triples, normalized
 from kgmodels.graph.reading.files import File, SizeLimit, Upload, open_files
 from kgmodels.graph.reading.headers import Columns, parse_columns
 from kgmodels.graph.reading.openke import openke_facts
 from kgmodels.graph.reading.rdf import rdf_facts, rdf_format
 from kgmodels.graph.reading.tables import parquet_table, python_table
-from kgmodels.graph.wording import quote
+from kgmodels.graph.wording import count, quote
 
 Source = str | Path | Upload | pl.DataFrame | pl.LazyFrame | Iterable[Any]
 """A file, folder or archive; a Polars or pandas data frame; or rows such as a list of triples."""
 
 MAX_NAME_LENGTH = 2000
+SHORTEN = "Use a shorter id, or raise `max_name_length`"
+ASSERTING = (*SPLITS, "add")
+"""The roles whose triples become facts. Others are only looked up, to be removed or scored."""
 
 
 @dataclass
@@ -47,18 +50,25 @@ def read_sources(
     columns: Columns | None = None,
     max_bytes: int | None = None,
     max_name_length: int = MAX_NAME_LENGTH,
-    known: pl.DataFrame | None = None,
+    earlier: Graph | None = None,
 ) -> Reading:
-    """Read each role's source. `known` are triples from before, which help to judge new ones."""
+    """Read each role's source. An update's names are those of the `earlier` graph."""
     size_limit, names = SizeLimit(max_bytes), parse_columns(columns)
     reading = Reading()
     for role, content in _contents(sources, size_limit).items():
         if role == "entities":
-            _read_texts(reading, content, size_limit)
-        else:
-            facts = _read_facts(role, content, names, size_limit)
-            reading.facts[role] = _checked(facts, max_name_length)
-    _check_layout(reading, known)
+            _read_texts(reading, content, size_limit, earlier)
+            continue
+        facts = _read_facts(role, content, names, size_limit)
+        if role in ASSERTING:
+            _drop_false(facts)
+        _check_names(facts, max_name_length)
+        if facts.iris:
+            _scope_blank_nodes(role, facts, reading, earlier)
+        elif earlier:
+            matching.match_triples(facts, earlier)
+        reading.facts[role] = facts
+    _check_layout(reading, earlier)
     return reading
 
 
@@ -100,7 +110,9 @@ def _read_facts(role: str, content: Any, columns: list[str] | None, size_limit: 
     return tabular.table_facts(table, columns)
 
 
-def _read_texts(reading: Reading, content: Any, size_limit: SizeLimit) -> None:
+def _read_texts(
+    reading: Reading, content: Any, size_limit: SizeLimit, earlier: Graph | None
+) -> None:
     if not isinstance(content, File):
         table = python_table("entities", content)
     elif _is_parquet(content):
@@ -108,18 +120,20 @@ def _read_texts(reading: Reading, content: Any, size_limit: SizeLimit) -> None:
     else:
         table = text_table(content.name, content.text(), entity_texts.is_header)
     reading.texts, reading.texts_name = entity_texts.entity_texts(table), table.name
+    if earlier:
+        reading.texts = matching.with_ids(reading.texts, ["id"], earlier.entities, table.name, [])
 
 
 def _is_parquet(file: File) -> bool:
     return file.suffix == ".parquet" or file.data[:4] == file.data[-4:] == b"PAR1"
 
 
-def _checked(facts: Facts, max_name_length: int) -> Facts:
+def _check_names(facts: Facts, max_name_length: int) -> None:
     """Refuse names that cannot be meant, and give each accented letter one spelling."""
     for role, (names, codes) in code_columns(facts.triples).items():
         long = names.str.len_chars() > max_name_length
         for wrong, problem in (
-            (long, f"is over the limit of {max_name_length:,} characters. Use a shorter id"),
+            (long, f"is over the limit of {max_name_length:,} characters. {SHORTEN}"),
             (names.str.contains("[\n\r]"), "holds a line break. Look for a stray quote"),
             (names.str.contains("\0"), "holds a NUL character. Remove it"),
         ):
@@ -131,23 +145,71 @@ def _checked(facts: Facts, max_name_length: int) -> Facts:
         if not names.equals(facts.coded[role].names):
             facts.triples = facts.triples.with_columns(pl.col(role).str.normalize("NFC"))
     facts.texts = facts.texts.with_columns(pl.col("id", "label").str.normalize("NFC"))
-    return facts
 
 
-def _check_layout(reading: Reading, known: pl.DataFrame | None) -> None:
-    if not reading.facts:
+def _drop_false(facts: Facts) -> None:
+    if facts.false is None or not facts.false.any():
         return
+    if facts.false.all():
+        raise GraphError(
+            f"{facts.name} holds no facts: a column marks every row as false. If it means "
+            "something else, rename or remove it."
+        )
+    facts.triples = facts.triples.filter(~facts.false)
+    dropped = count(int(facts.false.sum()), "row")
+    facts.notes.append(f"{facts.name}: left out {dropped} marked as false.")
+
+
+def _scope_blank_nodes(role: str, facts: Facts, reading: Reading, earlier: Graph | None) -> None:
+    """A blank node's name holds only within its file, so one that is in use gets the file's prefix.
+
+    Triples to remove can only mean stored nodes: those that this very file added, if there are any.
+    """
+    ends = ("head", "tail")
+    taken = (
+        [] if role == "remove" else [f.coded[e].names for f in reading.facts.values() for e in ends]
+    )
+    taken.append(pl.Series(earlier.entities.ids if earlier else [], dtype=pl.String))
+    used = {name for names in taken for name in names.filter(names.str.starts_with("_:"))}
+    renamed = {
+        name: scoped
+        for name, scoped in facts.blank_nodes.items()
+        if scoped in used or (name in used and role != "remove")
+    }
+    if renamed:
+        facts.triples = facts.triples.with_columns(pl.col(ends).replace(renamed))
+        facts.texts = facts.texts.with_columns(pl.col("id").replace(renamed))
+        facts.coded = code_columns(facts.triples)
+        nodes = count(len(renamed), "blank node")
+        facts.notes.append(
+            f"{facts.name}: kept {nodes} apart from those of the same name elsewhere."
+        )
+
+
+def _check_layout(reading: Reading, earlier: Graph | None) -> None:
+    tables = {role: facts for role, facts in reading.facts.items() if facts.columns}
+    if not tables:
+        return
+    known = named_triples(earlier) if earlier else None
     files, before = reading.facts.values(), [] if known is None else [known]
     whole = [facts.triples.select(ROLES) for facts in files] + before
     certain = [facts.triples.select(ROLES).slice(facts.first_row_assumed) for facts in files]
-    spellings = [facts.coded["relation"].names for facts in files] + [t["relation"] for t in before]
+    spellings = [facts.coded["relation"].names for facts in files]
+    spellings += [pl.Series(earlier.relations.ids)] if earlier else []
     has_variants = checks.loosely(pl.concat(spellings).unique()).is_duplicated().any()
-    for facts in files:
+    for role, facts in tables.items():
+        others = [f.triples.select(ROLES) for f in files if f is not facts] + before
+        elsewhere = pl.concat([whole[0].clear(), *others])
+        unexplained = facts.order_assumed and role in ASSERTING
+        if unexplained:
+            checks.refuse_records(facts, elsewhere, by_header=True)
         if facts.first_row_assumed:
             checks.refuse_unknown_header(facts, pl.concat(certain + before))
             checks.refuse_buried_header(facts)
-        if facts.order_assumed:
+        if facts.order_assumed and len(facts.columns) == 3:
             checks.refuse_wrong_order(facts, known)
-        if has_variants and facts.columns and facts is not reading.facts.get("remove"):
+        if unexplained:
+            checks.refuse_records(facts, elsewhere, by_header=False)
+        if has_variants and role != "remove":
             relations = pl.concat(whole).group_by("relation").len("count")
             checks.refuse_misspelt_relation(facts, relations)

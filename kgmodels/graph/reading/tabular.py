@@ -7,7 +7,7 @@ import polars as pl
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.graph import ROLES
-from kgmodels.graph.reading import headers
+from kgmodels.graph.reading import headers, truth
 from kgmodels.graph.reading.facts import Facts
 from kgmodels.graph.reading.tables import TOP, Table
 from kgmodels.graph.wording import count, quote, some
@@ -23,28 +23,27 @@ def is_header(row: list[str], columns: list[str] | None, others: list[list[str]]
 
 def table_facts(table: Table, columns: list[str] | None) -> Facts:
     header = table.names or _take_header(table, columns)
+    if header and not table.names:
+        _drop_repeats(table, header)
     if table.rows.is_empty():
         raise GraphError(f"{table.name} holds no triples: it is empty, or has only a header.")
     width = len(header) if header else _common_width(table)
-    positions, assumed = _positions(table, header, width, columns)
+    marks, false = _truth_column(table, header, width, columns)
+    unmarked = header and ["" if at == marks else name for at, name in enumerate(header)]
+    positions, assumed = _positions(table, unmarked, width, columns)
     table.refuse_wider(width)
-    roles = ROLES if len(positions) == 3 else ("head", "tail")
-    triples = table.select(dict(zip(roles, positions, strict=True)))
+    roles = dict(zip(ROLES if len(positions) == 3 else ("head", "tail"), positions, strict=True))
+    triples = table.select(roles)
     # A row may stop early only under a header: without one, nothing says which cell it lacks.
     _refuse_gaps(table, triples, width, max(positions) + 1 if header else width)
-    if header and not table.names:
-        again = pl.all_horizontal(
-            pl.col(role) == header[position]
-            for role, position in zip(roles, positions, strict=True)
-        )
-        if repeats := triples.select(again.sum()).item():
-            table.notes.append(f"{table.name}: skipped {count(repeats, 'repeat')} of the header.")
-            triples = triples.filter(~again)
+    for role, position in roles.items():
+        if prefix := header and headers.id_prefix(header[position]):
+            triples = triples.with_columns((prefix + pl.col(role)).alias(role))
     if len(positions) == 2:
         triples = triples.select("line", "head", pl.lit(EDGE_RELATION).alias("relation"), "tail")
         table.notes.append(f"{table.name} is an edge list: its one relation is {EDGE_RELATION!r}.")
     names = header or [f"column {position + 1}" for position in range(width)]
-    if unused := [name for i, name in enumerate(names) if name and i not in positions]:
+    if unused := [name for i, name in enumerate(names) if name and i not in (*positions, marks)]:
         table.notes.append(f"{table.name}: did not use {some(unused)}.")
     return Facts(
         table.name,
@@ -53,9 +52,38 @@ def table_facts(table: Table, columns: list[str] | None) -> Facts:
         columns=[names[position] for position in positions],
         notes=table.notes,
         unit=table.unit,
-        order_assumed=assumed and len(positions) == 3,
+        order_assumed=assumed,
         first_row_assumed=not header and table.unit == "line",
+        false=false,
     )
+
+
+def _drop_repeats(table: Table, header: list[str]) -> None:
+    """Files that are joined end to end repeat their header."""
+    repeats = pl.repeat(True, len(table.rows), eager=True)
+    for position, name in enumerate(header):
+        if repeats.any():
+            repeats &= table.select({"cell": position})["cell"] == name
+    if repeats.any():
+        table.notes.append(
+            f"{table.name}: skipped {count(int(repeats.sum()), 'repeat')} of the header."
+        )
+        table.rows = table.rows.filter(~repeats)
+
+
+def _truth_column(
+    table: Table, header: list[str] | None, width: int, columns: list[str] | None
+) -> tuple[int | None, pl.Series | None]:
+    """Its position and its false rows. Without a header, it can only be the last of four."""
+    taken = headers.stated_positions(columns) if columns else None
+    if header and not (taken and columns and columns[0].isdigit()):
+        named = headers.named_positions(header, columns) if columns else None
+        taken = named or headers.end_positions(header) or taken or [0, 1, 2]
+    for position in range(width) if header else [3] * (width == 4):
+        false = None if position in (taken or ()) else truth.false_rows(table, header, position)
+        if false is not None:
+            return position, false
+    return None, None
 
 
 def _take_header(table: Table, columns: list[str] | None) -> list[str] | None:
