@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import button, choose, link, rows
+from tests.browser.pages import button, choose, drop, link, rows
 from tests.support.graphs import QUESTION, small_files
 from tests.support.service import Service, ok, refusal
 
@@ -107,6 +107,28 @@ def test_a_name_is_answered_by_its_champion_of_any_version(page, service):
     button(page.get_by_role("dialog"), "Remove").click()
     expect(button(page, "Make champion")).to_be_visible()
     assert service.get("/predict", dataset="grown", **QUESTION)["run"] == newer
+
+
+def test_an_unrelated_graph_gets_another_name_or_replaces_on_request(page, service, refusals):
+    refusals.add(409)
+    service.upload("edges", **small_files())
+
+    def upload_as_edges(prefix):
+        page.goto("/datasets")
+        drop(page, edges=small_files(prefix)["train"])
+        page.get_by_role("button", name=re.compile("^Upload as")).click()
+
+    upload_as_edges("city")
+    button(page, "Choose another name").click()
+    page.keyboard.type("cities")
+    expect(button(page, "Replace the graph")).to_have_count(0)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="cities")).to_be_visible()
+    assert service.get("/api/datasets/edges")["version"] == 1
+
+    upload_as_edges("gene")
+    button(page, "Replace the graph").click()
+    expect(page.get_by_text("Version 2, added")).to_be_visible()
 
 
 def test_a_stale_token_is_dropped_where_none_is_needed(page, refusals):

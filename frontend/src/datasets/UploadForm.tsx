@@ -1,10 +1,12 @@
-import { Button, Group, SimpleGrid, Stack, TagsInput, Text, TextInput } from "@mantine/core";
+import { Alert, Button, Group, SimpleGrid, Stack, TagsInput, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import type { Schemas } from "../api/client";
+import { ApiError } from "../api/errors";
 import { identify } from "../api/useCreation";
 import { Panel } from "../ui/Page";
+import { singleClick } from "../ui/singleClick";
 import { Loaded } from "../ui/states";
 import { BenchmarkMenu } from "./BenchmarkMenu";
 import { useDatasets } from "./dataset";
@@ -23,10 +25,13 @@ export function UploadForm() {
   const [columns, setColumns] = useState("");
   const [holdOut, setHoldOut] = useState<string[]>([]);
   const name = typedName ?? suggestName(chosen);
-  const existing = useDatasets().data?.items.find((dataset) => dataset.name === name.trim());
+  const nameField = useRef<HTMLInputElement>(null);
+  const inUse = useDatasets().data?.items.some((dataset) => dataset.name === name.trim());
   const fault = roleFault(chosen);
 
   const files = Object.fromEntries(chosen.map(({ role, file }) => [role, file]));
+  const fields = { name, ...files, columns, hold_out: holdOut, reuse: "true" };
+  const unrelated = upload.error instanceof ApiError && "replace" in upload.error.fields;
   const [settledColumns] = useDebouncedValue(columns, 600);
   const preview = useQuery({
     queryKey: ["preview", identify(files), settledColumns, holdOut],
@@ -57,7 +62,7 @@ export function UploadForm() {
         <form
           onSubmit={(event) => {
             event.preventDefault();
-            upload.start({ name, ...files, columns, hold_out: holdOut, reuse: "true" });
+            upload.start(fields);
           }}
         >
           <Stack gap="sm">
@@ -68,11 +73,16 @@ export function UploadForm() {
             )}
             <SimpleGrid cols={{ base: 1, sm: 3 }}>
               <TextInput
+                ref={nameField}
                 label="Name"
                 required
                 maxLength={200}
                 value={name}
-                onChange={({ target }) => setName(target.value)}
+                onChange={({ target }) => {
+                  // Agreeing to replace one dataset must not replace another.
+                  if (unrelated) upload.reset();
+                  setName(target.value);
+                }}
               />
               <TextInput
                 label="Columns"
@@ -94,7 +104,7 @@ export function UploadForm() {
             </SimpleGrid>
             <Group gap="xs">
               <Button type="submit" disabled={Boolean(fault)} loading={upload.isPending}>
-                {existing ? `Upload as version ${existing.version + 1}` : "Upload"}
+                {inUse ? "Upload as a new version" : "Upload"}
               </Button>
               {unasked && !fault && (
                 <Button variant="default" onClick={() => preview.refetch()}>
@@ -102,7 +112,33 @@ export function UploadForm() {
                 </Button>
               )}
             </Group>
-            {status}
+            {unrelated ? (
+              <Alert
+                color="yellow"
+                title={`This looks like another graph than ${name}`}
+                className="name"
+              >
+                <Stack gap="xs">
+                  It shares few entities with the newest version of that name. Give it a name of its
+                  own, or replace the graph: it then becomes the newest version, and the earlier
+                  ones keep their runs.
+                  <Group gap="xs">
+                    <Button size="xs" onClick={() => nameField.current?.select()}>
+                      Choose another name
+                    </Button>
+                    <Button
+                      size="xs"
+                      variant="default"
+                      onClick={singleClick(() => upload.start({ ...fields, replace: "true" }))}
+                    >
+                      Replace the graph
+                    </Button>
+                  </Group>
+                </Stack>
+              </Alert>
+            ) : (
+              status
+            )}
             {!unasked && !upload.error && (
               <Loaded query={preview} height={160}>
                 {(read) => <Preview preview={read} />}
