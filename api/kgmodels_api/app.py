@@ -36,8 +36,7 @@ def create_app(settings: Settings) -> FastAPI:
             ),
         ):
             yield {"services": services}
-        services.broker.close()
-        services.database.close()
+        services.close()
 
     app = FastAPI(
         title="kgmodels",

@@ -4,7 +4,7 @@ from ipaddress import ip_address
 
 from sqlalchemy.orm import Session
 from starlette.datastructures import Headers
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -55,9 +55,18 @@ class Guard:
             or await self._unauthorised(scope, headers)
             or _unreadable(scope, headers, limit, setting)
         )
-        # The library's limit catches a body that did not declare its length.
-        app = refusal or RequestBodyLimitMiddleware(self._app, limit)
-        return await app(scope, receive, send_with_headers)
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            """A body need not declare its length."""
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise HTTPException(413, _too_large(f"over {limit:,}", limit, setting))
+            return message
+
+        return await (refusal or self._app)(scope, receive_within_limit, send_with_headers)
 
     async def _unauthorised(self, scope: Scope, headers: Headers) -> Response | None:
         host = headers.get("host", "")
@@ -112,13 +121,16 @@ def _from_another_site(headers: Headers) -> Response | None:
     return None
 
 
+def _too_large(size: str, limit: int, setting: str) -> str:
+    return (
+        f"The request has {size} bytes and the limit is {limit:,}. "
+        f"Send less, or raise KGMODELS_{setting.upper()}."
+    )
+
+
 def _unreadable(scope: Scope, headers: Headers, limit: int, setting: str) -> Response | None:
     if (length := int(headers.get("content-length", 0))) > limit:
-        return problem(
-            413,
-            f"The request has {length:,} bytes and the limit is {limit:,}. "
-            f"Send less, or raise KGMODELS_{setting.upper()}.",
-        )
+        return problem(413, _too_large(f"{length:,}", limit, setting))
     if "\0" in scope["path"] or b"%00" in scope["query_string"]:
         return problem(422, "The address holds a NUL character, which no name may have.")
     return None

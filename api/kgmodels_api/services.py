@@ -4,6 +4,7 @@ from kgmodels.graph import SPLITS, Graph
 from kgmodels.prediction.questions import Query
 from kgmodels_api.batching import Batcher
 from kgmodels_api.caches import Answers, Loaded
+from kgmodels_api.reader.pool import Readers
 from kgmodels_api.timing import request_histogram
 from kgmodels_store import datasets, results
 from kgmodels_store.broker import Broker
@@ -20,6 +21,7 @@ class Services:
         self.settings = settings
         self.database = Database(settings)
         self.broker = Broker(settings)
+        self.readers = Readers(settings)
         self.answers = Answers(self.database)
         self.predictions: Batcher[Query, str] = Batcher()
         self.request_seconds = request_histogram()
@@ -33,6 +35,11 @@ class Services:
             partial(_load_graph, self.database), _graph_bytes, settings.cache_bytes // 4
         )
         """Graphs, by dataset id."""
+
+    def close(self) -> None:
+        self.readers.close()
+        self.broker.close()
+        self.database.close()
 
 
 def _load_graph(database: Database, dataset_id: int) -> Graph:

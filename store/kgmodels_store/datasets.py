@@ -1,6 +1,7 @@
 """Named graphs and their immutable versions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +11,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kgmodels.graph import Graph
-from kgmodels.graph.audit import audit
+from kgmodels.graph.saved import SavedGraph
 from kgmodels_store import artifacts, revision
 from kgmodels_store.artifacts import Slot
 from kgmodels_store.database import Database
@@ -30,7 +31,7 @@ class Parent:
 def create(
     database: Database,
     name: str,
-    graph: Graph,
+    graph: Graph | SavedGraph,
     parent: Parent | None = None,
     *,
     replace: bool = False,
@@ -39,16 +40,18 @@ def create(
 
     It must resemble the newest version, unless it is an update or is meant to `replace` that.
     """
+    if isinstance(graph, Graph):
+        with TemporaryDirectory(prefix="kgmodels-") as folder:
+            saved = SavedGraph.of(graph, Path(folder))
+            return create(database, name, saved, parent, replace=replace)
     must_resemble = not (replace or parent)
     compared = _compare_with_newest(database, name, graph) if must_resemble else None
     details = {
-        "audit": asdict(audit(graph)),
+        "audit": asdict(graph.audit),
         "held_out": graph.held_out,
         "parent_version": parent and parent.version,
     }
-    with TemporaryDirectory(prefix="kgmodels-") as folder:
-        graph.save(Path(folder))
-        draft = artifacts.write(database.write, Path(folder), "graph")
+    draft = artifacts.write(database.write, graph.folder, "graph")
     dataset = Dataset(
         name=name,
         fingerprint=graph.fingerprint,
@@ -82,13 +85,13 @@ def _newest(session: Session, name: str) -> Dataset | None:
     return session.scalar(named.order_by(Dataset.version.desc()).limit(1))
 
 
-def _compare_with_newest(database: Database, name: str, graph: Graph) -> int | None:
+def _compare_with_newest(database: Database, name: str, graph: SavedGraph) -> int | None:
     """Refuse an unrelated graph, and return the version that it was compared with."""
     with database.read() as session:
         newest = _newest(session, name)
     if newest is None:
         return None
-    earlier, entities = load_graph(database, newest.id).entities, graph.entities
+    earlier, entities = load_graph(database, newest.id).entities, graph.load().entities
     shared = len(set(earlier.ids).intersection(entities.ids))
     # A graph may grow without bound, but a small excerpt must not stand in for the whole.
     if shared < max(min(len(earlier), len(entities)) / 2, len(earlier) / 10):
@@ -100,7 +103,7 @@ def _compare_with_newest(database: Database, name: str, graph: Graph) -> int | N
     return newest.version
 
 
-def unchanged(database: Database, name: str, graph: Graph) -> Dataset | None:
+def unchanged(database: Database, name: str, graph: SavedGraph) -> Dataset | None:
     """The newest version of `name`, if it is this very graph, labels and descriptions included."""
     with database.read() as session:
         newest = _newest(session, name)
@@ -108,7 +111,7 @@ def unchanged(database: Database, name: str, graph: Graph) -> Dataset | None:
         return None
     ours, theirs = (
         (some.held_out, some.entities.as_json(), some.relations.as_json())
-        for some in (graph, load_graph(database, newest.id))
+        for some in (graph.load(), load_graph(database, newest.id))
     )
     return newest if ours == theirs else None
 
@@ -149,10 +152,17 @@ def listing(session: Session, window: Window) -> tuple[Sequence[Dataset], int]:
     return page(session, select(Dataset).order_by(Dataset.id.desc()), window)
 
 
-def load_graph(database: Database, dataset_id: int) -> Graph:
+@contextmanager
+def unpacked(database: Database, dataset_id: int) -> Iterator[Path]:
+    """The saved graph, as a temporary folder."""
     with artifacts.unpacked(database, Slot("graph", dataset_id=dataset_id)) as folder:
         if folder is None:
             raise NotFoundError(f"Dataset {dataset_id} has been deleted.")
+        yield folder
+
+
+def load_graph(database: Database, dataset_id: int) -> Graph:
+    with unpacked(database, dataset_id) as folder:
         return Graph.load(folder)
 
 

@@ -6,6 +6,8 @@ from platformdirs import user_data_path
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from kgmodels.host import host_memory
+
 MIB = 2**20
 GIB = 2**30
 
@@ -30,6 +32,8 @@ class Settings(BaseSettings):
     hang_seconds: PositiveFloat = 3600
 
     max_upload_bytes: PositiveInt = 2 * GIB
+    max_read_bytes: PositiveInt = Field(default_factory=lambda: host_memory() // 2)
+    max_read_seconds: PositiveFloat = 600
     max_request_bytes: PositiveInt = 4 * MIB
     max_name_length: PositiveInt = 2000
     max_k: PositiveInt = 100_000

@@ -129,7 +129,8 @@ def test_no_input_is_dropped_in_silence(service, method, path, parts, field, wor
 
 def test_a_body_of_undeclared_length_is_limited_too(service):
     headers = {"Content-Type": "application/json"}
-    refusal(service.http.post("/api/runs", content=iter([b" " * 9000] * 2), headers=headers), 413)
+    answer = service.http.post("/api/runs", content=iter([b" " * 9000] * 2), headers=headers)
+    assert "KGMODELS_MAX_REQUEST_BYTES" in refusal(answer, 413)
 
 
 def test_only_uploads_get_the_larger_limit(service):

@@ -102,8 +102,7 @@ def bench(database, tmp_path, monkeypatch):
     with TestClient(create_app(settings), base_url="http://localhost") as http:
         services = Services(settings)
         yield Bench(http, services)
-        services.broker.close()
-        services.database.close()
+        services.close()
 
 
 def test_racing_processes_and_crashing_workers_make_exactly_the_trials_asked_for(bench):

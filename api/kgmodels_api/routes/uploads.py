@@ -1,24 +1,23 @@
 """Graphs from users' files: a look first, a new dataset, or the next version of one."""
 
-from dataclasses import asdict, dataclass
-from typing import Annotated
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, UploadFile
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, Field
 
-from kgmodels.graph import ROLES, Graph, Split
-from kgmodels.graph.audit import audit
-from kgmodels.graph.loading import Upload, build_graph
-from kgmodels.graph.reading.sources import Reading, read_sources
-from kgmodels.graph.updating import update_graph
 from kgmodels_api.dataset_view import Dataset, GraphSummary
 from kgmodels_api.deps import DatasetPath, Replace, Shared
+from kgmodels_api.reader.messages import PREVIEW_RELATIONS, FilePreview, Order, Result
+from kgmodels_api.services import Services
 from kgmodels_store import datasets
 
 router = APIRouter(prefix="/api/datasets", tags=["datasets"])
-
-PREVIEW_ROWS = 10
-PREVIEW_RELATIONS = 2000
 
 
 def _usable_name(name: str) -> str:
@@ -43,28 +42,32 @@ Reuse = Annotated[
 ]
 
 
-class FilePreview(BaseModel):
-    split: Split
-    name: str
-    format: str
-    columns: list[str] = Field(description="Those read as head, relation and tail, if a table.")
-    rows: int
-    first_rows: list[tuple[str, str, str]]
-
-
 class Preview(GraphSummary):
     files: list[FilePreview]
     relation_ids: list[str] = Field(description=f"The first {PREVIEW_RELATIONS}, for `hold_out`.")
 
 
-@dataclass(frozen=True)
-class Received:
-    reading: Reading
-    graph: Graph
-
-
-def _upload(file: UploadFile | None) -> Upload | None:
-    return Upload(file.filename or "upload", file.file) if file else None
+@contextmanager
+def _read(
+    services: Services, uploads: Mapping[str, UploadFile | None], **options: Any
+) -> Iterator[Result]:
+    """What a reader makes of the files. Its graph stays on disk until the block ends."""
+    with TemporaryDirectory(prefix="kgmodels-") as folder:
+        files = {}
+        for role, upload in uploads.items():
+            if upload:
+                files[role] = upload.filename or "upload", Path(folder, role)
+                with Path(folder, role).open("wb") as copy:
+                    shutil.copyfileobj(upload.file, copy)
+                upload.file.close()
+        order = Order(
+            files=files,
+            target=Path(folder, "graph"),
+            max_bytes=services.settings.max_upload_bytes,
+            max_name_length=services.settings.max_name_length,
+            **options,
+        )
+        yield services.readers.read(order)
 
 
 def _given(names: list[str] | None) -> list[str]:
@@ -80,18 +83,13 @@ def _receive(
     columns: Columns = None,
     hold_out: Names = None,
     seed: Seed = 0,
-) -> Received:
+) -> Iterator[Result]:
     files = {"train": train, "valid": valid, "test": test, "entities": entities}
-    reading = read_sources(
-        {role: _upload(file) for role, file in files.items()},
-        columns,
-        services.settings.max_upload_bytes,
-        services.settings.max_name_length,
-    )
-    return Received(reading, build_graph(reading, _given(hold_out), seed))
+    with _read(services, files, columns=columns, hold_out=_given(hold_out), seed=seed) as result:
+        yield result
 
 
-ReceivedFiles = Annotated[Received, Depends(_receive)]
+ReceivedFiles = Annotated[Result, Depends(_receive, scope="function")]
 
 
 @router.post("", status_code=201)
@@ -117,19 +115,8 @@ def create_dataset(
 def preview_dataset(received: ReceivedFiles) -> Preview:
     """How an upload would be read. Nothing is stored."""
     graph, stats = received.graph, asdict(received.graph.stats)
-    files = [
-        FilePreview(
-            split=split,
-            name=facts.name,
-            format=facts.format,
-            columns=facts.columns,
-            rows=len(facts.triples),
-            first_rows=facts.triples.select(ROLES).head(PREVIEW_ROWS).rows(),
-        )
-        for split, facts in received.reading.facts.items()
-    ]
-    summary = {"notes": graph.notes, "held_out": graph.held_out, "warning": audit(graph).warning}
-    shown = {"files": files, "relation_ids": graph.relations.ids[:PREVIEW_RELATIONS]}
+    summary = {"notes": graph.notes, "held_out": graph.held_out, "warning": graph.audit.warning}
+    shown = {"files": received.files, "relation_ids": received.relation_ids}
     return Preview.model_validate(stats | {"triples": stats} | summary | shown)
 
 
@@ -149,14 +136,16 @@ def update_dataset(
     with services.database.read() as session:
         earlier = datasets.get(session, dataset)
         parent = datasets.Parent(earlier.version, datasets.get(session, earlier.name).version)
-    graph = update_graph(
-        services.graphs.get_from_thread(earlier.id),
-        *map(_upload, (add, remove, entities)),
-        remove_entities=_given(remove_entities),
-        remove_relations=_given(remove_relations),
-        columns=columns,
-        seed=seed,
-        max_bytes=services.settings.max_upload_bytes,
-        max_name_length=services.settings.max_name_length,
-    )
-    return Dataset.of(datasets.create(services.database, earlier.name, graph, parent))
+    with (
+        datasets.unpacked(services.database, earlier.id) as folder,
+        _read(
+            services,
+            {"add": add, "remove": remove, "entities": entities},
+            earlier=folder,
+            remove_entities=_given(remove_entities),
+            remove_relations=_given(remove_relations),
+            columns=columns,
+            seed=seed,
+        ) as result,
+    ):
+        return Dataset.of(datasets.create(services.database, earlier.name, result.graph, parent))

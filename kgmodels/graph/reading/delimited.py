@@ -24,12 +24,11 @@ MOST_COLUMNS = 10_000
 BLOCK = 2**20
 LONGEST_INSPECTED = 20_000
 QUOTED_FIELD = re.compile(r'"(?<![^\t\n]")((?:[^"]++|"")*+)"(?![^\t\n])')
-NONEMPTY_LINE = re.compile(r"\n*+(.*)")
-FILLED = re.compile(r'[^\s,;"]')
+TO_FILLED_LINES_END = re.compile(r'[\s,;"]*+(.*)')
 
 
 def text_table(name: str, text: str, is_header: Callable[[list[str]], bool]) -> Table:
-    top = list(islice(filter(FILLED.search, (m[1] for m in NONEMPTY_LINE.finditer(text))), TOP))
+    top = _first_lines(text)
     separator = _separator([line[:LONGEST_INSPECTED] for line in top], is_header)
     if any(line.count(separator) >= MOST_COLUMNS for line in top):
         raise GraphError(f"{name} has over {MOST_COLUMNS:,} columns. Put one triple on each line.")
@@ -55,6 +54,12 @@ def text_table(name: str, text: str, is_header: Callable[[list[str]], bool]) -> 
     return Table.of(name, f"{SEPARATORS[separator]}-separated", cells, lines, widths, all_rows)
 
 
+def _first_lines(text: str) -> list[str]:
+    """Those that hold more than separators. One search passes over any number of the others."""
+    found = islice(TO_FILLED_LINES_END.finditer(text), TOP)
+    return [text[text.rfind("\n", 0, m.end()) + 1 : m.end()] for m in found if m[1]]
+
+
 def numbered_lines(text: str) -> pl.DataFrame:
     """`line`, from 1, and the trimmed `text` of each line that has any."""
     texts, lines, *_ = _split(text, "\n")
@@ -72,6 +77,9 @@ def _split(text: str, separator: str) -> tuple[pl.Series, Rows, Rows, int]:
     start = seen = 0
     while start < len(text) or not blocks:
         end = text.find("\n", start + BLOCK) + 1 or len(text)
+        if blocks and not text[start:end].strip(f" \t\n{separator}"):
+            start, seen = end, seen + text.count("\n", start, end) + (text[end - 1] != "\n")
+            continue
         # The first line keeps Polars from unpacking text that begins as zlib does, such as `x^2`.
         data = b"\n" + text[start:end].encode() + b"\n" * (text[end - 1 : end] != "\n")
         pieces = pl.read_lines(data.replace(cut, b"\n")).to_series()[1:]

@@ -1,0 +1,99 @@
+"""A reader: takes orders on standard input and replies on standard output. It needs no PyTorch."""
+
+import os
+import sys
+import threading
+import traceback
+import warnings
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from queue import SimpleQueue
+
+from kgmodels.errors import KgmodelsError
+from kgmodels.graph import ROLES, Graph
+from kgmodels.graph.loading import Upload, build_graph
+from kgmodels.graph.reading.sources import Reading, read_sources
+from kgmodels.graph.saved import SavedGraph
+from kgmodels.graph.updating import update_graph
+from kgmodels_api.reader.messages import (
+    PREVIEW_RELATIONS,
+    PREVIEW_ROWS,
+    Failure,
+    FilePreview,
+    Order,
+    Reply,
+    Result,
+)
+
+
+def main() -> None:
+    with suppress(OSError):  # If Linux runs out of memory, it should end this process first.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    warnings.simplefilter("ignore", UserWarning)  # The audit carries them to the user.
+    orders: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=[orders], daemon=True).start()
+    while True:
+        reply = Reply(outcome=_attempt(Order.model_validate_json(orders.get())))
+        sys.stdout.buffer.write(reply.model_dump_json().encode() + b"\n")
+        sys.stdout.buffer.flush()
+
+
+def _listen(orders: SimpleQueue[bytes]) -> None:
+    for line in sys.stdin.buffer:
+        orders.put(line)
+    os._exit(0)  # The API is gone, and with it the watch on this process's memory.
+
+
+def _attempt(order: Order) -> Result | Failure:
+    try:
+        with ExitStack() as opened:
+            files = {
+                role: Upload(name, opened.enter_context(path.open("rb")))
+                for role, (name, path) in order.files.items()
+            }
+            graph, previews = _read(order, files)
+        return Result(
+            graph=SavedGraph.of(graph, order.target),
+            files=previews,
+            relation_ids=graph.relations.ids[:PREVIEW_RELATIONS],
+        )
+    except MemoryError:
+        return Failure(error="MemoryError", message="")
+    except Exception as error:
+        if not isinstance(error, KgmodelsError):
+            traceback.print_exc()
+        return Failure(error=type(error).__name__, message=str(error))
+
+
+def _read(order: Order, files: dict[str, Upload]) -> tuple[Graph, list[FilePreview]]:
+    if order.earlier:
+        updated = update_graph(
+            Graph.load(order.earlier),
+            *map(files.get, ("add", "remove", "entities")),
+            remove_entities=order.remove_entities,
+            remove_relations=order.remove_relations,
+            columns=order.columns,
+            seed=order.seed,
+            max_bytes=order.max_bytes,
+            max_name_length=order.max_name_length,
+        )
+        return updated, []
+    reading = read_sources(files, order.columns, order.max_bytes, order.max_name_length)
+    return build_graph(reading, order.hold_out, order.seed), _previews(reading)
+
+
+def _previews(reading: Reading) -> list[FilePreview]:
+    return [
+        FilePreview(
+            split=split,
+            name=facts.name,
+            format=facts.format,
+            columns=facts.columns,
+            rows=len(facts.triples),
+            first_rows=facts.triples.select(ROLES).head(PREVIEW_ROWS).rows(),
+        )
+        for split, facts in reading.facts.items()
+    ]
+
+
+main()
