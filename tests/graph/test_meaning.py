@@ -22,7 +22,9 @@ def marked(true, false):
     return [(*fact, true) for fact in FACTS] + [(*fact, false) for fact in FALSEHOODS]
 
 
-@pytest.mark.parametrize("marks", [("1", "0"), ("1", "-1"), ("TRUE", "False"), ("yes", "no")])
+@pytest.mark.parametrize(
+    "marks", [("1", "0"), ("+1", "-1"), ("1.00", "0E+00"), ("TRUE", "False"), ("yes", "no")]
+)
 @pytest.mark.parametrize("header", ["", "head,relation,tail,label\n", "h,r,t,is_true\n"])
 def test_rows_marked_false_are_not_facts(header, marks):
     graph = read(header + lines(marked(*marks), ","))
@@ -49,7 +51,8 @@ def test_other_columns_mark_nothing(name, marks):
 
 
 @pytest.mark.parametrize(
-    ("marks", "message"), [(("1", "maybe"), "line 18: .*'maybe'"), (("0", "0"), "every row")]
+    ("marks", "message"),
+    [(("1", "maybe"), "line 18: .*'maybe'"), (("1", "NaN"), "line 18"), (("0", "0"), "every row")],
 )
 def test_unclear_marks_are_refused(marks, message):
     with pytest.raises(GraphError, match=message):
