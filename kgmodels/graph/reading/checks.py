@@ -42,7 +42,7 @@ def refuse_records(facts: Facts, others: pl.DataFrame, *, by_header: bool) -> No
     That shows in the header's words, or in a middle column that hardly repeats. `others` holds the
     graph's triples from elsewhere.
     """
-    rows = facts.triples.select(ROLES).head(SAMPLE).unique(maintain_order=True)
+    rows = facts.triples.select(ROLES).head(SAMPLE)
     edge_list = len(facts.columns) == 2
     first = rows.select(ROLES[::2] if edge_list else ROLES).row(0)
     if by_header:
@@ -50,14 +50,7 @@ def refuse_records(facts: Facts, others: pl.DataFrame, *, by_header: bool) -> No
         words = sum(headers.plain(name) in headers.RECORD_WORDS for name in names)
         is_records = words >= 2 and not rows[1:]["relation"].is_in(names).any()
     else:
-        heads, relations, tails = (rows[role].n_unique() / len(rows) for role in ROLES)
-        if edge_list:
-            is_records = len(rows) >= ENOUGH_ROWS and heads == tails == 1
-        elif relations > 0.5:
-            is_many = len(rows) >= ENOUGH_ROWS * (1 if heads == 1 else 3)
-            is_records = is_many or 2 * rows["relation"].str.contains(EMAIL).sum() > len(rows)
-        else:
-            is_records = False
+        is_records = _hardly_repeats(rows, edge_list)
     if not is_records:
         return
     own, known = facts.triples, pl.concat([others["head"], others["tail"]])
@@ -71,6 +64,18 @@ def refuse_records(facts: Facts, others: pl.DataFrame, *, by_header: bool) -> No
             "Ada,works_at,Acme. If these are facts, set `columns` to the names or positions of "
             "the head, the relation and the tail."
         )
+
+
+def _hardly_repeats(rows: pl.DataFrame, edge_list: bool) -> bool:
+    def distinct(role: str) -> float:
+        return rows[role].n_unique() / len(rows)
+
+    if edge_list:
+        return len(rows) >= ENOUGH_ROWS and distinct("head") == distinct("tail") == 1
+    if distinct("relation") <= 0.5:
+        return False
+    is_many = len(rows) >= ENOUGH_ROWS * (1 if distinct("head") == 1 else 3)
+    return is_many or 2 * rows["relation"].str.contains(EMAIL).sum() > len(rows)
 
 
 def refuse_buried_header(facts: Facts) -> None:

@@ -21,7 +21,7 @@ from kgmodels.graph.reading.tables import TOP, Table
 
 SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon", " ": "space"}
 MOST_COLUMNS = 10_000
-BLOCK = 2**20
+BLOCK = 2**22
 LONGEST_INSPECTED = 20_000
 QUOTED_FIELD = re.compile(r'"(?<![^\t\n]")((?:[^"]++|"")*+)"(?![^\t\n])')
 TO_FILLED_LINES_END = re.compile(r'[\s,;"]*+(.*)')
@@ -71,28 +71,29 @@ def _split(text: str, separator: str) -> tuple[pl.Series, Rows, Rows, int]:
 
     Small blocks stay in the processor's cache, and their blank lines never add up in memory.
     """
-    cut = separator.encode()
-    others = bytes(set(range(256)) - {*cut, *b"\n"})
+    cut, filled = separator.encode(), re.compile(f"[^ \t\n{separator}]")
     blocks: list[tuple[pl.Series, Rows, Rows]] = []
     start = seen = 0
     while start < len(text) or not blocks:
         end = text.find("\n", start + BLOCK) + 1 or len(text)
-        if blocks and not text[start:end].strip(f" \t\n{separator}"):
+        if blocks and not filled.search(text, start, end):
             start, seen = end, seen + text.count("\n", start, end) + (text[end - 1] != "\n")
             continue
         # The first line keeps Polars from unpacking text that begins as zlib does, such as `x^2`.
         data = b"\n" + text[start:end].encode() + b"\n" * (text[end - 1 : end] != "\n")
         pieces = pl.read_lines(data.replace(cut, b"\n")).to_series()[1:]
-        ends = np.flatnonzero(np.frombuffer(data.translate(None, others), np.uint8) == ord("\n"))
-        widths, lines = np.diff(ends), np.arange(seen + 1, seen + len(ends))
+        sizes = pieces.str.len_bytes().to_numpy()
+        followed_by = np.frombuffer(data, np.uint8).take((sizes + 1).cumsum(dtype=np.int64))
+        ends = np.flatnonzero(followed_by == ord("\n"))
+        widths, lines = np.diff(ends, prepend=-1), np.arange(len(ends)) + (seen + 1)
         if (alone := widths == 1).any():
-            blank = alone & (pieces.str.len_bytes().to_numpy()[ends[:-1]] == 0)
+            blank = alone & (sizes[ends] == 0)
             pieces = pieces.filter(~blank.repeat(widths))
             widths, lines = widths[~blank], lines[~blank]
         blocks.append((pieces, lines, widths))
-        start, seen = end, seen + len(ends) - 1
-    texts, numbers, sizes = zip(*blocks, strict=True)
-    return pl.concat(texts, rechunk=True), np.concatenate(numbers), np.concatenate(sizes), seen
+        start, seen = end, seen + len(ends)
+    texts, numbers, counts = zip(*blocks, strict=True)
+    return pl.concat(texts, rechunk=True), np.concatenate(numbers), np.concatenate(counts), seen
 
 
 def _separator(lines: list[str], is_header: Callable[[list[str]], bool]) -> str:

@@ -84,12 +84,12 @@ class SizeLimit:
                 "Send less, or raise `max_bytes`."
             )
 
-    def read(self, name: str, opener: Opener) -> File:
-        """A file's content, through gzip if it is packed."""
+    def read(self, name: str, opener: Opener, size: int = 0) -> File:
+        """A file's content, through gzip if it is packed. Knowing its `size` saves a copy."""
         name = _shown(name)
         with _unpacking(name):
             most = math.inf if self.limit is None else self.limit - self.spent
-            data = _read_past(opener() or io.BytesIO(), most)
+            data = _read_past(opener() or io.BytesIO(), most, size)
             if data.startswith(b"\x1f\x8b") and len(data) <= most:
                 data = _read_past(gzip.GzipFile(fileobj=io.BytesIO(data)), most)
         self.spend(len(data), name)
@@ -120,9 +120,10 @@ def open_files(source: str | Path | Upload, size_limit: SizeLimit) -> dict[str, 
     return {role: size_limit.read(name, members[name]) for role, name in roles.items()}
 
 
-def _read_past(stream: IO[bytes] | gzip.GzipFile, most: float) -> bytes:
+def _read_past(stream: IO[bytes] | gzip.GzipFile, most: float, size: int = 0) -> bytes:
     """All of it, or a little over `most` bytes. One `read(most)` would reserve that many."""
-    data = io.BytesIO()
+    data = io.BytesIO(stream.read(int(min(size, most))))
+    data.seek(0, io.SEEK_END)
     while data.tell() <= most and (chunk := stream.read(2**20)):
         data.write(chunk)
     return data.getvalue()
@@ -137,7 +138,7 @@ def _read_path(path: Path, size_limit: SizeLimit) -> File:
     if not path.exists():
         raise GraphError(f"There is no file or folder {path}.")
     with _unpacking(path.name), path.open("rb") as stream:
-        return size_limit.read(path.name, lambda: stream)
+        return size_limit.read(path.name, lambda: stream, path.stat().st_size)
 
 
 def _members(file: File) -> dict[str, Opener] | None:

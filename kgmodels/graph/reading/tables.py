@@ -68,10 +68,17 @@ class Table:
     def select(self, positions: Mapping[str, int | None]) -> pl.DataFrame:
         """`line`, and under each name the cells at its position: empty if it has none."""
         starts, widths = self.rows["start"].to_numpy(), self.rows["width"]
+        # Rows usually stand evenly, and a column is then a slice.
+        gaps, narrowest = np.diff(starts), widths.to_numpy().min(initial=2**31 - 1)
+        stride = int(gaps[0]) if len(gaps) and not np.ptp(gaps) else 0
 
         def column(position: int | None) -> pl.Series | pl.Expr:
             if position is None:
                 return pl.lit("")
+            if stride and position < narrowest:
+                first = int(starts[0]) + position * self.step
+                cells = self.cells.slice(first, stride * len(starts))
+                return cells.gather_every(stride) if stride > 1 else cells
             places = pl.Series(starts + position * self.step, dtype=pl.UInt32)
             places.scatter((widths <= position).arg_true(), None)
             return self.cells.gather(places).fill_null("")

@@ -60,6 +60,8 @@ def table_facts(table: Table, columns: list[str] | None) -> Facts:
 
 def _drop_repeats(table: Table, header: list[str]) -> None:
     """Files that are joined end to end repeat their header."""
+    if (table.cells == max(header)).sum() < 2:
+        return
     repeats = pl.repeat(True, len(table.rows), eager=True)
     for position, name in enumerate(header):
         if repeats.any():
