@@ -1,8 +1,9 @@
 import { alpha, type CSSVariablesResolver, createTheme } from "@mantine/core";
+import { filter } from "./ui/matching";
 
 export const theme = createTheme({
   primaryColor: "indigo",
-  primaryShade: { light: 7, dark: 6 },
+  primaryShade: 7,
   defaultRadius: "md",
   cursorType: "pointer",
   respectReducedMotion: true,
@@ -38,7 +39,9 @@ export const theme = createTheme({
       },
     },
     Table: { defaultProps: { highlightOnHover: true, verticalSpacing: 7 } },
-    Select: { defaultProps: { checkIconPosition: "right", allowDeselect: false } },
+    Select: { defaultProps: { checkIconPosition: "right", allowDeselect: false, filter } },
+    TagsInput: { defaultProps: { filter } },
+    Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } } },
     // Descriptions differ in length; under their inputs they leave a row of inputs level.
     InputWrapper: {
       defaultProps: { inputWrapperOrder: ["label", "input", "error", "description"] },
@@ -63,6 +66,8 @@ export const cssVariables: CSSVariablesResolver = () => ({
     // Mantine's own greys fall short of WCAG AA on white, and placeholders here carry values.
     "--mantine-color-dimmed": "#646c7a",
     "--mantine-color-placeholder": "#6f7785",
+    "--mantine-color-anchor": "var(--mantine-color-indigo-8)",
+    "--mantine-color-indigo-light-color": "#2b3fa0",
     "--mantine-color-yellow-light-color": "#8a5a00",
     "--mantine-color-orange-light-color": "#a83a08",
     "--mantine-color-teal-light-color": "#066649",

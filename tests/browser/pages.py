@@ -1,9 +1,15 @@
 """Finding things on a page the way a user of a screen reader would."""
 
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 MARKUP = "<img src=x onerror=alert(1)>"
-PHONE_WIDTH = 380
+PHONE_WIDTH, TABLET_WIDTH = 320, 1024
+AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
+SERIOUS_VIOLATIONS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)"""
 
 
 def button(page, name):
@@ -44,12 +50,17 @@ def export(page, entry):
     return download.value
 
 
-def expect_to_fit_a_phone(page, *paths):
+def expect_to_suit_everyone(page):
+    """The page, as it is now, passes axe and fits small screens."""
+    expect(page.get_by_role("heading", level=1)).to_be_visible()
+    expect(page.get_by_role("status", name="Loading")).to_have_count(0)
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
+    violations = page.evaluate(SERIOUS_VIOLATIONS)
+    assert not violations, violations
     desktop = page.viewport_size
-    page.set_viewport_size({"width": PHONE_WIDTH, "height": 760})
-    for path in paths:
-        page.goto(path)
-        expect(page.get_by_role("heading", level=1)).to_be_visible()
-        expect(page.get_by_role("status", name="Loading")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE_WIDTH, path
+    for width in (TABLET_WIDTH, PHONE_WIDTH):
+        page.set_viewport_size({"width": width, "height": 760})
+        expect(page.locator("html")).to_have_js_property("scrollWidth", width)
+        expect(page.get_by_role("banner").get_by_role("button").last).to_be_in_viewport(ratio=1)
     page.set_viewport_size(desktop)

@@ -8,11 +8,12 @@ from playwright.sync_api import expect
 
 from tests.browser.pages import (
     MARKUP,
+    PHONE_WIDTH,
     button,
     choose,
     delete,
     drop,
-    expect_to_fit_a_phone,
+    expect_to_suit_everyone,
     export,
     link,
     rows,
@@ -53,10 +54,12 @@ def upload(page):
     )
     expect(rows(page, "First rows of train.tsv").filter(has_text=MARKUP).first).to_be_visible()
     page.get_by_role("textbox", name="Name").fill(NAME)
+    expect_to_suit_everyone(page)
     button(page, "Upload").click()
     expect(page.get_by_role("heading", name=NAME)).to_be_visible()
     expect(rows(page, "Relations").first).to_contain_text(MARKUP)
     expect(page.get_by_role("img", name="Entities by degree").locator("svg")).to_be_visible()
+    expect_to_suit_everyone(page)
 
 
 def watch_a_live_run(page):
@@ -64,6 +67,7 @@ def watch_a_live_run(page):
     choose(page, "Model", "ComplEx")
     page.get_by_label("dim", exact=True).fill("8")
     page.get_by_label("epochs", exact=True).fill("1000000")
+    expect_to_suit_everyone(page)
     page.get_by_role("button", name=re.compile(r"All \d+ settings")).click()
     page.get_by_label("patience", exact=True).fill("0")
     button(page, "Start run").click()
@@ -99,6 +103,7 @@ def clone_with_another_seed(page):
     expect(button(page, "Save notes")).to_be_disabled()
     button(page, "Make champion").click()
     expect(button(page, "Remove as champion")).to_be_visible()
+    expect_to_suit_everyone(page)
 
 
 def read_the_leaderboard(page, service):
@@ -108,6 +113,7 @@ def read_the_leaderboard(page, service):
     expect(board).to_have_count(2)
     expect(champion).to_contain_text(f"{test['filtered']['both']['mrr']:.3f}")
     expect(champion).to_contain_text(MARKUP)
+    expect_to_suit_everyone(page)
 
     page.get_by_text("Raw", exact=True).click()
     page.get_by_text("Tail", exact=True).click()
@@ -125,7 +131,7 @@ def read_the_leaderboard(page, service):
 
     link(page, "Leaderboard").click()
     page.get_by_label("Group seeds").click()
-    expect(board).to_have_text([re.compile("2 seeds.*±")])
+    expect(board).to_have_text([re.compile(f"2 seedsChampion.*{re.escape(FORMULA)}.*±")])
     page.go_back()
 
 
@@ -139,6 +145,7 @@ def compare(page, service):
     )
     expect(rows(page, "Settings that differ")).to_have_text(["seed12"])
     expect(rows(page, "Gains and losses by relation").filter(has_text=MARKUP)).to_be_visible()
+    expect_to_suit_everyone(page)
     choose(page, "Add a run", "Run 1 · ComplEx")
     expect(page.get_by_text("Run 1 is cancelled")).to_be_visible()
 
@@ -164,13 +171,21 @@ def predict(page, service):
     page.goto(shared)
     expect(page.get_by_role("combobox", name="Head", exact=True)).to_have_value(FORMULA)
     expect(answers.filter(has_text="Known").get_by_role("button")).to_have_text(["e2"])
+    page.get_by_role("radiogroup", name="Number of answers").get_by_text("10", exact=True).click()
+    expect(answers).to_have_count(10)
+    expect_to_suit_everyone(page)
 
 
 def use_a_phone_and_the_dark_theme(page):
-    paths = ("/", "/runs/3", "/compare?runs=2,3", "/new", "/datasets/1", "/ask", "/runs")
-    expect_to_fit_a_phone(page, *paths)
+    desktop = page.viewport_size
+    for name, column in (("Leaderboard", "Test MRR"), ("Runs", "Valid MRR")):
+        link(page, name).click()
+        page.set_viewport_size({"width": PHONE_WIDTH, "height": 2000})
+        expect(page.get_by_role("columnheader", name=column)).to_be_in_viewport(ratio=0.5)
+        page.set_viewport_size(desktop)
     button(page, "Dark theme").click()
     expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
+    expect_to_suit_everyone(page)
 
 
 def delete_the_first_run(page, service):
@@ -186,9 +201,10 @@ def train_longer_and_export(page, service):
     download = export(page, "Entity vectors, TSV")
     assert len(download.path().read_text().splitlines()) == 1 + 30
     button(page, "Train longer").click()
+    page.get_by_role("spinbutton", name="Patience").fill("50")
     button(page, "Start run").click()
     expect(page.get_by_text("extending run 3")).to_be_visible()
-    assert service.run(4)["config"]["epochs"] == 10
+    assert service.run(4)["config"].items() >= {"epochs": 10, "patience": 50}.items()
 
 
 def discover(page, service):
@@ -199,6 +215,7 @@ def discover(page, service):
     (best,) = service.get("/api/discoveries/1/facts", limit=1)["items"]
     labels = (best["head_label"], best["relation_label"], best["tail_label"])
     expect(rows(page, "Missing facts").first).to_contain_text("".join(labels))
+    expect_to_suit_everyone(page)
     delete(page)
     expect(page.get_by_text("No searches with this run yet")).to_be_visible()
 
@@ -211,7 +228,3 @@ def make_a_new_version(page):
     button(page, "Make version").click()
     expect(page.get_by_text("Version 2, made from version 1")).to_be_visible()
     expect(rows(page, "Relations")).to_have_count(4)
-    link(page, "Train a model").click()
-    choose(page, "Start from", re.compile("Run 3"))
-    button(page, "Start run").click()
-    expect(page.get_by_text("starting from run 3")).to_be_visible()

@@ -247,16 +247,21 @@ def test_a_second_click_after_the_answer_makes_no_second_search(page, service):
         assert service.get("/api/runs/2/discoveries")["total"] == searches
 
 
-def test_a_benchmark_is_asked_for_once(page):
-    asked = []
+def test_a_benchmark_is_asked_for_once_and_replaces_only_on_request(page, refusals):
+    refusals.add(409)
+    replacing = []
 
     def answer_with_the_first_dataset(route):
-        asked.append(route.request.url)
-        route.fulfill(json={"id": 1})
+        replacing.append("true" in route.request.post_data.split())
+        if replacing[-1]:
+            route.fulfill(json={"id": 1})
+        else:
+            route.fulfill(status=409, json={"detail": "Unrelated.", "fields": {"replace": "?"}})
 
     page.route("**/api/benchmarks/*", answer_with_the_first_dataset)
     page.goto("/datasets")
     button(page, "Add a public benchmark").click()
     click_twice_before_a_render(page.get_by_role("menuitem").first)
+    answer(page, "Replace")
     expect(page.get_by_role("heading", name="ring")).to_be_visible()
-    assert len(asked) == 1
+    assert replacing == [False, True]

@@ -20,6 +20,11 @@ def service(tmp_path_factory):
         yield service
 
 
+@pytest.fixture(scope="module")
+def evidence(service):
+    return service.wait(service.submit("ring", "evidence", base_run=1), seconds=240)["id"]
+
+
 def test_an_alias_means_the_run_of_the_dataset_on_the_page(page, service):
     champions = {"ring": 2, "copy": 3}
     for name, run in champions.items():
@@ -48,18 +53,100 @@ def test_the_time_left_leaves_out_inherited_time(page, service):
     expect(page.get_by_text(re.compile("Epoch 6 of 10 · .* 20 s left"))).to_be_visible()
 
 
-def test_a_run_on_a_given_base_claims_no_dim_and_cannot_train_longer(page, service):
-    run = service.wait(service.submit("ring", "evidence", base_run=1), seconds=240)["id"]
-    refusal(service.http.post(f"/api/runs/{run}/extend", json={"epochs": 2}), 422)
+def test_a_prediction_draws_its_paths(page, service, evidence):
+    query = {"head": "e0", "relation": "skips", "k": 100, "explain": True, "run": evidence}
+    answers = {
+        answer["entity"]: answer for answer in service.get("/predict", **query)["predictions"]
+    }
+    page.goto(f"/ask?dataset=ring&run={evidence}&head=e0&relation=skips&k=100")
+    toggle = rows(page, "Predictions").filter(has_text="Known").get_by_role("button", name="path")
+    toggle.click()
+    drawn = page.locator("tr:has-text('Known') + tr").get_by_role("listitem")
+    expect(drawn).to_have_count(len(answers["e2"]["paths"]))
+    for index, path in enumerate(answers["e2"]["paths"]):
+        steps, rule = path["steps"], path["rule"]
+        reached = [step["head" if step["inverse"] else "tail"] for step in steps]
+        expect(drawn.nth(index).locator(".chain-node")).to_have_text(["e0", *reached])
+        expect(drawn.nth(index).get_by_role("img")).to_have_text(
+            [step["relation"] for step in steps]
+        )
+        expect(drawn.nth(index).get_by_role("img", name="inverse of")).to_have_count(
+            sum(step["inverse"] for step in steps)
+        )
+        expect(drawn.nth(index)).to_contain_text(f"{rule['holds']:,} of {rule['applies']:,}")
+
+
+def test_the_run_lists_the_best_rules_of_each_relation(page, service, evidence):
+    best = service.get(f"/api/runs/{evidence}/details")["summary"]["best_rules"][-1]
+    page.goto(f"/runs/{evidence}")
+    choose(page, "Relation", best["relation"])
+    expect(rows(page, "Best rules")).to_contain_text(
+        [f"{rule['holds']:,} of {rule['applies']:,}" for rule in best["rules"]]
+    )
+
+
+def test_a_run_on_a_given_base_claims_no_dim_and_cannot_train_longer(page, service, evidence):
+    refusal(service.http.post(f"/api/runs/{evidence}/extend", json={"epochs": 2}), 422)
     dims = {
         line["id"]: line["dim"] for line in service.get("/api/leaderboard", dataset="ring")["items"]
     }
-    assert (dims[1], dims[run]) == (service.run(1)["config"]["dim"], None)
-    page.goto(f"/runs/{run}")
-    expect(page.get_by_text("had no effect: run 1's apply")).to_be_visible()
+    assert (dims[1], dims[evidence]) == (service.run(1)["config"]["dim"], None)
+    page.goto(f"/runs/{evidence}")
+    expect(page.get_by_role("rowheader", name="shortlist")).to_be_visible()
+    expect(page.get_by_role("rowheader", name="dim", exact=True)).to_have_count(0)
     expect(button(page, "Train longer")).to_have_count(0)
-    page.goto("/runs/1")
+    link(page, "Compare").last.click()
+    choose(page, "Add a run", "Run 1 · ComplEx")
+    expect(rows(page, "Settings that differ").filter(has_text="dim")).to_have_text("dim–8")  # noqa: RUF001
+    link(page, "Run 1 · ComplEx").click()
     expect(button(page, "Train longer")).to_be_visible()
+
+
+def test_a_deleted_run_leaves_no_dead_link(page, service, refusals):
+    refusals.add(404)
+    doomed = service.wait(service.submit("ring", dim=8, epochs=500, patience=1))
+    extension = ok(service.http.post(f"/api/runs/{doomed['id']}/extend", json={"epochs": 501}))
+    gone, kept = doomed["id"], service.wait(extension["id"])["id"]
+    page.goto(f"/compare?runs={gone},1,2")
+    link(page, f"Run {gone} · ComplEx").click()
+    stop = page.get_by_role("note", name="Training stopped early")
+    expect(stop).to_contain_text(f"after {doomed['epoch']} of 500 epochs")
+    button(page, "Delete").click()
+    expect(page.get_by_role("dialog")).to_contain_text(f"Built on it: run {kept}.")
+    button(page.get_by_role("dialog"), "Delete").click()
+
+    link(page, f"Run {kept}").click()
+    expect(page.get_by_text(f"extending run {gone} (deleted)")).to_be_visible()
+    page.go_back()
+    page.go_back()
+    expect(rows(page, "Compared runs")).to_have_count(2)
+    expect(page.get_by_role("alert")).to_contain_text(f"run {gone}")
+
+
+def test_a_warm_start_skips_a_version_and_its_extension_is_cloned(page, service):
+    for entities in (31, 32):
+        more = small_files(entities=entities)["train"].splitlines(keepends=True)
+        added = "".join(line for line in more if f"e{entities - 1}" in line)
+        ok(service.http.post("/api/datasets/copy/versions", files={"add": ("add.tsv", added)}))
+
+    def start():
+        with page.expect_response("**/api/runs") as answer:
+            button(page, "Start run").click()
+        return answer.value.json()
+
+    page.goto("/new?dataset=copy")
+    choose(page, "Start from", re.compile("Run 3 "))
+    page.get_by_label("epochs", exact=True).fill("1")
+    warm = service.wait(start()["id"])["id"]
+    expect(page.get_by_text("starting from run 3")).to_be_visible()
+    longer = ok(service.http.post(f"/api/runs/{warm}/extend", json={"epochs": 2}))
+    page.goto(f"/new?clone={longer['id']}")
+    clone = start()
+    assert (clone["start_from"], clone["config"]) == (3, longer["config"])
+
+    page.goto("/datasets/copy@1")
+    button(page, "Update").click()
+    expect(page.get_by_role("alert", name="not the newest")).to_contain_text("update version 3")
 
 
 def test_a_name_is_answered_by_its_champion_of_any_version(page, service):

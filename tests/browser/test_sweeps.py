@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import MARKUP, button, choose, delete, expect_to_fit_a_phone, link, rows
+from tests.browser.pages import MARKUP, button, choose, delete, expect_to_suit_everyone, link, rows
 from tests.support.graphs import small_files
 from tests.support.service import Service
 
@@ -34,9 +34,15 @@ def test_a_sweep_is_started_read_and_its_best_run_named(page, service):
     expect(page.get_by_text("must be a multiple of 2")).to_be_visible()
     page.get_by_label("dim", exact=True).fill("8")
     expect(page.get_by_text("30 trials")).to_be_visible()
+    page.get_by_role("combobox", name="Models", exact=True).press("Enter")
+    labels = page.get_by_role("region", name="Settings").locator("label")
+    offered = labels.all_inner_texts()
     page.get_by_label("learning_rate", exact=True).fill("0.2, 0.25, 0.3, 0.35, 1e-6, 1e-7")
     choose(page, "Sampler", "Grid")
     expect(page.get_by_text("6 trials")).to_be_visible()
+    expect(labels).to_have_text(offered)
+    assert service.get("/api/sweeps")["total"] == 0
+    expect_to_suit_everyone(page)
     button(page, "Start sweep").click()
 
     expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
@@ -51,6 +57,7 @@ def test_a_sweep_is_started_read_and_its_best_run_named(page, service):
     lines = page.get_by_role("img", name="Parallel coordinates")
     expect(lines.locator("[stroke-width='3']")).to_have_count(1)
     expect(lines.locator("[stroke-width='1.3']")).to_have_count(5)
+    expect_to_suit_everyone(page)
 
     link(page, "Best run").click()
     page.get_by_role("combobox", name="Aliases").fill("staging")
@@ -62,10 +69,11 @@ def test_a_sweep_is_started_read_and_its_best_run_named(page, service):
     expect(rows(page, "Settings that differ")).to_contain_text("learning_rate")
 
     link(page, "Leaderboard").click()
+    expect(rows(page, "Leaderboard").filter(has_text="staging")).to_contain_text(f"Run {best}")
     link(page, f"{pruned} pruned trials").click()
     expect(rows(page, "Runs")).to_contain_text(["Pruned"] * pruned)
-
-    expect_to_fit_a_phone(page, "/sweeps", "/sweeps/new", "/sweeps/1")
+    link(page, "Sweeps").click()
+    expect_to_suit_everyone(page)
 
 
 def test_seeds_are_averaged_and_a_sweep_is_cancelled(page, service):

@@ -1,4 +1,5 @@
 import { requireSignIn } from "./session";
+import { reworded } from "./wording";
 
 export class ApiError extends Error {
   constructor(
@@ -15,7 +16,15 @@ export class ApiError extends Error {
   get isRefusal() {
     return this.status >= 400 && this.status < 500;
   }
+
+  /** The service, its proxy or its database is away, and may come back. */
+  get isOutage() {
+    return this.status === 0 || this.status > 501;
+  }
 }
+
+/** What the service has against each field, if `error` is its refusal. */
+export const faultsOf = (error: unknown) => (error instanceof ApiError ? error.fields : {});
 
 export const unreachable = () =>
   new ApiError("The service does not answer. Check that it is running, then try again.", 0);
@@ -27,5 +36,6 @@ export function refusal(
 ) {
   if (status === 401) void requireSignIn();
   const detail = body?.detail ?? `The service answered with status ${status}. See its log.`;
-  return new ApiError(detail, status, body?.fields ?? {});
+  const { message, fields } = reworded(detail, body?.fields ?? {});
+  return new ApiError(message, status, fields);
 }

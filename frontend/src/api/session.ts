@@ -18,6 +18,9 @@ takeLinkedToken();
 // A link to the page that is already open changes only the fragment, and loads nothing.
 addEventListener("hashchange", () => takeLinkedToken() && location.reload());
 
+// Signing in or out in another tab. A key of null means that the whole storage was cleared.
+addEventListener("storage", ({ key }) => (key ?? KEY) === KEY && location.reload());
+
 export const token = () => localStorage.getItem(KEY);
 
 export function authorization(): Record<string, string> {

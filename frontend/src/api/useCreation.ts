@@ -67,6 +67,9 @@ export function useCreation<Request, Made extends { id: number }>(options: Optio
     busy.current = true;
   }
 
-  const { isPending, error, variables: request, reset } = mutation;
-  return { start, isPending, error, request, reset };
+  /** A failure stands only as long as the form holds the request that met it. */
+  const errorFor = (request: Request) =>
+    identify(mutation.variables) === identify(request) ? mutation.error : null;
+
+  return { start, isPending: mutation.isPending, errorFor };
 }

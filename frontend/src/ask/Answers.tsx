@@ -86,6 +86,7 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
   return (
     <DataTable
       label={label}
+      leading={["rank", "answer", "known", "confidence"]}
       columns={columns.filter(({ key }) => shown[key] ?? true)}
       minWidth={shown.paths ? 520 : 0}
       below={(answer) => isOpen(answer) && <Paths paths={answer.paths ?? []} />}

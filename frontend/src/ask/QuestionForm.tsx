@@ -30,14 +30,13 @@ export function QuestionForm({
             checked={question.novel === "true"}
             onChange={({ target }) => change({ novel: String(target.checked) })}
           />
-          {question.find !== "relation" && (
-            <Switch
-              size="xs"
-              label={`Only ${question.find}s seen with this relation`}
-              checked={question.seen === "true"}
-              onChange={({ target }) => change({ seen: String(target.checked) })}
-            />
-          )}
+          <Switch
+            size="xs"
+            label="Only entities seen with this relation"
+            disabled={question.find === "relation"}
+            checked={question.seen === "true" && question.find !== "relation"}
+            onChange={({ target }) => change({ seen: String(target.checked) })}
+          />
           <Select
             size="xs"
             ml="auto"

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { http, NOW_AND_THEN } from "../api/client";
 import { aliasesOf, championAmong } from "../datasets/aliases";
-import { type Dataset, isBareName, useDatasets } from "../datasets/dataset";
+import { type Dataset, isBareName, useOtherVersions } from "../datasets/dataset";
 import { runReference } from "./runReference";
 
 /**
@@ -9,11 +9,7 @@ import { runReference } from "./runReference";
  * The service chooses for itself at each prediction. This is for what a page offers beforehand.
  */
 export function useAnswerer(reference: string, named: Dataset, run: string) {
-  const listed = useDatasets().data?.items ?? [];
-  const earlier = listed.filter(
-    ({ name, version }) => name === named.name && version < named.version,
-  );
-  const newestFirst = [named, ...earlier.sort((a, b) => b.version - a.version)];
+  const newestFirst = [named, ...useOtherVersions(named).earlier];
 
   async function appointed() {
     if (!run) return championAmong(await aliasesOf(named.name));

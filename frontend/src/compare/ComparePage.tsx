@@ -1,13 +1,12 @@
-import { Select } from "@mantine/core";
-import { keepPreviousData } from "@tanstack/react-query";
+import { Alert, Select } from "@mantine/core";
 import { GitCompare } from "lucide-react";
-import { api, LIVE } from "../api/client";
-import { isLive } from "../runs/status";
+import { api } from "../api/client";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../ui/useUrlState";
 import { DEFAULT_VIEW, type HeldOut, SplitSwitch, ViewSwitches } from "../ui/ViewSwitches";
 import { Compared } from "./Compared";
+import { useComparison } from "./useComparison";
 import { MOST_COMPARED } from "./useComparisonPicker";
 import { useRunName } from "./useRunName";
 
@@ -19,17 +18,8 @@ export function ComparePage() {
   });
   const ids = [...new Set(listed.split(",").filter(Boolean))];
   const setRuns = (next: (number | string)[]) => change({ runs: next.join(",") });
-  const comparison = api.useQuery(
-    "get",
-    "/api/compare",
-    { params: { query: { run: ids, ...view } } },
-    {
-      enabled: ids.length > 0,
-      placeholderData: keepPreviousData,
-      refetchInterval: ({ state }) => (state.data?.runs.some(isLive) ? 2 * LIVE : false),
-    },
-  );
-  const shown = ids.length ? (comparison.data?.runs ?? []) : [];
+  const query = useComparison(ids, view);
+  const shown = query.data?.comparison?.runs ?? [];
   return (
     <Page
       title="Compare"
@@ -41,25 +31,36 @@ export function ComparePage() {
           <AddRun
             chosen={shown.map(({ id }) => id)}
             dataset={shown[0]?.dataset_id}
-            onAdd={(id) => setRuns([...ids, id])}
+            onAdd={(id) =>
+              setRuns([...ids.filter((other) => !query.data?.gone.includes(other)), id])
+            }
           />
         </>
       }
     >
-      {ids.length === 0 ? (
-        <Empty
-          icon={GitCompare}
-          title="Choose runs to compare"
-          next={{ to: "/", label: "Open the leaderboard" }}
-        >
-          Tick two or more on the leaderboard or under Runs, or add them here. The first is the
-          baseline.
-        </Empty>
-      ) : (
-        <Loaded query={comparison} height={420}>
-          {(data) => <Compared comparison={data} view={view} setRuns={setRuns} />}
-        </Loaded>
-      )}
+      <Loaded query={query} height={420}>
+        {({ comparison, gone }) => (
+          <>
+            {gone.length > 0 && (
+              <Alert color="yellow" className="name">
+                Left out, because deleted or never made: {gone.map((id) => `run ${id}`).join(", ")}.
+              </Alert>
+            )}
+            {comparison ? (
+              <Compared comparison={comparison} view={view} setRuns={setRuns} />
+            ) : (
+              <Empty
+                icon={GitCompare}
+                title="Choose runs to compare"
+                next={{ to: "/", label: "Open the leaderboard" }}
+              >
+                Tick two or more on the leaderboard or under Runs, or add them here. The first is
+                the baseline.
+              </Empty>
+            )}
+          </>
+        )}
+      </Loaded>
     </Page>
   );
 }

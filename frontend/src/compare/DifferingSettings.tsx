@@ -1,13 +1,21 @@
 import { Text } from "@mantine/core";
 import type { Schemas } from "../api/client";
 import { setting } from "../format";
+import { useUsedSettings } from "../runs/useUsedSettings";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Panel } from "../ui/Page";
 import { useRunName } from "./useRunName";
 
 type Props = Pick<Schemas["Comparison"], "runs" | "settings">;
 
-export function DifferingSettings({ runs, settings }: Props) {
+export function DifferingSettings({ runs, settings: stored }: Props) {
+  const isUsed = useUsedSettings();
+  const settings = stored
+    .map(({ name, values }) => ({
+      name,
+      values: runs.map((run, index) => (isUsed(run, name) ? values[index] : null)),
+    }))
+    .filter(({ values }) => new Set(values.map(setting)).size > 1);
   const name = useRunName();
   const columns: Column<Schemas["Setting"]>[] = [
     {

@@ -5,6 +5,7 @@ import { type Run, StatusBadge } from "../runs/status";
 import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { Dot } from "../ui/ModelName";
 import { Panel } from "../ui/Page";
+import { AliasBadges } from "../ui/Tags";
 import { TextLink } from "../ui/text";
 import { type HeldOut, SPLIT_NAMES, type View } from "../ui/ViewSwitches";
 import { useRunName } from "./useRunName";
@@ -29,6 +30,9 @@ export function RunResults({ runs, view, setRuns }: Props) {
           <TextLink mr="xs" to={`/runs/${run.id}`}>
             {name(run)}
           </TextLink>
+          <Group gap={4} wrap="nowrap" visibleFrom="sm">
+            <AliasBadges aliases={run.aliases} />
+          </Group>
           {run.status !== "succeeded" && <StatusBadge run={run} />}
         </Group>
       ),
@@ -75,7 +79,13 @@ export function RunResults({ runs, view, setRuns }: Props) {
       title={`${SPLIT_NAMES[view.split]} results`}
       about={runs.length === 1 && "Add another run to test it against this one."}
     >
-      <DataTable label="Compared runs" columns={columns} rows={runs} rowKey={({ id }) => id} />
+      <DataTable
+        label="Compared runs"
+        leading={["run", "MRR", "Hits@10"]}
+        columns={columns}
+        rows={runs}
+        rowKey={({ id }) => id}
+      />
     </Panel>
   );
 }

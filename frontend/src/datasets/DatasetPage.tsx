@@ -7,7 +7,7 @@ import { DeleteButton } from "../ui/DeleteButton";
 import { Figures } from "../ui/Facts";
 import { Page } from "../ui/Page";
 import { Audit } from "./Audit";
-import { type Dataset, datasetName, useDatasets } from "./dataset";
+import { type Dataset, datasetName, useOtherVersions } from "./dataset";
 import { NewVersion } from "./NewVersion";
 import { OlderChampion, ReadingNotes, SplitWarning } from "./notices";
 import { Statistics } from "./Statistics";
@@ -23,16 +23,14 @@ export function DatasetPage() {
 
 function Details({ dataset }: { dataset: Dataset }) {
   const { id, name, version, triples, notes } = dataset;
-  const isOutdated = useDatasets().data?.items.some(
-    (other) => other.name === name && other.version > version,
-  );
+  const isOutdated = useOtherVersions(dataset).later.length > 0;
   return (
     <Page
       title={name}
       about={`Version ${version}${dataset.parent_version ? `, made from version ${dataset.parent_version}` : ""}, added ${moment(dataset.created_at)}`}
       actions={
         <>
-          <Action icon={Play} to={`/new?dataset=${id}`}>
+          <Action primary icon={Play} to={`/new?dataset=${id}`}>
             Train a model
           </Action>
           <Action icon={Trophy} to={`/?dataset=${id}`}>

@@ -14,8 +14,12 @@ interface Props {
 
 export function FilePicker({ chosen, disabled, onChange }: Props) {
   function add(files: File[]) {
-    const kept = chosen.filter(({ file }) => !files.some((added) => added.name === file.name));
-    const suggested = suggestRoles([...kept.map(({ file }) => file), ...files]);
+    // A corrected file takes the place, and the part, of the one that has its name.
+    const kept = chosen.map(({ file, role }) => ({
+      file: files.find(({ name }) => name === file.name) ?? file,
+      role,
+    }));
+    const suggested = suggestRoles([...new Set([...kept.map(({ file }) => file), ...files])]);
     onChange([...kept, ...suggested.slice(kept.length)]);
   }
 

@@ -1,10 +1,11 @@
-import { Button, FileInput, Modal, Stack, TagsInput, Text, TextInput } from "@mantine/core";
+import { Alert, Button, FileInput, Modal, Stack, TagsInput, Text, TextInput } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { FilePlus } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { http } from "../api/client";
 import { Action } from "../ui/Action";
-import { type Dataset, datasetName } from "./dataset";
+import { TextLink } from "../ui/text";
+import { type Dataset, datasetName, useOtherVersions } from "./dataset";
 import { type Fields, useUpload } from "./upload";
 
 const FILES = {
@@ -16,13 +17,6 @@ const NAMES = { remove_entities: "Entities to remove", remove_relations: "Relati
 
 export function NewVersion({ dataset }: { dataset: Dataset }) {
   const [open, dialog] = useDisclosure();
-  const [fields, setFields] = useState<Fields>({});
-  const { upload, status } = useUpload(`/api/datasets/${dataset.id}/versions`, async () => {
-    const params = { path: { dataset: dataset.name } };
-    const { data } = await http.GET("/api/datasets/{dataset}", { params });
-    return data?.parent_version === dataset.version ? data : undefined;
-  });
-  const set = (name: string) => (value: Fields[string]) => setFields({ ...fields, [name]: value });
   return (
     <>
       <Action icon={FilePlus} onClick={dialog.open}>
@@ -31,46 +25,76 @@ export function NewVersion({ dataset }: { dataset: Dataset }) {
       <Modal
         opened={open}
         onClose={dialog.close}
-        onExitTransitionEnd={() => setFields({})}
         title={`Make a new version from ${datasetName(dataset)}`}
       >
-        <Stack gap="sm">
-          <Text size="sm" c="dimmed">
-            Triples that stay keep their split. This version and its runs do not change.
-          </Text>
-          {Object.entries(FILES).map(([name, label]) => (
-            <FileInput
-              key={name}
-              label={label}
-              placeholder="Choose a file"
-              clearable
-              onChange={set(name)}
-            />
-          ))}
-          {Object.entries(NAMES).map(([name, label]) => (
-            <TagsInput
-              key={name}
-              label={label}
-              placeholder="An id or a label, then Enter"
-              splitChars={[]}
-              onChange={set(name)}
-            />
-          ))}
-          <TextInput
-            label="Columns"
-            placeholder="Usual headers are recognised"
-            onChange={({ target }) => set("columns")(target.value)}
-          />
-          {status}
-          <Button
-            disabled={!Object.values(fields).flat().some(Boolean)}
-            loading={upload.isPending}
-            onClick={() => upload.start(fields)}
-          >
-            Make version
-          </Button>
-        </Stack>
+        <Changes dataset={dataset} />
       </Modal>
     </>
+  );
+}
+
+function Changes({ dataset }: { dataset: Dataset }) {
+  const [fields, setFields] = useState<Fields>({});
+  const [newest] = useOtherVersions(dataset).later;
+  const upload = useUpload(`/api/datasets/${dataset.id}/versions`, fields, async () => {
+    const params = { path: { dataset: dataset.name } };
+    const { data } = await http.GET("/api/datasets/{dataset}", { params });
+    return data?.parent_version === dataset.version ? data : undefined;
+  });
+  const set = (name: string) => (value: Fields[string]) => setFields({ ...fields, [name]: value });
+  return (
+    <Stack gap="sm">
+      <Text size="sm" c="dimmed">
+        Triples that stay keep their split. This version and its runs do not change.
+      </Text>
+      {newest && (
+        <Alert color="yellow" title="This is not the newest version">
+          The new one would lack what has changed since version {dataset.version}. To keep that,
+          update <TextLink to={`/datasets/${newest.id}`}>version {newest.version}</TextLink>.
+        </Alert>
+      )}
+      {Object.entries(FILES).map(([name, label]) => (
+        <FileField key={name} label={label} onChange={set(name)} />
+      ))}
+      {Object.entries(NAMES).map(([name, label]) => (
+        <TagsInput
+          key={name}
+          label={label}
+          placeholder="An id or a label, then Enter"
+          splitChars={[]}
+          onChange={set(name)}
+        />
+      ))}
+      <TextInput
+        label="Columns"
+        placeholder="Usual headers are recognised"
+        onChange={({ target }) => set("columns")(target.value)}
+      />
+      {upload.status}
+      <Button
+        disabled={!Object.values(fields).flat().some(Boolean)}
+        loading={upload.isPending}
+        onClick={() => upload.start()}
+      >
+        Make version
+      </Button>
+    </Stack>
+  );
+}
+
+function FileField({ label, onChange }: { label: string; onChange: (file: File | null) => void }) {
+  const forget = useRef<() => void>(null);
+  return (
+    <FileInput
+      label={label}
+      placeholder="Choose a file"
+      clearable
+      resetRef={forget}
+      onChange={(file) => {
+        onChange(file);
+        // Or else the browser would see no change when the same file is chosen after a correction.
+        forget.current?.();
+      }}
+    />
   );
 }

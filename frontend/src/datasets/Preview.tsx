@@ -8,6 +8,12 @@ import { ReadingNotes, SplitWarning } from "./notices";
 const PARTS = ["Head", "Relation", "Tail"];
 const ROWS_SHOWN = 5;
 
+/** An edge list has no column for the relation. */
+const byPart = (columns: string[]) =>
+  columns.length === 2 ? [columns[0], undefined, columns[1]] : columns;
+
+const heading = (part: string, column?: string) => (column ? `${part} (${column})` : part);
+
 export function Preview({ preview }: { preview: Schemas["Preview"] }) {
   const { entities, relations, triples, files, notes, warning } = preview;
   return (
@@ -30,7 +36,7 @@ export function Preview({ preview }: { preview: Schemas["Preview"] }) {
             minWidth={480}
             columns={PARTS.map((part, at) => ({
               key: part,
-              label: columns[at] ? `${part} (${columns[at]})` : part,
+              label: heading(part, byPart(columns)[at]),
               width: "33%",
               cell: ([, triple]) => <span className="name">{triple[at]}</span>,
             }))}

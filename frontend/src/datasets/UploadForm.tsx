@@ -3,8 +3,9 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import type { Schemas } from "../api/client";
-import { ApiError } from "../api/errors";
+import { faultsOf } from "../api/errors";
 import { identify } from "../api/useCreation";
+import { Form } from "../ui/Form";
 import { Panel } from "../ui/Page";
 import { singleClick } from "../ui/singleClick";
 import { Loaded } from "../ui/states";
@@ -19,7 +20,6 @@ import { postForm, useUpload } from "./upload";
 const PREVIEWED_BYTES = 50e6;
 
 export function UploadForm() {
-  const { upload, status } = useUpload("/api/datasets");
   const [chosen, setChosen] = useState<Chosen[]>([]);
   const [typedName, setName] = useState<string>();
   const [columns, setColumns] = useState("");
@@ -31,7 +31,8 @@ export function UploadForm() {
 
   const files = Object.fromEntries(chosen.map(({ role, file }) => [role, file]));
   const fields = { name, ...files, columns, hold_out: holdOut, reuse: "true" };
-  const unrelated = upload.error instanceof ApiError && "replace" in upload.error.fields;
+  const upload = useUpload("/api/datasets", fields);
+  const unrelated = "replace" in faultsOf(upload.error);
   const [settledColumns] = useDebouncedValue(columns, 600);
   const preview = useQuery({
     queryKey: ["preview", identify(files), settledColumns, holdOut],
@@ -40,6 +41,9 @@ export function UploadForm() {
         ...files,
         columns: settledColumns,
         hold_out: holdOut,
+      }).catch(({ message }) => {
+        // Not an `ApiError`, after which the files would be sent again and again unasked.
+        throw new Error(message);
       }),
     enabled: !fault && chosen.reduce((sum, { file }) => sum + file.size, 0) <= PREVIEWED_BYTES,
     staleTime: "static",
@@ -50,21 +54,9 @@ export function UploadForm() {
 
   return (
     <Panel title="Upload a graph" actions={<BenchmarkMenu />}>
-      <FilePicker
-        chosen={chosen}
-        disabled={upload.isPending}
-        onChange={(next) => {
-          upload.reset();
-          setChosen(next);
-        }}
-      />
+      <FilePicker chosen={chosen} disabled={upload.isPending} onChange={setChosen} />
       {chosen.length > 0 && (
-        <form
-          onSubmit={(event) => {
-            event.preventDefault();
-            upload.start(fields);
-          }}
-        >
+        <Form onSubmit={upload.start}>
           <Stack gap="sm">
             {fault && (
               <Text size="sm" c="red" role="alert">
@@ -78,11 +70,7 @@ export function UploadForm() {
                 required
                 maxLength={200}
                 value={name}
-                onChange={({ target }) => {
-                  // Agreeing to replace one dataset must not replace another.
-                  if (unrelated) upload.reset();
-                  setName(target.value);
-                }}
+                onChange={({ target }) => setName(target.value)}
               />
               <TextInput
                 label="Columns"
@@ -129,7 +117,7 @@ export function UploadForm() {
                     <Button
                       size="xs"
                       variant="default"
-                      onClick={singleClick(() => upload.start({ ...fields, replace: "true" }))}
+                      onClick={singleClick(() => upload.start({ replace: true }))}
                     >
                       Replace the graph
                     </Button>
@@ -137,7 +125,7 @@ export function UploadForm() {
                 </Stack>
               </Alert>
             ) : (
-              status
+              upload.status
             )}
             {!unasked && !upload.error && (
               <Loaded query={preview} height={160}>
@@ -145,7 +133,7 @@ export function UploadForm() {
               </Loaded>
             )}
           </Stack>
-        </form>
+        </Form>
       )}
     </Panel>
   );

@@ -18,6 +18,16 @@ export const trainedOn = (owner: { dataset: string; dataset_version: number }) =
 export const useDatasets = () =>
   api.useQuery("get", "/api/datasets", { params: { query: { limit: 500 } } });
 
+/** The other versions of a dataset's name, newest first. */
+export function useOtherVersions({ name, version }: Dataset) {
+  const listed = useDatasets().data?.items ?? [];
+  const all = listed.filter((other) => other.name === name).sort((a, b) => b.version - a.version);
+  return {
+    later: all.filter((other) => other.version > version),
+    earlier: all.filter((other) => other.version < version),
+  };
+}
+
 export const useStatistics = (dataset: number) =>
   api.useQuery(
     "get",

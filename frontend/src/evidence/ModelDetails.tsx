@@ -1,10 +1,10 @@
 import { api } from "../api/client";
 import { share } from "../format";
+import { EarlierRun } from "../runs/lineage";
 import type { Run } from "../runs/status";
 import { DataTable } from "../ui/DataTable";
 import { ModelName } from "../ui/ModelName";
 import { Panel } from "../ui/Page";
-import { TextLink } from "../ui/text";
 import { Rules, type Summary } from "./Rules";
 
 /** Each model reports its own JSON, which OpenAPI does not describe. */
@@ -40,7 +40,7 @@ export function ModelDetails({ run }: { run: Run }) {
           {
             key: "run",
             label: "Run",
-            cell: ({ id }) => <TextLink to={`/runs/${id}`}>Run {id}</TextLink>,
+            cell: ({ id }) => <EarlierRun id={id} />,
           },
           { key: "model", label: "Model", cell: ({ model }) => <ModelName model={model} /> },
           { key: "weight", label: "Weight", numeric: true, cell: ({ weight }) => share(weight) },

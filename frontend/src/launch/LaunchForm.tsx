@@ -3,9 +3,10 @@ import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { http, type Schemas } from "../api/client";
-import { ApiError } from "../api/errors";
-import { identify, useCreation } from "../api/useCreation";
+import { type ApiError, faultsOf } from "../api/errors";
+import { useCreation } from "../api/useCreation";
 import { labelled } from "../ui/Choice";
+import { Form } from "../ui/Form";
 import { Panel } from "../ui/Page";
 import { curl, Snippet } from "../ui/Snippet";
 import { Failure } from "../ui/states";
@@ -45,17 +46,10 @@ export function LaunchForm<Kind extends keyof Bodies>(props: Props<Kind>) {
     onMade: ({ id }) => navigate(`/${makes}/${id}`),
     showsErrors: true,
   });
-  // A refusal stands only until the form changes.
-  const refused = identify(submit.request) === identify(body) && submit.error;
-  const error = refused || objection;
-  const faults = error instanceof ApiError ? error.fields : {};
+  const refused = submit.errorFor(body);
+  const faults = faultsOf(refused ?? objection);
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        submit.start(body);
-      }}
-    >
+    <Form onSubmit={() => submit.start(body)}>
       <Grid>
         <Grid.Col span={{ base: 12, md: 8 }}>
           <Stack>{children(faults)}</Stack>
@@ -88,7 +82,7 @@ export function LaunchForm<Kind extends keyof Bodies>(props: Props<Kind>) {
           </Stack>
         </Grid.Col>
       </Grid>
-    </form>
+    </Form>
   );
 }
 

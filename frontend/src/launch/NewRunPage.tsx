@@ -1,20 +1,15 @@
-import { api } from "../api/client";
 import { WithDataset } from "../datasets/WithDataset";
 import { Page } from "../ui/Page";
 import { Loaded } from "../ui/states";
 import { useModels } from "../ui/useModels";
 import { useUrlState } from "../ui/useUrlState";
 import { RunForm } from "./RunForm";
+import { useClone } from "./useClone";
 
 export function NewRunPage() {
   const [{ dataset, clone }] = useUrlState({ dataset: "", clone: "" });
   const models = useModels();
-  const source = api.useQuery(
-    "get",
-    "/api/runs/{id}",
-    { params: { path: { id: clone } } },
-    { enabled: clone !== "" },
-  );
+  const source = useClone(clone);
   const form = (wanted: string) => (
     <WithDataset wanted={wanted}>
       {(first) => (

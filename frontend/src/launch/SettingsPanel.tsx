@@ -16,9 +16,13 @@ interface Props {
 
 export function SettingsPanel({ about, names, first, matters, actions, field }: Props) {
   const [showAll, setShowAll] = useState(false);
+  // A field that was once shown keeps its place, and others come after it, so none moves while
+  // the user types or is about to click.
+  const [kept, keep] = useState(first);
+  const arrivals = showAll ? [] : names.filter((name) => matters(name) && !kept.includes(name));
+  if (arrivals.length > 0) keep([...kept, ...arrivals]);
   const shown = [
-    ...first.filter((name) => names.includes(name)),
-    ...names.filter((name) => !first.includes(name) && (showAll || matters(name))),
+    ...new Set([...kept.filter((name) => names.includes(name)), ...(showAll ? names : [])]),
   ];
   return (
     <Panel

@@ -5,12 +5,13 @@ import { type Dataset, pinned } from "../datasets/dataset";
 import { setting } from "../format";
 import { placed } from "./LaunchForm";
 import { parseSetting, schemaOf } from "./schema";
+import type { Clone } from "./useClone";
 
 export interface DraftStart {
   firstDataset: Dataset;
   models: Schemas["Model"][];
   /** The run to clone. */
-  source?: Schemas["Run"];
+  source?: Clone;
 }
 
 export type Draft = ReturnType<typeof useDraft>;

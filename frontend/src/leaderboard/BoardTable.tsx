@@ -1,5 +1,6 @@
-import { Text, useMatches } from "@mantine/core";
+import { Text } from "@mantine/core";
 import type { Schemas } from "../api/client";
+import { useAliasesOfRuns } from "../datasets/aliases";
 import { duration, METRICS, share, size } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Aside } from "../ui/text";
@@ -13,6 +14,7 @@ type Row = Entry | Schemas["Reference"];
 const isRun = (row: Row): row is Entry => "id" in row;
 
 interface Props {
+  dataset: string;
   board: Schemas["Leaderboard"];
   offset: number;
   state: BoardState;
@@ -20,7 +22,8 @@ interface Props {
   pick: Column<{ id: number }>;
 }
 
-export function BoardTable({ board, offset, state, change, pick }: Props) {
+export function BoardTable({ dataset, board, offset, state, change, pick }: Props) {
+  const aliasesOf = useAliasesOfRuns(dataset);
   const rows: Row[] = [
     ...board.items.map((entry, index) => ({ ...entry, position: offset + index + 1 })),
     ...(board.benchmark?.references ?? []),
@@ -50,7 +53,11 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
       label: "Run",
       cell: (row) =>
         isRun(row) ? (
-          <RunCell entry={row} onTag={(tag) => change({ tag })} />
+          <RunCell
+            entry={row}
+            aliases={aliasesOf(row.group?.runs ?? [row.id])}
+            onTag={(tag) => change({ tag })}
+          />
         ) : (
           <SourceCell reference={row} />
         ),
@@ -110,11 +117,10 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
       ),
     }),
   ];
-  // On a phone the figures come before the run's badges, which would push them out of sight.
-  if (useMatches({ base: true, sm: false })) columns.splice(5, 0, ...columns.splice(3, 1));
   return (
     <DataTable
       label="Leaderboard"
+      leading={["run", "valid_mrr", "mrr", "model"]}
       columns={columns}
       rows={rows}
       rowKey={(row) => (isRun(row) ? row.id : row.model + row.source)}

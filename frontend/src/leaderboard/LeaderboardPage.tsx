@@ -117,6 +117,7 @@ function Leaderboard({ dataset, state, change }: Props) {
                     </Empty>
                   ) : (
                     <BoardTable
+                      dataset={dataset.name}
                       board={data}
                       offset={slice.offset}
                       state={state}

@@ -3,7 +3,7 @@ import { StickyNote } from "lucide-react";
 import type { Schemas } from "../api/client";
 import { MOST_COMPARED } from "../compare/useComparisonPicker";
 import { ModelName } from "../ui/ModelName";
-import { ChampionBadge, Tags } from "../ui/Tags";
+import { AliasBadges, Tags } from "../ui/Tags";
 import { Aside, TextLink } from "../ui/text";
 
 export function ModelCell({ entry: { model, recipe, dim } }: { entry: Schemas["Entry"] }) {
@@ -19,12 +19,14 @@ export function ModelCell({ entry: { model, recipe, dim } }: { entry: Schemas["E
 
 export function RunCell({
   entry,
+  aliases,
   onTag,
 }: {
   entry: Schemas["Entry"];
+  aliases: string[];
   onTag: (tag: string) => void;
 }) {
-  const { id, group, champion, tags, notes } = entry;
+  const { id, group, tags, notes } = entry;
   const to = group
     ? `/compare?runs=${group.runs.slice(0, MOST_COMPARED).join(",")}`
     : `/runs/${id}`;
@@ -33,11 +35,11 @@ export function RunCell({
       <TextLink to={to} className="nowrap">
         {group ? `${group.runs.length} seeds` : `Run ${id}`}
       </TextLink>
-      {champion && <ChampionBadge />}
+      <AliasBadges aliases={aliases} />
       <Tags tags={tags} onPick={onTag} />
       {notes && (
         <Tooltip label={notes.slice(0, 300)} className="name">
-          <StickyNote size={14} tabIndex={0} aria-label="Notes" opacity={0.6} />
+          <StickyNote size={14} tabIndex={0} role="img" aria-label="Notes" opacity={0.6} />
         </Tooltip>
       )}
     </Group>

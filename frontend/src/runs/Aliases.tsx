@@ -5,7 +5,8 @@ import { useAliases } from "../datasets/aliases";
 import { ago, moment } from "../format";
 import { Panel } from "../ui/Page";
 import { singleClick } from "../ui/singleClick";
-import { Aside, RunLink } from "../ui/text";
+import { Aside } from "../ui/text";
+import { EarlierRun } from "./lineage";
 import type { Run } from "./status";
 import { useAliasing } from "./useAliasing";
 
@@ -46,6 +47,8 @@ export function Aliases({ run }: { run: Run }) {
             placeholder="A new alias, or one to move here"
             flex={1}
             maxLength={64}
+            pattern="\s*[A-Za-z][\w.\-]*\s*"
+            title="A letter, then letters, digits, dots, hyphens or underscores"
             data={[...new Set(elsewhere?.map(({ name }) => name))]}
             value={typed}
             onChange={setTyped}
@@ -69,7 +72,7 @@ function History({ dataset, alias }: { dataset: string; alias: string }) {
       {moves.data?.items.map(({ run_id, at }, index) => (
         <span key={at} title={moment(at)}>
           {index === 0 ? ": " : ", before that "}
-          {run_id === null ? "removed" : <RunLink id={run_id} />} ({ago(at)})
+          {run_id === null ? "removed" : <EarlierRun id={run_id} />} ({ago(at)})
         </span>
       ))}
     </Aside>

@@ -4,6 +4,7 @@ import { Action } from "../ui/Action";
 import { DeleteButton } from "../ui/DeleteButton";
 import { ExportMenu } from "../ui/ExportMenu";
 import { Extend } from "./Extend";
+import { describeDependants } from "./lineage";
 import { isLive, type Run } from "./status";
 import { useAliasing } from "./useAliasing";
 
@@ -35,7 +36,7 @@ export function RunActions({ run }: { run: Run }) {
       )}
       {run.status === "succeeded" && (
         <>
-          <Action icon={Search} to={`/ask?dataset=${run.dataset_id}&run=${run.id}`}>
+          <Action primary icon={Search} to={`/ask?dataset=${run.dataset_id}&run=${run.id}`}>
             Predict
           </Action>
           {run.aliases.includes("champion") ? (
@@ -71,6 +72,7 @@ export function RunActions({ run }: { run: Run }) {
         <DeleteButton
           title={`Delete run ${run.id}?`}
           loses="Its model, results, curves and log will be removed."
+          affects={() => describeDependants(run)}
           remove={() => http.DELETE("/api/runs/{id}", thisRun)}
           leaveTo="/runs"
         />

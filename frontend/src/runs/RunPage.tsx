@@ -1,17 +1,19 @@
 import { Alert, Group, Paper, SimpleGrid, Stack } from "@mantine/core";
+import { SearchX } from "lucide-react";
 import { Navigate, useParams } from "react-router";
 import { api, LIVE } from "../api/client";
 import { ModelDetails } from "../evidence/ModelDetails";
 import { count, duration, plural, share, size } from "../format";
 import { Figures } from "../ui/Facts";
 import { Page } from "../ui/Page";
-import { Loaded } from "../ui/states";
+import { Empty, Loaded } from "../ui/states";
 import { AliasBadges } from "../ui/Tags";
 import { Aliases } from "./Aliases";
 import { Annotations } from "./Annotations";
 import { Breakdown } from "./Breakdown";
 import { Curves } from "./Curves";
 import { Log } from "./Log";
+import { isMissing } from "./lineage";
 import { Configuration, Environment, Origin } from "./provenance";
 import { RunActions } from "./RunActions";
 import { isLive, type Run, RunProgress, StatusBadge } from "./status";
@@ -28,6 +30,17 @@ export function RunPage() {
       ...(!Number(id) && { gcTime: 0 }),
     },
   );
+  if (isMissing(query.error)) {
+    return (
+      <Empty
+        icon={SearchX}
+        title={`There is no run ${id}`}
+        next={{ to: "/runs", label: "See all runs" }}
+      >
+        It may have been deleted, or the address may hold a slip.
+      </Empty>
+    );
+  }
   return (
     <Loaded query={query} height={420}>
       {(run) =>
@@ -41,6 +54,12 @@ export function RunPage() {
     </Loaded>
   );
 }
+
+const stoppedEarly = ({ status, epoch, config }: Run) =>
+  status === "succeeded" &&
+  Boolean(config.patience) &&
+  !config.base_run &&
+  epoch < Number(config.epochs);
 
 function RunDetails({ run }: { run: Run }) {
   const { valid, test } = run.metrics ?? {};
@@ -88,6 +107,13 @@ function RunDetails({ run }: { run: Run }) {
             ["Parameters", size(run.parameter_count)],
           ]}
         />
+      )}
+      {stoppedEarly(run) && (
+        <Alert color="gray" role="note" title="Training stopped early">
+          It ended after {count(run.epoch)} of {plural(Number(run.config.epochs), "epoch")}, because{" "}
+          {plural(Number(run.config.patience), "validation")} in a row brought no improvement. The
+          model is that of its best epoch. To go on, choose “Train longer” and raise the patience.
+        </Alert>
       )}
       {(isLive(run) || run.epoch > 0) && (
         <Curves runs={[{ id: run.id, name: `Run ${run.id}` }]} live={isLive(run)} />

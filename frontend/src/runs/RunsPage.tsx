@@ -49,7 +49,9 @@ const COLUMNS: Column<Run>[] = [
       isLive(run) ? (
         <RunProgress run={run} size="xs" />
       ) : (
-        <Aside lineClamp={2}>{run.error ?? plural(run.epoch, "epoch")}</Aside>
+        <Aside lineClamp={2} miw={140}>
+          {run.error ?? plural(run.epoch, "epoch")}
+        </Aside>
       ),
   },
   numberColumn("Valid MRR", (run) => share(run.metrics?.valid?.filtered.both.mrr)),
@@ -131,6 +133,7 @@ export function RunsPage() {
                 <>
                   <DataTable
                     label="Runs"
+                    leading={["run", "status", "Valid MRR", "model", "progress"]}
                     columns={[picker.column, ...COLUMNS]}
                     rows={items}
                     rowKey={(run) => run.id}

@@ -1,4 +1,4 @@
-import { Alert, Anchor, Badge, Code, Text } from "@mantine/core";
+import { Anchor, Badge, Code, Text } from "@mantine/core";
 import { api, LIVE, type Schemas } from "../api/client";
 import { ago, plural } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
@@ -95,13 +95,15 @@ export function Workers({ onShowQueue }: { onShowQueue: () => void }) {
         {({ items }) => (
           <>
             {!items.some(({ alive }) => alive) && (
-              <Alert color="yellow">
-                No worker is alive, so runs will wait. Start one with <Code>kgmodels worker</Code>.
-              </Alert>
+              <Text size="sm">
+                No worker is ready. Those of <Code>kgmodels serve</Code> take a few seconds to
+                start, and <Code>kgmodels worker</Code> adds one.
+              </Text>
             )}
             {items.length > 0 && (
               <DataTable
                 label="Workers"
+                leading={["name", "doing"]}
                 columns={COLUMNS}
                 rows={items}
                 rowKey={({ name }) => name}

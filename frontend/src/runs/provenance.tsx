@@ -4,11 +4,14 @@ import { count, moment, setting } from "../format";
 import { Facts } from "../ui/Facts";
 import { ModelName } from "../ui/ModelName";
 import { Panel } from "../ui/Page";
-import { RunLink, TextLink } from "../ui/text";
+import { TextLink } from "../ui/text";
+import { EarlierRun } from "./lineage";
 import type { Run } from "./status";
+import { useUsedSettings } from "./useUsedSettings";
 
 export function Origin({ run }: { run: Run }) {
-  const earlier = run.extends ?? run.start_from;
+  const earlier = run.extends ?? run.start_from ?? (run.config.base_run as number | null);
+  const how = run.extends ? "extending" : run.start_from ? "starting from" : "re-ranking";
   return (
     <span>
       <ModelName model={run.model} /> on{" "}
@@ -21,7 +24,7 @@ export function Origin({ run }: { run: Run }) {
       )}
       {earlier && (
         <>
-          , {run.extends ? "extending" : "starting from"} <RunLink id={earlier} />
+          , {how} <EarlierRun id={earlier} />
         </>
       )}
     </span>
@@ -30,19 +33,22 @@ export function Origin({ run }: { run: Run }) {
 
 export function Configuration({ run }: { run: Run }) {
   const { base_run: base } = run.config;
-  const unused = base ? ` Those of a base, such as dim, had no effect: run ${base}'s apply.` : "";
+  const isUsed = useUsedSettings();
+  const unused = base ? ` Those of the base, such as dim, are run ${base}'s.` : "";
   return (
     <Panel
       title="Configuration"
       about={`Bold settings were submitted; the rest came from the recipe.${unused}`}
     >
       <Facts
-        entries={Object.entries(run.config).map(([name, value]) => [
-          name,
-          <Text key={name} span inherit fw={name in run.overrides ? 700 : undefined}>
-            {setting(value)}
-          </Text>,
-        ])}
+        entries={Object.entries(run.config)
+          .filter(([name]) => isUsed(run, name))
+          .map(([name, value]) => [
+            name,
+            <Text key={name} span inherit fw={name in run.overrides ? 700 : undefined}>
+              {setting(value)}
+            </Text>,
+          ])}
       />
     </Panel>
   );

@@ -45,7 +45,7 @@ function activity(run: Run): string {
 
 export function RunProgress({ run, size }: { run: Run; size: "xs" | "sm" }) {
   return (
-    <Stack gap={4}>
+    <Stack gap={4} miw={180}>
       <Text size={size} c="dimmed">
         {activity(run)}
       </Text>

@@ -9,6 +9,7 @@ import {
   Text,
   useComputedColorScheme,
   useMantineColorScheme,
+  useMatches,
 } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import {
@@ -41,6 +42,7 @@ const PAGES = [
 
 export function Shell({ children }: { children: ReactNode }) {
   const [menuOpen, menu] = useDisclosure();
+  const wide = useMatches({ base: false, lg: true }, { getInitialValueInEffect: false });
   const section = `/${useLocation().pathname.split("/")[1]}`;
   return (
     <AppShell
@@ -61,7 +63,7 @@ export function Shell({ children }: { children: ReactNode }) {
             aria-label="Menu"
           />
           <img src="/icon.svg" alt="" width={26} />
-          <Text fw={700} mr="md">
+          <Text fw={700} mr="md" visibleFrom="xs">
             kgmodels
           </Text>
           <Group component="nav" gap={2} wrap="nowrap" visibleFrom="md">
@@ -75,7 +77,7 @@ export function Shell({ children }: { children: ReactNode }) {
                 variant={to === section ? "light" : "subtle"}
                 color={to === section ? undefined : "gray"}
                 aria-current={to === section ? "page" : undefined}
-                leftSection={<Icon size={16} />}
+                leftSection={wide && <Icon size={16} />}
               >
                 {label}
               </Button>
@@ -90,7 +92,6 @@ export function Shell({ children }: { children: ReactNode }) {
               href="/docs/"
               variant="default"
               size={30}
-              visibleFrom="lg"
               aria-label="API reference"
               title="API reference"
             >

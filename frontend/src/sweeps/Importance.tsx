@@ -12,7 +12,7 @@ export function Importance({ sweep }: { sweep: Sweep }) {
         {({ items }) => (
           <Stack component="ul" gap="sm" m={0} p={0} mih={280}>
             {items.length === 0 && (
-              <Text size="sm" c="dimmed">
+              <Text component="li" display="block" size="sm" c="dimmed">
                 This needs six ended configurations, with results that differ.
               </Text>
             )}

@@ -87,6 +87,7 @@ export function SweepsPage() {
               <Stack gap="sm">
                 <DataTable
                   label="Sweeps"
+                  leading={["sweep", "status", "Best valid MRR"]}
                   columns={COLUMNS}
                   rows={items}
                   rowKey={(sweep) => sweep.id}

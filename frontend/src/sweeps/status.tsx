@@ -32,7 +32,7 @@ export function SweepProgress({ sweep, size }: { sweep: Sweep; size: "xs" | "sm"
   const unit = timed ? (100 * progress) / made : 100 / trials;
   const told = parts.map((outcome) => `${count(counts[outcome])} ${outcome}`).join(", ");
   return (
-    <Stack gap={4}>
+    <Stack gap={4} miw={180}>
       <Text size={size} c="dimmed">
         {timed ? `${Math.round(100 * progress)}% of the budget` : plural(trials, "trial")}:{" "}
         {told || "waiting for a worker"}

@@ -1,5 +1,7 @@
+import { Group } from "@mantine/core";
 import type { Schemas } from "../api/client";
 import { useComparisonPicker } from "../compare/useComparisonPicker";
+import { useAliasesOfRuns } from "../datasets/aliases";
 import { count, duration, METRICS, plural, setting, share } from "../format";
 import { StatusBadge } from "../runs/status";
 import { type Column, DataTable, numberColumn, type Sorting } from "../ui/DataTable";
@@ -7,6 +9,7 @@ import { ModelName } from "../ui/ModelName";
 import { Panel } from "../ui/Page";
 import { Pager, paging } from "../ui/paging";
 import { Loaded } from "../ui/states";
+import { AliasBadges } from "../ui/Tags";
 import { Aside, TextLink } from "../ui/text";
 import { useUrlState } from "../ui/useUrlState";
 import { bySetting } from "./spaceText";
@@ -34,6 +37,7 @@ export function Trials({ sweep, trials }: { sweep: Sweep; trials: Trial[] }) {
     order: "desc" as Sorting["order"],
   });
   const { pager, slice } = paging(page, change);
+  const aliasesOf = useAliasesOfRuns(sweep.dataset);
   const picker = useComparisonPicker();
   const figure = (trial: Trial) => Number(trial[sorting.sort as keyof Trial] ?? -1);
   const sign = sorting.order === "asc" ? 1 : -1;
@@ -52,9 +56,12 @@ export function Trials({ sweep, trials }: { sweep: Sweep; trials: Trial[] }) {
       label: "Trial",
       firstOrder: "asc",
       cell: ({ id, number }) => (
-        <TextLink to={`/runs/${id}`} className="nowrap">
-          Trial {number}
-        </TextLink>
+        <Group gap={6}>
+          <TextLink to={`/runs/${id}`} className="nowrap">
+            Trial {number}
+          </TextLink>
+          <AliasBadges aliases={aliasesOf([id])} />
+        </Group>
       ),
     },
     { key: "status", label: "Status", cell: (trial) => <StatusBadge run={trial} /> },
@@ -68,6 +75,7 @@ export function Trials({ sweep, trials }: { sweep: Sweep; trials: Trial[] }) {
     <Panel title="Trials" actions={picker.button}>
       <DataTable
         label="Trials"
+        leading={["number", "valid_mrr", "status"]}
         columns={columns}
         rows={sorted.slice(slice.offset, slice.offset + slice.limit)}
         rowKey={({ id }) => id}
@@ -105,6 +113,7 @@ export function Configurations({ sweep }: { sweep: Sweep }) {
         {({ items }) => (
           <DataTable
             label="Configurations"
+            leading={["model", "Valid MRR"]}
             columns={columns}
             rows={items.slice(0, MOST_CONFIGURATIONS)}
             rowKey={({ runs }) => Math.min(...runs)}

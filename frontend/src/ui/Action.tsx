@@ -9,11 +9,18 @@ interface Props {
   to?: string;
   onClick?: () => void;
   loading?: boolean;
+  /** The usual next step from this page. */
+  primary?: boolean;
 }
 
 /** A button in a page's heading: a link with `to`, else a command. */
-export function Action({ icon: Icon, to, onClick, ...props }: Props) {
-  const shared = { size: "xs", variant: "default", leftSection: <Icon size={14} />, ...props };
+export function Action({ icon: Icon, to, onClick, primary, ...props }: Props) {
+  const shared = {
+    size: "xs",
+    variant: primary ? "filled" : "default",
+    leftSection: <Icon size={14} />,
+    ...props,
+  };
   return to ? (
     <Button component={Link} to={to} {...shared} />
   ) : (

@@ -1,4 +1,4 @@
-import { Table, UnstyledButton } from "@mantine/core";
+import { Table, UnstyledButton, useMatches } from "@mantine/core";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 
@@ -26,14 +26,29 @@ interface Props<Row> {
   /** What to show across the table, below a row. */
   below?: (row: Row) => ReactNode;
   minWidth?: number;
+  /** The keys of the columns that matter most. On a narrow screen, they come first. */
+  leading?: string[];
   sorting?: Sorting;
   onSort?: (sorting: Sorting) => void;
 }
 
 export function DataTable<Row>(props: Props<Row>) {
-  const { label, columns, rows, rowKey, rowClass, below, minWidth = 0, sorting, onSort } = props;
+  const {
+    label,
+    rows,
+    rowKey,
+    rowClass,
+    below,
+    minWidth = 0,
+    leading = [],
+    sorting,
+    onSort,
+  } = props;
+  const narrow = useMatches({ base: true, md: false }, { getInitialValueInEffect: false });
+  const first = narrow ? leading.flatMap((key) => props.columns.filter((c) => c.key === key)) : [];
+  const columns = [...new Set([...first, ...props.columns])];
   return (
-    <Table.ScrollContainer minWidth={minWidth} type="native">
+    <Table.ScrollContainer minWidth={narrow ? 0 : minWidth} type="native" tabIndex={0}>
       <Table aria-label={label}>
         <Table.Thead>
           <Table.Tr>

@@ -7,12 +7,14 @@ import { confirm } from "./confirm";
 interface Props {
   title: string;
   loses: string;
+  /** What else the user should know, looked up when they ask to delete. */
+  affects?: () => Promise<string>;
   remove: () => Promise<unknown>;
   /** Where to go once the page's subject is gone. */
   leaveTo: string;
 }
 
-export function DeleteButton({ title, loses, remove, leaveTo }: Props) {
+export function DeleteButton({ title, loses, affects, remove, leaveTo }: Props) {
   const navigate = useNavigate();
   const queryClient = useQueryClient();
   const deletion = useMutation({
@@ -24,12 +26,21 @@ export function DeleteButton({ title, loses, remove, leaveTo }: Props) {
       navigate(leaveTo, { replace: true });
     },
   });
-  async function ask() {
-    const consequence = `${loses} This cannot be undone.`;
+  const asking = useMutation({
+    mutationFn: async () => (await affects?.()) ?? "",
+    meta: { refreshesItself: true },
+    onSuccess: (more) => void ask(more),
+  });
+  async function ask(more: string) {
+    const consequence = `${loses} This cannot be undone. ${more}`;
     if (await confirm({ title, consequence, action: "Delete" })) deletion.mutate();
   }
   return (
-    <Action icon={Trash2} loading={deletion.isPending} onClick={ask}>
+    <Action
+      icon={Trash2}
+      loading={asking.isPending || deletion.isPending}
+      onClick={() => asking.mutate()}
+    >
       Delete
     </Action>
   );

@@ -3,6 +3,7 @@ import { Search } from "lucide-react";
 import { useState } from "react";
 import { count } from "../format";
 import { type Column, DataTable, type Sorting } from "./DataTable";
+import { matches } from "./matching";
 import { Pager } from "./paging";
 
 const PAGE_SIZE = 12;
@@ -44,7 +45,7 @@ export function RelationTable<Row extends RelationRow>({ label, rows, numbers, s
 
   const value = numbers.find(({ key }) => key === sorting.sort)?.value ?? (() => 0);
   const found = rows
-    .filter((row) => `${row.relation} ${row.label}`.toLowerCase().includes(search.toLowerCase()))
+    .filter((row) => matches(`${row.relation} ${row.label}`, search))
     .sort((a, b) => (value(a) - value(b)) * (sorting.order === "asc" ? 1 : -1));
   const page = Math.min(wantedPage, Math.ceil(found.length / PAGE_SIZE) || 1);
   const columns: Column<Row>[] = [
@@ -75,6 +76,7 @@ export function RelationTable<Row extends RelationRow>({ label, rows, numbers, s
       <DataTable
         label={label}
         columns={columns}
+        leading={["relation", sort]}
         rows={found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)}
         rowKey={(row) => row.relation}
         minWidth={300 + NUMBER_WIDTH * numbers.length}

@@ -3,7 +3,7 @@ import { Crown } from "lucide-react";
 
 const TRUNCATED = { miw: 0, maw: 160 };
 
-export function ChampionBadge() {
+function ChampionBadge() {
   return (
     <Badge color="yellow" leftSection={<Crown size={12} />}>
       Champion

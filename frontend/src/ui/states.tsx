@@ -1,7 +1,9 @@
 import { Alert, Button, Group, Skeleton, Stack, Text, ThemeIcon } from "@mantine/core";
 import { CircleAlert, type LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { Link } from "react-router";
+import { NOW_AND_THEN } from "../api/client";
+import { ApiError } from "../api/errors";
 
 interface EmptyProps {
   icon: LucideIcon;
@@ -29,7 +31,14 @@ export function Empty({ icon: Icon, title, children, next }: EmptyProps) {
   );
 }
 
+/** With `retry`, the message of an outage leaves by itself once the service is back. */
 export function Failure({ error, retry }: { error: Error; retry?: () => void }) {
+  const tryAgain = useEffectEvent(() => retry?.());
+  useEffect(() => {
+    if (!(error instanceof ApiError && error.isOutage)) return;
+    const timer = setTimeout(() => tryAgain(), NOW_AND_THEN);
+    return () => clearTimeout(timer);
+  }, [error]);
   return (
     <Alert color="red" icon={<CircleAlert size={18} />}>
       <Group justify="space-between">

@@ -1,0 +1,10 @@
+import { schemaOf } from "../launch/schema";
+import { useModels } from "../ui/useModels";
+import type { Run } from "./status";
+
+/** Whether a setting had an effect on a run. One with a `base_run` trains no ComplEx of its own. */
+export function useUsedSettings() {
+  const { properties } = schemaOf(useModels().models.find(({ name }) => name === "complex"));
+  return (run: Run, name: string) =>
+    !run.config.base_run || name === "seed" || !(name in properties);
+}
