@@ -41,7 +41,10 @@ export const theme = createTheme({
     Table: { defaultProps: { highlightOnHover: true, verticalSpacing: 7 } },
     Select: { defaultProps: { checkIconPosition: "right", allowDeselect: false, filter } },
     TagsInput: { defaultProps: { filter } },
-    Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } } },
+    Modal: {
+      defaultProps: { closeButtonProps: { "aria-label": "Close" } },
+      classNames: { title: "name" },
+    },
     // Descriptions differ in length; under their inputs they leave a row of inputs level.
     InputWrapper: {
       defaultProps: { inputWrapperOrder: ["label", "input", "error", "description"] },
@@ -66,6 +69,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     // Mantine's own greys fall short of WCAG AA on white, and placeholders here carry values.
     "--mantine-color-dimmed": "#646c7a",
     "--mantine-color-placeholder": "#6f7785",
+    "--mantine-color-error": "var(--mantine-color-red-9)",
     "--mantine-color-anchor": "var(--mantine-color-indigo-8)",
     "--mantine-color-indigo-light-color": "#2b3fa0",
     "--mantine-color-yellow-light-color": "#8a5a00",
@@ -75,6 +79,8 @@ export const cssVariables: CSSVariablesResolver = () => ({
   dark: {
     "--page": "var(--mantine-color-dark-9)",
     "--mantine-color-placeholder": "#8b92a1",
+    "--mantine-color-error": "var(--mantine-color-red-4)",
+    "--mantine-color-anchor": "var(--mantine-color-indigo-3)",
     ...quietTints,
   },
 });

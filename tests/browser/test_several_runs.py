@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import button, choose, drop, link, rows
+from tests.browser.pages import button, choose, drop, expect_to_suit_everyone, link, rows
 from tests.support.graphs import QUESTION, small_files
 from tests.support.service import Service, ok, refusal
 
@@ -147,6 +147,7 @@ def test_a_warm_start_skips_a_version_and_its_extension_is_cloned(page, service)
     page.goto("/datasets/copy@1")
     button(page, "Update").click()
     expect(page.get_by_role("alert", name="not the newest")).to_contain_text("update version 3")
+    expect_to_suit_everyone(page)
 
 
 def test_a_name_is_answered_by_its_champion_of_any_version(page, service):

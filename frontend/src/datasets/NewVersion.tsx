@@ -89,6 +89,7 @@ function FileField({ label, onChange }: { label: string; onChange: (file: File |
       label={label}
       placeholder="Choose a file"
       clearable
+      clearButtonProps={{ "aria-label": `Clear ${label.toLowerCase()}` }}
       resetRef={forget}
       onChange={(file) => {
         onChange(file);

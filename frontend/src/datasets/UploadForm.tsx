@@ -59,7 +59,7 @@ export function UploadForm() {
         <Form onSubmit={upload.start}>
           <Stack gap="sm">
             {fault && (
-              <Text size="sm" c="red" role="alert">
+              <Text size="sm" c="var(--mantine-color-error)" role="alert">
                 {fault}
               </Text>
             )}

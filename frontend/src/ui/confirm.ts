@@ -14,7 +14,7 @@ export const confirm = ({ title, consequence, action }: Question) =>
       children: consequence,
       className: "name",
       labels: { confirm: action, cancel: "Keep" },
-      confirmProps: { color: "red" },
+      confirmProps: { color: "red.9" },
       onConfirm: () => resolve(true),
       onClose: () => resolve(false),
     }),
