@@ -25,7 +25,7 @@ from kgmodels.config import EmbeddingConfig
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel, load_model
 from kgmodels.models.embedding import decoders
-from kgmodels.prediction.rankers import Embeddings
+from kgmodels.ranker import Embeddings
 
 for noisy in ("pykeen", "torch_max_mem"):
     logging.getLogger(noisy).setLevel(logging.ERROR)

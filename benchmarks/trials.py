@@ -15,7 +15,7 @@ from benchmarks.common import best_time
 from kgmodels.evaluation.metrics import summarise
 from kgmodels.evaluation.ranks import Ranking
 from kgmodels.graph import SPLITS, Graph
-from kgmodels.prediction.rankers import Ranker
+from kgmodels.ranker import Ranker
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,6 @@ model.predict(head="France", relation="borders")
 """
 
 import importlib
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -18,36 +16,40 @@ if TYPE_CHECKING:
     from kgmodels.graph.loading import load_graph
     from kgmodels.graph.updating import update_graph
     from kgmodels.model import TrainedModel, load_model
+    from kgmodels.models.custom import register_model
+    from kgmodels.models.scorer import Scorer
+    from kgmodels.module import Model
     from kgmodels.prediction.table_files import write_table
     from kgmodels.sample import sample_graph
     from kgmodels.training.notebook import train
 
 __all__ = [
     "Graph",
+    "Model",
+    "Scorer",
     "TrainedModel",
     "audit",
     "load_benchmark",
     "load_graph",
     "load_model",
+    "register_model",
     "sample_graph",
     "train",
     "update_graph",
     "write_table",
 ]
 
-# On small pages, faulting in a step's fresh tensors takes as long as the arithmetic. PyTorch reads
-# this once, at its first allocation, so it cannot wait until training starts.
-if Path("/sys/kernel/mm/transparent_hugepage").exists():
-    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-
 # Imported on first use, so that the command line and the queue never pay for torch.
 _HOMES = {
     "Graph": "graph",
+    "Model": "module",
+    "Scorer": "models.scorer",
     "TrainedModel": "model",
     "audit": "graph.audit",
     "load_benchmark": "graph.benchmarks",
     "load_graph": "graph.loading",
     "load_model": "model",
+    "register_model": "models.custom",
     "sample_graph": "sample",
     "train": "training.notebook",
     "update_graph": "graph.updating",

@@ -1,35 +1,34 @@
 """The models on offer, and the way from a recipe and overrides to a checked configuration."""
 
-from __future__ import annotations
-
-import difflib
 import functools
 import importlib
+import logging
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from importlib.metadata import entry_points
+from typing import Any, Generic, TypeVar
 
+import torch
 from pydantic import ValidationError
+from torch import Tensor
 
-import kgmodels.models
-from kgmodels.config import RunConfig
-from kgmodels.errors import ConfigError
-from kgmodels.graph import GraphStats
-
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from kgmodels.prediction.rankers import Ranker
-    from kgmodels.training.base import Setup, Training
+from kgmodels.config import RunConfig, models_named
+from kgmodels.errors import CheckpointError, ConfigError, no_such
+from kgmodels.graph import Graph, GraphStats
+from kgmodels.module import Model
 
 DEFAULT_MODEL = "evidence"
+ENTRY_POINTS = "kgmodels.models"
 # The graph, its queries and an epoch's order, which no setting lowers.
 _BYTES_PER_FACT = 200
 
 Config = TypeVar("Config", bound=RunConfig)
 Settings = dict[str, Any]
+Tensors = Mapping[str, Tensor]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Recipe:
 
 @dataclass(frozen=True, kw_only=True)
 class ModelEntry(ABC, Generic[Config]):
-    """A model as the rest of the product sees it. Each file of `kgmodels.models` may hold one."""
+    """A model as the rest of the product sees it: the `MODEL` of a model's file."""
 
     name: str
     title: str
@@ -51,37 +50,52 @@ class ModelEntry(ABC, Generic[Config]):
     config_class: type[Config]
     recipes: Mapping[str, Recipe]
 
-    @abstractmethod
+    def config_class_for(self, settings: Mapping[str, object]) -> type[Config]:
+        """One setting may bring others with it, as a decoder brings its own."""
+        return self.config_class
+
     def check(self, config: Config, stats: GraphStats) -> None:
         """Refuse settings that are well formed but impossible for this model or graph."""
 
-    @abstractmethod
     def memory(self, config: Config, stats: GraphStats) -> dict[str, int]:
         """Bytes that training needs, under the name of the setting that lowers each part."""
+        return {}
 
     @abstractmethod
-    def start(self, config: Config, setup: Setup) -> Training:
-        """A training at its first step."""
-
-    @abstractmethod
-    def restore(self, config: Config, tensors: Mapping[str, Tensor], details: Settings) -> Ranker:
-        """The ranker whose `tensors()` and `details()` these are."""
+    def restore(self, config: Config, graph: Graph, tensors: Tensors, details: Settings) -> Model:
+        """The model whose `state_dict()` and `details()` these are."""
 
 
 @functools.cache
 def catalogue() -> dict[str, ModelEntry[Any]]:
-    modules = (
-        importlib.import_module(f"kgmodels.models.{found.name}")
-        for found in pkgutil.iter_modules(kgmodels.models.__path__)
-    )
-    return {module.MODEL.name: module.MODEL for module in modules if hasattr(module, "MODEL")}
+    """This project's models, then those of installed packages, then any that were registered."""
+    package = importlib.import_module("kgmodels.models")
+    files = pkgutil.iter_modules(package.__path__, "kgmodels.models.")
+    modules = [importlib.import_module(file.name) for file in files]
+    found = {module.MODEL.name: module.MODEL for module in modules if hasattr(module, "MODEL")}
+    for point in entry_points(group=ENTRY_POINTS):
+        try:
+            entry = point.load()
+            if not isinstance(entry, ModelEntry) or entry.name != point.name:
+                raise TypeError(f"{point.value} must be a MODEL whose name is {point.name!r}")
+            if found.setdefault(entry.name, entry) is not entry:
+                raise ValueError("another model has that name")
+        except Exception as error:  # Someone else's fault must not stop the other models.
+            log.warning("The model %r is left out: %s", point.name, error)
+    return found
 
 
 def find_model(name: str) -> ModelEntry[Any]:
     if name not in catalogue():
-        reason = _unknown("model", name, catalogue())
+        reason = no_such("model", name, catalogue())
         raise ConfigError(reason, {"model": reason})
     return catalogue()[name]
+
+
+def read_config(model: str, settings: Mapping[str, object]) -> RunConfig:
+    """From a whole configuration, as it was stored."""
+    config: RunConfig = find_model(model).config_class_for(settings).model_validate(settings)
+    return config
 
 
 def resolve_config(
@@ -90,15 +104,16 @@ def resolve_config(
     """Every setting of a run: the recipe's for a graph like this, then the overrides."""
     entry = find_model(model)
     if recipe not in entry.recipes:
-        reason = _unknown(f"{model} recipe", recipe, entry.recipes)
+        reason = no_such(f"{model} recipe", recipe, entry.recipes)
         raise ConfigError(reason, {"recipe": reason})
     settings = entry.recipes[recipe].settings(stats)
-    implied = entry.config_class.implied_by(overrides, settings)
+    config_class = entry.config_class_for({**settings, **overrides})
+    implied = config_class.implied_by(overrides, settings)
     try:
-        config: RunConfig = entry.config_class.model_validate({**settings, **implied, **overrides})
+        config: RunConfig = config_class.model_validate({**settings, **implied, **overrides})
+        entry.check(config, stats)
     except ValidationError as error:
-        raise _explain(error, entry) from None
-    entry.check(config, stats)
+        raise _explain(error, model, config_class) from None
     return config
 
 
@@ -114,18 +129,31 @@ def check_memory(model: str, config: RunConfig, stats: GraphStats, available_byt
         raise ConfigError(reason, {setting: reason})
 
 
-def _explain(error: ValidationError, entry: ModelEntry[Any]) -> ConfigError:
+def restore_model(graph: Graph, tensors: Tensors, metadata: Mapping[str, Any]) -> Model:
+    """The model of this `state_dict()` and `metadata()`, ready to answer. Nothing is copied."""
+    name, settings = metadata["model"], metadata["config"]
+    for needed in sorted(models_named(name, settings) - catalogue().keys()):
+        raise CheckpointError(
+            f"These weights need the model {needed!r}, which is not installed here. Install the "
+            "package that provides it, or give its class to kgmodels.register_model first."
+        )
+    entry = find_model(name)
+    model = entry.restore(read_config(name, settings), graph, tensors, metadata["details"])
+    model.name = name
+    return model.eval().requires_grad_(False)
+
+
+def copy_model(model: Model, graph: Graph, device: torch.device) -> Model:
+    tensors = {key: value.to(device, copy=True) for key, value in model.state_dict().items()}
+    return restore_model(graph, tensors, model.metadata())
+
+
+def _explain(error: ValidationError, model: str, config_class: type[RunConfig]) -> ConfigError:
     fields = {}
     for fault in error.errors():
         name = str(fault["loc"][0]) if fault["loc"] else "config"
         if fault["type"] == "extra_forbidden":
-            fields[name] = _unknown(f"{entry.name} setting", name, entry.config_class.model_fields)
+            fields[name] = no_such(f"{model} setting", name, config_class.model_fields)
         else:
             fields[name] = fault["msg"]
     return ConfigError("; ".join(f"{name}: {text}" for name, text in fields.items()), fields)
-
-
-def _unknown(kind: str, name: str, choices: Iterable[str]) -> str:
-    near = difflib.get_close_matches(name.lower(), list(choices), n=1)
-    hint = f" Did you mean {near[0]!r}?" if near else ""
-    return f"There is no {kind} {name!r}.{hint} Choose from: {', '.join(choices)}."

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
-from torch import Tensor
+from torch import Tensor, nn
 
 from kgmodels.errors import CheckpointError
 
@@ -33,7 +33,12 @@ def write_checkpoint(
         for other_key, other in (elsewhere or {}).items()
         if tensor.dtype == other.dtype and tensor.equal(other.to(tensor.device))
     }
-    own = {key: tensor.detach().contiguous() for key, tensor in tensors.items() if key not in links}
+    own: dict[str, Tensor] = {}
+    for key in tensors.keys() - links.keys():
+        # Safetensors refuses tensors that share memory, as tied weights do.
+        tensor, memory = tensors[key].detach(), tensors[key].untyped_storage().data_ptr()
+        is_tied = any(other.untyped_storage().data_ptr() == memory for other in own.values())
+        own[key] = (tensor.clone() if is_tied else tensor).contiguous()
     save_file(own, folder / f"{name}.safetensors")
     text = json.dumps({"format_version": FORMAT_VERSION, "links": links, **metadata}, indent=2)
     (folder / f"{name}.json").write_text(text, encoding="utf-8")
@@ -69,6 +74,14 @@ def read_checkpoint(
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise CheckpointError(f"{folder} holds no whole saved {name}: {error}") from error
     return dict(sorted(tensors.items())), metadata
+
+
+def load_weights(module: nn.Module, tensors: Mapping[str, Tensor]) -> None:
+    """The module takes these very tensors, so that a large model is not held twice."""
+    try:
+        module.load_state_dict(tensors, assign=True)
+    except RuntimeError as error:
+        raise CheckpointError(f"The model's code has changed since it was saved. {error}") from None
 
 
 def _fill(target: Tensor, path: Path, key: str) -> None:

@@ -1,7 +1,6 @@
 """The hardware and libraries that a run finds itself on."""
 
 import contextlib
-import ctypes
 import platform
 import warnings
 from importlib import metadata
@@ -70,17 +69,6 @@ def total_memory(device: torch.device) -> int:
     if device.type == "cuda":
         return int(torch.cuda.get_device_properties(device).total_memory)
     return host_memory()
-
-
-def keep_freed_memory() -> None:
-    """Have glibc keep the last few hundred megabytes that were freed, instead of handing them back.
-
-    Each step frees its tensors and needs them again, and fresh pages cost more than the arithmetic.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
-        mallopt(mmap_threshold, 2**27)
-        mallopt(trim_threshold, 2**29)
 
 
 def has_bfloat16(device: torch.device) -> bool:

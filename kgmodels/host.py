@@ -1,6 +1,9 @@
 """The memory that this process may use. Importing this needs no PyTorch."""
 
 import contextlib
+import ctypes
+import os
+import platform
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,3 +27,16 @@ def container_limits(root: Path = Path("/")) -> Iterator[int]:
                 file = root / "sys/fs/cgroup" / controllers / level.relative_to("/") / name
                 with contextlib.suppress(OSError, ValueError):  # No limit reads "max".
                     yield int(file.read_text())
+
+
+def tune_allocator() -> None:
+    """For a process of our own, before PyTorch's first tensor: fresh pages cost more than sums.
+
+    PyTorch then uses huge pages, and glibc keeps the last 512 MiB that a step freed for the next.
+    """
+    if Path("/sys/kernel/mm/transparent_hugepage").exists():
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    if platform.libc_ver()[0] == "glibc":
+        mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
+        mallopt(mmap_threshold, 2**27)
+        mallopt(trim_threshold, 2**29)

@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from kgmodels.catalogue import restore_model
 from kgmodels.checkpoint import read_checkpoint, write_checkpoint
-from kgmodels.config import RunConfig
 from kgmodels.environment import choose_device
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.metrics import Evaluation
 from kgmodels.evaluation.ranks import Ranking
 from kgmodels.graph import SPLITS, Graph, Split
+from kgmodels.lineage import Lineage, NamedTriples
+from kgmodels.module import Model
 from kgmodels.prediction.candidates import Candidates
 from kgmodels.prediction.discovery import discover
 from kgmodels.prediction.predictor import Options, Prediction, Predictor
 from kgmodels.prediction.questions import Query, resolve, resolve_all
-from kgmodels.prediction.rankers import Ranker
 from kgmodels.prediction.scoring import ScoredTriple, score_triples
-from kgmodels.prediction.stored import NamedRanker
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,23 +31,24 @@ if TYPE_CHECKING:
 _BYTES_PER_TRIPLE = 40
 # Python strings and dictionary entries for an id and a label.
 _BYTES_PER_NAME = 300
-
-NamedTriples = list[tuple[str, str, str]]
+# The folder of the graph that a model answers from, where that is not the one it was trained on.
+_BOUND = "bound"
 
 
 class TrainedModel:
     def __init__(
-        self,
-        name: str,
-        config: RunConfig,
-        graph: Graph,
-        ranker: Ranker,
-        inherited: NamedTriples | None = None,
+        self, module: Model, inherited: NamedTriples | None = None, graph: Graph | None = None
     ) -> None:
-        self.name, self.config, self.graph, self.ranker = name, config, graph, ranker
+        self.module, self.name, self.config = module, module.name, module.config
         self.inherited = inherited
         """After a warm start, the triples outside train that earlier weights were trained on."""
-        self.predictor = Predictor(graph, ranker)
+        self.lineage = Lineage(module.graph, inherited or [])
+        self.ranker = module.bind(graph or module.graph)
+        self.graph, self.predictor = self.ranker.graph, Predictor(self.ranker)
+
+    def bind(self, graph: Graph) -> "TrainedModel":
+        """The same weights, answering from the facts of another graph, matched by name."""
+        return TrainedModel(self.module, self.inherited, graph)
 
     def predict(
         self,
@@ -101,7 +102,7 @@ class TrainedModel:
         """`id`, `label` and `vector` of the entities, the relations or their inverses."""
         from kgmodels.prediction.exports import embedding_table
 
-        return embedding_table(self.graph, self.ranker, of)
+        return embedding_table(self.ranker, of)
 
     def nearest(self, entity: str, k: int = 10) -> list[Prediction]:
         """The k entities whose vectors have the highest cosine similarity to this one's."""
@@ -115,7 +116,10 @@ class TrainedModel:
             raise QueryError(f"There is no split {split!r}. Choose from: {', '.join(SPLITS)}.")
         if not len(self.graph.triples(split)):
             raise QueryError(f"This graph has no {split} triples to evaluate on.")
-        ranking = Ranking(self.graph, self.graph.triples(split), known=SPLITS)
+        triples, is_bound = self.graph.triples(split), self.graph is not self.module.graph
+        if is_bound and split != "train" and self.lineage.has_seen(triples, self.graph).any():
+            raise QueryError(f"These weights were trained on some of this graph's {split} triples.")
+        ranking = Ranking(self.graph, triples, known=SPLITS)
         ranker = self.ranker.cross_fitted() if split == "valid" else self.ranker
         for fraction in ranking.run(ranker):
             if on_progress:
@@ -123,15 +127,12 @@ class TrainedModel:
         return Evaluation(self.graph, split, ranking.ranks)
 
     @property
-    def named(self) -> NamedRanker:
-        return NamedRanker(self.name, self.config, self.ranker)
-
-    @property
     def nbytes(self) -> int:
         """About how much memory this model holds."""
         stats = self.graph.stats
         return (
-            self.ranker.nbytes
+            sum(tensor.nbytes for tensor in self.module.state_dict().values())
+            + self.ranker.nbytes
             + (stats.train + stats.valid + stats.test) * _BYTES_PER_TRIPLE
             + stats.entities * _BYTES_PER_NAME
             + sum(map(len, self.graph.entities.descriptions))
@@ -139,22 +140,26 @@ class TrainedModel:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a folder that `load_model` opens with nothing else at hand."""
-        facts = self.named.facts() | {"inherited": self.inherited}
-        write_checkpoint(Path(folder), "model", self.ranker.tensors(), facts)
-        self.graph.save(Path(folder))
+        path, is_bound = Path(folder), self.graph is not self.module.graph
+        metadata = self.module.metadata() | {"inherited": self.inherited, _BOUND: is_bound}
+        write_checkpoint(path, "model", self.module.state_dict(), metadata)
+        self.module.graph.save(path)
+        if is_bound:
+            self.graph.save(path / _BOUND)
 
     def __repr__(self) -> str:
         return f"TrainedModel({self.name}, {self.graph.stats})"
 
 
 def load_model(folder: str | PathLike[str], device: str | torch.device = "cpu") -> TrainedModel:
-    tensors, facts = read_checkpoint(Path(folder), "model", choose_device(device))
-    named = NamedRanker.restore(tensors, facts)
-    graph, inherited = Graph.load(Path(folder)), facts.get("inherited")
-    if facts["format_version"] == 1:  # It numbered them by the model's own graph.
+    path = Path(folder)
+    tensors, metadata = read_checkpoint(path, "model", choose_device(device))
+    graph, inherited = Graph.load(path), metadata.get("inherited")
+    if metadata["format_version"] == 1:  # It numbered them by the model's own graph.
         entities, relations = graph.entities.ids, graph.relations.ids
         inherited = [
             (entities[h], relations[r], entities[t]) for h, r, t in inherited or ()
         ] or None
     inherited = inherited and list(map(tuple, inherited))
-    return TrainedModel(named.name, named.config, graph, named.ranker, inherited)
+    bound = Graph.load(path / _BOUND) if metadata.get(_BOUND) else None
+    return TrainedModel(restore_model(graph, tensors, metadata), inherited, bound)

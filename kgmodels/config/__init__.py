@@ -2,8 +2,15 @@
 
 from kgmodels.config.combined import EnsembleConfig, EvidenceConfig
 from kgmodels.config.embedding import EmbeddingConfig, RotatEConfig, TransEConfig
-from kgmodels.config.encoders import DRGATConfig, EncoderConfig, RGCNConfig
+from kgmodels.config.encoders import (
+    DRGATConfig,
+    EncoderConfig,
+    MatrixEncoderConfig,
+    RGCNConfig,
+    models_named,
+)
 from kgmodels.config.run import RunConfig, impossible
+from kgmodels.config.training import TrainingConfig
 
 __all__ = [
     "DRGATConfig",
@@ -11,9 +18,12 @@ __all__ = [
     "EncoderConfig",
     "EnsembleConfig",
     "EvidenceConfig",
+    "MatrixEncoderConfig",
     "RGCNConfig",
     "RotatEConfig",
     "RunConfig",
+    "TrainingConfig",
     "TransEConfig",
     "impossible",
+    "models_named",
 ]

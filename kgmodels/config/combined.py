@@ -31,6 +31,9 @@ class EvidenceConfig(EmbeddingConfig):
     def needed_runs(self) -> list[int]:
         return [self.base_run] if self.base_run else []
 
+    def of_base(self) -> EmbeddingConfig:
+        return EmbeddingConfig(**self.model_dump(include=set(EmbeddingConfig.model_fields)))
+
     @classmethod
     def implied_by(
         cls, overrides: Mapping[str, object], recipe: Mapping[str, object]

@@ -5,36 +5,26 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from kgmodels.config.run import Count, RunConfig, Share, Weight, impossible
-
-_MOST_DIM = 65536
-_USUAL_LEARNING_RATES = {"sgd": 0.01, "adagrad": 0.1, "adam": 0.003}
+from kgmodels.config.run import Count, Share, Weight, impossible
+from kgmodels.config.training import MOST_DIM, TrainingConfig
 
 
-class EmbeddingConfig(RunConfig):
+class EmbeddingConfig(TrainingConfig):
     """Settings of a model that learns a vector for each entity and relation."""
 
-    dim: int = Field(256, ge=1, le=_MOST_DIM)
-    """Real numbers per entity."""
-    batch_size: Count = 1000
-    """Queries per step; facts per step with per-fact sampling or a graph encoder."""
     sampling: Literal["all", "shared", "uniform", "bernoulli"] = "all"
-    """An answer's rivals: all entities, one sample shared by the batch, or a sample per fact that
+    """The negatives: all entities, one sample shared by the batch, or a sample per fact that
     replaces its head or tail (evenly, or by the relation's Bernoulli odds)."""
     negatives: Count = 1024
-    """Size of each sample of rivals, unless sampling is `all`."""
+    """Size of each sample of negatives, unless sampling is `all`."""
     popularity: float = Field(0.0, ge=0, le=1)
-    """Shared rivals are drawn in proportion to their degree to this power; 0 draws evenly."""
+    """Shared negatives are drawn in proportion to their degree to this power; 0 draws evenly."""
     loss: Literal["softmax", "margin", "bce", "adversarial"] = "softmax"
     """Cross-entropy, margin ranking, binary cross-entropy, or its self-adversarial form."""
     margin: Weight = 1.0
     """The margin loss's gap. With `bce` and `adversarial`, the distance that means even odds."""
     temperature: Weight = 1.0
-    """How strongly the `adversarial` loss attends to the hardest rivals."""
-    reduction: Literal["mean", "sum"] = "mean"
-    """Whether a batch's losses are averaged or added up."""
-    damping: float = Field(0.0, ge=0, le=1)
-    """A query with n answers weighs n^(1 - damping): 0 weighs facts alike, 1 queries."""
+    """How strongly the `adversarial` loss attends to the hardest negatives."""
     reciprocal: bool = True
     """Learn separate relation parameters for predicting heads."""
     relation_prediction: Weight = 0.0
@@ -45,30 +35,12 @@ class EmbeddingConfig(RunConfig):
     """Weight of the regularizer."""
     dropout: Share = 0.0
     """Share of each query's entity vector that is zeroed in training."""
-    optimizer: Literal["sgd", "adagrad", "adam"] = "adagrad"
-    """With sampled rivals, only the entity rows that a step touches are updated."""
-    learning_rate: float = Field(0.1, gt=0, le=1e30)
-    """The optimizer's step size."""
     init: Literal["normal", "transe"] = "normal"
     """Start from a normal distribution, or from uniform ±6/√dim with unit-length relations."""
     init_scale: Weight = 1e-3
     """Standard deviation of the `normal` start."""
     normalize_entities: bool = False
     """Scale entity vectors to unit length before each epoch."""
-    averaging: Share = 0.0
-    """Validate and keep a running mean of the weights over about this share of the epochs so far;
-    0 uses the latest weights."""
-    validate_every: Count = 1
-    """Epochs between validations. The last epoch always validates."""
-    validation_sample: Count = 10_000
-    """The most validation triples ranked during training. Final metrics use all of them."""
-    select_by: Literal["mrr", "mr"] = "mrr"
-    """The filtered validation metric that picks the weights to keep."""
-    patience: int = Field(5, ge=0, le=2**31 - 1)
-    """Stop after this many validations that bring no improvement; 0 never stops early."""
-    precision: Literal["auto", "float32"] = "auto"
-    """`auto` trains with bfloat16 products where the hardware has them. Weights and evaluation
-    are always float32."""
 
     @property
     def samples_per_fact(self) -> bool:
@@ -78,7 +50,7 @@ class EmbeddingConfig(RunConfig):
     def _check_loss(self) -> Self:
         if self.sampling == "all" and self.loss != "softmax":
             raise impossible(
-                "loss", f"{self.loss} needs sampled rivals; set sampling to shared or uniform"
+                "loss", f"{self.loss} needs sampled negatives; set sampling to shared or uniform"
             )
         return self
 
@@ -87,24 +59,13 @@ class EmbeddingConfig(RunConfig):
         cls, overrides: Mapping[str, object], recipe: Mapping[str, object]
     ) -> dict[str, object]:
         changed, usual = cls._changed(overrides, recipe), cls._usual(recipe)
-        implied: dict[str, object] = {}
+        implied = super().implied_by(overrides, recipe)
         if usual["sampling"] == "all" and changed & {"loss", "negatives"}:
             implied["sampling"] = "shared"
         if "sampling" in changed and overrides["sampling"] in ("uniform", "bernoulli"):
-            # Each of these rivals is a vector of its own, so a shared sample's size would crawl.
+            # Each of these negatives is a vector of its own, so a shared sample's size would crawl.
             implied["negatives"] = 1 if usual["negatives"] == 1 else 16
-        if "optimizer" in changed:
-            implied["learning_rate"] = _USUAL_LEARNING_RATES.get(str(overrides["optimizer"]), 0.1)
         return implied
-
-    @classmethod
-    def _usual(cls, recipe: Mapping[str, object]) -> dict[str, object]:
-        return {name: field.default for name, field in cls.model_fields.items()} | dict(recipe)
-
-    @classmethod
-    def _changed(cls, overrides: Mapping[str, object], recipe: Mapping[str, object]) -> set[str]:
-        usual = cls._usual(recipe)
-        return {name for name, value in overrides.items() if value != usual.get(name)}
 
 
 class TransEConfig(EmbeddingConfig):
@@ -131,6 +92,6 @@ class RotatEConfig(EmbeddingConfig):
     ) -> dict[str, object]:
         dim = overrides.get("dim")
         suited = {}
-        if isinstance(dim, int) and 0 < dim <= _MOST_DIM and dim != recipe.get("dim"):
+        if isinstance(dim, int) and 0 < dim <= MOST_DIM and dim != recipe.get("dim"):
             suited = cls.suited_to(dim)
         return suited | super().implied_by(overrides, recipe)

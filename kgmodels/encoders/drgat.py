@@ -8,18 +8,20 @@ from kgmodels.config import DRGATConfig
 from kgmodels.encoders.edges import MessageGraph
 from kgmodels.encoders.message_passing import MessagePassing
 from kgmodels.encoders.table import random_parameter, random_vectors
-from kgmodels.encoders.text import text_vectors
+from kgmodels.encoders.text import Cache, text_vectors
+from kgmodels.graph import Graph
 from kgmodels.kernels.rows import logsumexp_by_id, take_rows
-from kgmodels.training.base import Setup
 
 _LEAK = 0.2
 
 
 class DRGAT(MessagePassing):
-    def __init__(self, config: DRGATConfig, setup: Setup, generator: Generator) -> None:
-        super().__init__(config, setup, generator)
-        graph, dim = setup.graph, config.dim
-        self._text = torch.from_numpy(text_vectors(graph, config, setup.cache)).to(setup.device)
+    def __init__(
+        self, config: DRGATConfig, graph: Graph, generator: Generator, cache: Cache | None = None
+    ) -> None:
+        super().__init__(config, graph, generator)
+        dim, device = config.dim, generator.device
+        self._text = torch.from_numpy(text_vectors(graph, config, cache)).to(device)
         width = self._text.shape[1]
         self.projection = random_parameter(width, dim, scale=config.init_scale, generator=generator)
         self.vectors = nn.Parameter(random_vectors(len(self._text), dim, config, generator))
@@ -29,7 +31,7 @@ class DRGAT(MessagePassing):
         if config.attention:
             # Per layer and relation, q and k side by side. At zero, attention starts out even.
             shape = config.layers, 2 * graph.stats.relations, dim, 2
-            self.probes = nn.Parameter(torch.zeros(shape, device=setup.device))
+            self.probes = nn.Parameter(torch.zeros(shape, device=device))
 
     def inputs(self) -> Tensor:
         return torch.addmm(self.vectors * self._is_learned, self._text, self.projection)

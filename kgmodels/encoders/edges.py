@@ -8,7 +8,7 @@ batched multiplication however many relations there are.
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,7 +59,7 @@ class MessageGraph:
     def __init__(
         self, whole: Edges, keys: Tensor, sources: Tensor, order: Tensor, dim: int, block_size: int
     ) -> None:
-        self._entities, self._facts = whole.entities, whole.facts
+        self._entities, self._relations, self._facts = whole.entities, whole.relations, whole.facts
         self._sources, self._order = sources, order
         pairs, pair_of_edge, sizes = keys.unique_consecutive(
             return_inverse=True, return_counts=True
@@ -84,12 +84,23 @@ class MessageGraph:
         slab_slots = max(whole.entities, _SLAB_SIZE[keys.device.type] // dim)
         self._slabs = list(self._cut(max(1, slab_slots // self._height)))
 
-    def propagate(self, vectors: Tensor, matrices: Tensor, edge_weights: Tensor) -> Tensor:
-        """Σ over edges of weight · source's vector · relation's matrix, for each target.
+    def propagate(
+        self,
+        vectors: Tensor,
+        edge_weights: Tensor,
+        message: Callable[[Tensor, Tensor], Tensor],
+        by_direction: bool = False,
+    ) -> Tensor:
+        """For each target, the sum of its pairs' messages.
 
-        `matrices` is [relations, blocks, size, size]; one block is a full matrix.
+        `message` gets the [chunks, height, dim] weighted sums of sources, and each chunk's
+        relation. With `by_direction`, inverse edges are summed apart, in a second set of rows.
         """
-        total = torch.zeros_like(vectors)
+        targets = self.slot_targets
+        if by_direction:
+            is_inverse = self._chunk_relations >= self._relations // 2
+            targets = targets + self._entities * is_inverse.repeat_interleave(self._height)
+        total = vectors.new_zeros(len(vectors) * (1 + by_direction), vectors.shape[1])
         for slab in self._slabs:
             sums = functional.embedding_bag(
                 self._sources[slab.edges],
@@ -98,12 +109,9 @@ class MessageGraph:
                 mode="sum",
                 per_sample_weights=edge_weights[slab.edges],
             )
-            messages = torch.einsum(
-                "chbi,cbio->chbo",
-                sums.view(-1, self._height, *matrices.shape[1:3]),
-                take_rows(matrices, self._chunk_relations[slab.chunks]),
-            )
-            add_rows(total, self.slot_targets[slab.slots], messages.reshape(sums.shape))
+            chunks = sums.unflatten(0, (-1, self._height))
+            messages = message(chunks, self._chunk_relations[slab.chunks])
+            add_rows(total, targets[slab.slots], messages.reshape(sums.shape))
         return total
 
     def project_targets(self, vectors: Tensor, directions: Tensor) -> Tensor:

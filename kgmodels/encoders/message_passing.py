@@ -1,30 +1,59 @@
-"""What R-GCN and DR-GAT share: layers of h' = relu(h W₀ + Σ weight · neighbour · Wᵣ)."""
+"""What graph encoders share: layers of h' = relu(h W₀ + Σ weight · message)."""
 
 import math
 from abc import ABC, abstractmethod
+from functools import partial
 
 import torch
 from torch import Generator, Tensor, nn
 
-from kgmodels.config import EncoderConfig
+from kgmodels.config import EncoderConfig, MatrixEncoderConfig
 from kgmodels.encoders.edges import Edges, MessageGraph
 from kgmodels.encoders.table import Encoder, random_parameter
-from kgmodels.training.base import Setup
-from kgmodels.training.randomness import coin_flips, dropout_mask
+from kgmodels.graph import Graph
+from kgmodels.kernels.rows import take_rows
+from kgmodels.randomness import coin_flips, dropout_mask
 
 # Layers start close to the identity: the model begins as its decoder alone, and messages gain a
 # voice only where they help.
-_MESSAGE_START = 0.1
+MESSAGE_START = 0.1
+
+
+def near_identity(vectors: Tensor, difference: Tensor) -> Tensor:
+    """vectors · W, with W stored as its difference from the identity."""
+    return torch.addmm(vectors, vectors, difference, alpha=1 / len(difference))
+
+
+class GraphEncoder(Encoder):
+    def __init__(self, config: EncoderConfig, graph: Graph, generator: Generator) -> None:
+        super().__init__()
+        self._config, self._edges = config, Edges(graph, generator.device)
+
+    def messages(
+        self, generator: Generator | None, targets: Tensor | None, block_size: int
+    ) -> MessageGraph:
+        """The edges that carry messages: all of them, or a training step's sample."""
+        config, facts, kept = self._config, self._edges.facts, None
+        if generator is not None:
+            share = (1 - config.edge_dropout) * min(1, (config.message_facts or facts) / facts)
+            kept = coin_flips((facts,), share, generator).bool()
+            if config.hide_targets and targets is not None:
+                kept[targets] = False
+        return self._edges.select(kept, config.dim, block_size)
+
+    def drop_own(self, own: Tensor, generator: Generator | None) -> Tensor:
+        if generator is None or not self._config.self_dropout:
+            return own
+        return own * dropout_mask((len(own), 1), self._config.self_dropout, generator)
 
 
 class Layer(nn.Module):
-    def __init__(self, config: EncoderConfig, relations: int, generator: Generator) -> None:
+    def __init__(self, config: MatrixEncoderConfig, relations: int, generator: Generator) -> None:
         super().__init__()
-        dim, is_block = config.dim, config.decomposition == "block"
-        size = dim // config.blocks if is_block else dim
+        dim, size, is_block = config.dim, config.block_size, config.decomposition == "block"
         shape = (relations, config.blocks) if is_block else (config.bases, 1)
         self.scale = 1 / math.sqrt(size)
-        self.parts = random_parameter(*shape, size, size, scale=_MESSAGE_START, generator=generator)
+        self.parts = random_parameter(*shape, size, size, scale=MESSAGE_START, generator=generator)
         self.mix = None
         if not is_block:
             scale = 1 / math.sqrt(config.bases)
@@ -37,15 +66,13 @@ class Layer(nn.Module):
             return self.parts * self.scale
         return torch.einsum("rb,bkio->rkio", self.mix * self.scale, self.parts)
 
-    def self_loop(self, vectors: Tensor) -> Tensor:
-        """h W₀, with W₀ stored as its difference from the identity."""
-        return torch.addmm(vectors, vectors, self.own, alpha=1 / len(self.own))
 
+class MessagePassing(GraphEncoder, ABC):
+    """A message is the neighbour's vector times its relation's matrix."""
 
-class MessagePassing(Encoder, ABC):
-    def __init__(self, config: EncoderConfig, setup: Setup, generator: Generator) -> None:
-        super().__init__()
-        self._config, self._edges = config, Edges(setup.graph, setup.device)
+    def __init__(self, config: MatrixEncoderConfig, graph: Graph, generator: Generator) -> None:
+        super().__init__(config, graph, generator)
+        self._block_size = config.block_size
         self.layers = nn.ModuleList(
             Layer(config, self._edges.relations, generator) for _ in range(config.layers)
         )
@@ -60,26 +87,20 @@ class MessagePassing(Encoder, ABC):
     ) -> Tensor:
         """Each edge's weight in its target's sum, in the layer at this depth."""
 
-    def forward(self, generator: Generator | None = None, targets: Tensor | None = None) -> Tensor:
-        config = self._config
-        block_size = config.dim // (config.blocks if config.decomposition == "block" else 1)
-        kept = None if generator is None else self._kept_facts(generator, targets)
-        graph, vectors = self._edges.select(kept, config.dim, block_size), self.inputs()
+    def forward(
+        self, relations: Tensor, generator: Generator | None = None, targets: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        graph, vectors = self.messages(generator, targets, self._block_size), self.inputs()
         for depth, layer in enumerate(self.layers):
             assert isinstance(layer, Layer)
-            if depth:
-                vectors = vectors.relu()
-            own, matrices = layer.self_loop(vectors), layer.relation_matrices()
-            if generator is not None and config.self_dropout:
-                own = own * dropout_mask((len(own), 1), config.self_dropout, generator)
+            vectors = vectors.relu() if depth else vectors
+            own, matrices = near_identity(vectors, layer.own), layer.relation_matrices()
+            own = self.drop_own(own, generator)
             weights = self.edge_weights(depth, vectors, matrices, graph)
-            vectors = own + graph.propagate(vectors, matrices, weights)
-        return vectors
+            vectors = own + graph.propagate(vectors, weights, partial(_by_blocks, matrices))
+        return vectors, relations
 
-    def _kept_facts(self, generator: Generator, targets: Tensor | None) -> Tensor:
-        config, facts = self._config, self._edges.facts
-        share = (1 - config.edge_dropout) * min(1, (config.message_facts or facts) / facts)
-        kept = coin_flips((facts,), share, generator).bool()
-        if config.hide_targets and targets is not None:
-            kept[targets] = False
-        return kept
+
+def _by_blocks(matrices: Tensor, sums: Tensor, relations: Tensor) -> Tensor:
+    blocks = sums.unflatten(2, matrices.shape[1:3])
+    return torch.einsum("chbi,cbio->chbo", blocks, take_rows(matrices, relations))

@@ -6,14 +6,16 @@ from kgmodels.config import RGCNConfig
 from kgmodels.encoders.edges import MessageGraph
 from kgmodels.encoders.message_passing import MessagePassing
 from kgmodels.encoders.table import random_vectors
-from kgmodels.training.base import Setup
+from kgmodels.graph import Graph
 
 
 class RGCN(MessagePassing):
-    def __init__(self, config: RGCNConfig, setup: Setup, generator: Generator) -> None:
-        super().__init__(config, setup, generator)
+    def __init__(
+        self, config: RGCNConfig, graph: Graph, generator: Generator, cache: object = None
+    ) -> None:
+        super().__init__(config, graph, generator)
         self._by_degree = config.normalizer == "degree"
-        entities = setup.graph.stats.entities
+        entities = graph.stats.entities
         self.vectors = nn.Parameter(random_vectors(entities, config.dim, config, generator))
 
     def inputs(self) -> Tensor:

@@ -6,11 +6,14 @@ import torch
 from torch import Generator, Tensor, nn
 
 from kgmodels.config import EmbeddingConfig
+from kgmodels.graph import Graph
 
 
 class Encoder(nn.Module):
-    def forward(self, generator: Generator | None = None, targets: Tensor | None = None) -> Tensor:
-        """[entities, dim] vectors.
+    def forward(
+        self, relations: Tensor, generator: Generator | None = None, targets: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """[entities, dim] vectors, and the directed relations' as the score should read them.
 
         A training step passes its random stream, and the rows of train that it is to predict.
         """
@@ -20,12 +23,17 @@ class Encoder(nn.Module):
 class Table(Encoder):
     """A free vector per entity."""
 
-    def __init__(self, entities: int, config: EmbeddingConfig, generator: Generator) -> None:
+    def __init__(
+        self, config: EmbeddingConfig, graph: Graph, generator: Generator, cache: object = None
+    ) -> None:
         super().__init__()
+        entities = len(graph.entities)
         self.vectors = nn.Parameter(random_vectors(entities, config.dim, config, generator))
 
-    def forward(self, generator: Generator | None = None, targets: Tensor | None = None) -> Tensor:
-        return self.vectors
+    def forward(
+        self, relations: Tensor, generator: Generator | None = None, targets: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        return self.vectors, relations
 
 
 def random_vectors(count: int, size: int, config: EmbeddingConfig, generator: Generator) -> Tensor:

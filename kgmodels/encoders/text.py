@@ -3,13 +3,13 @@
 import io
 import re
 import unicodedata
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kgmodels.config import DRGATConfig, impossible
 from kgmodels.graph import Graph
-from kgmodels.training.base import Cache
 
 Vectors = NDArray[np.float32]
 
@@ -18,6 +18,14 @@ SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # Scripts written without spaces (Thai, Lao, Myanmar, Khmer, kana, Han) give a word per character.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\s{_UNSPACED}]+")
+
+
+class Cache(Protocol):
+    """Keeps what depends only on one graph, such as text vectors, from run to run."""
+
+    def get(self, key: str, /) -> bytes | None: ...
+
+    def put(self, key: str, value: bytes, /) -> None: ...
 
 
 def words(text: str) -> list[str]:

@@ -9,23 +9,12 @@ from numpy.typing import NDArray
 from kgmodels.errors import DivergedError
 from kgmodels.graph import Graph, Split
 from kgmodels.kernels.counting import count_lead
-from kgmodels.prediction.rankers import Ranker
 from kgmodels.queries import AnswerIndex, Ids, both_directions
-
-# A CPU block should stay in the last-level cache; a GPU needs a large one to be kept busy.
-_BLOCK_SCORES = {"cpu": 2**22, "cuda": 2**27}
-# Every block reads the whole entity table. This many queries repay that, if their scores fit.
-_ENOUGH_QUERIES, _MOST_SCORES = 128, 2**26
-
-
-def block_queries(entities: int, device: torch.device) -> int:
-    """How many queries to score against all entities at once."""
-    fewest = max(8, min(_ENOUGH_QUERIES, _MOST_SCORES // entities))
-    return min(2**15, max(fewest, _BLOCK_SCORES[device.type] // entities))
+from kgmodels.ranker import Ranker
 
 
 class Ranking:
-    """Ranks `triples`, whose rivals in the `known` splits are left out of the filtered ranks.
+    """Ranks `triples`, with the other answers of the `known` splits left out of filtered ranks.
 
     The triples must be among the known ones. Each distinct query is scored once.
     """
@@ -48,7 +37,7 @@ class Ranking:
     def run(self, ranker: Ranker) -> Iterator[float]:
         """Rank block by block, yielding the share done."""
         total = len(self._queries.anchors)
-        size = block_queries(self._entities, ranker.device)
+        size = ranker.block_size
         for start in range(0, total, size):
             self._rank_block(ranker, slice(start, start + size))
             yield min(1.0, (start + size) / total)
@@ -71,9 +60,9 @@ class Ranking:
         scores[on_device(np.repeat(every_row, known_counts)), on_device(known)] = torch.nan
         filtered_lead = count_lead(scores, rows, targets)
 
-        # With ties counted half, rank = 1 + above + (rivals - above - below) / 2.
-        filtered_rivals = self._entities - np.repeat(known_counts, counts)
-        self._ranks[0, held_out] = 1 + (filtered_rivals + filtered_lead.cpu().numpy()) / 2
+        # With ties counted half, rank = 1 + above + (others - above - below) / 2.
+        filtered_others = self._entities - np.repeat(known_counts, counts)
+        self._ranks[0, held_out] = 1 + (filtered_others + filtered_lead.cpu().numpy()) / 2
         self._ranks[1, held_out] = 1 + (self._entities - 1 + raw_lead.cpu().numpy()) / 2
 
 

@@ -3,13 +3,14 @@
 The two differ because a query may miss several facts, and one that has many answers misses more.
 """
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 TOP = 10
 _RIDGE = 1.0
-_NEWTON_STEPS = 25
 _UNCHANGED = torch.tensor([1.0, 0.0, 0.0], dtype=torch.float64)
 
 
@@ -29,18 +30,15 @@ def calibrate(log_shares: Tensor, known_answers: Tensor, is_answer: Tensor) -> T
     inputs = _inputs(top.values, known_answers[:, None]).flatten(0, 1)
     truth = is_answer.gather(1, top.indices).flatten().double()
 
-    def loss(weights: Tensor) -> Tensor:
-        misfit = binary_cross_entropy_with_logits(inputs @ weights, truth, reduction="sum")
-        return misfit + _RIDGE / 2 * (weights - _UNCHANGED).square().sum()
+    def loss_and_slope(values: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        weights = torch.from_numpy(values).requires_grad_()
+        loss = binary_cross_entropy_with_logits(inputs @ weights, truth, reduction="sum")
+        loss = loss + _RIDGE / 2 * (weights - _UNCHANGED).square().sum()
+        return loss.item(), torch.autograd.grad(loss, weights)[0].numpy()
 
-    weights = _UNCHANGED.clone()
-    for _ in range(_NEWTON_STEPS):
-        chances = (inputs @ weights).sigmoid()
-        slope = inputs.T @ (chances - truth) + _RIDGE * (weights - _UNCHANGED)
-        curvature = inputs.T * (chances * (1 - chances)) @ inputs + _RIDGE * torch.eye(3)
-        step = torch.linalg.solve(curvature, slope)
-        # A whole Newton step can overshoot where the sigmoid is flat.
-        weights = min((weights - step / 4**shrunk for shrunk in range(5)), key=loss)
+    from scipy.optimize import minimize  # Slow to load, and serving does without it.
+
     # A better-ranked answer is never the less confident one.
-    weights[0].clamp_(min=0)
-    return weights
+    bounds = [(0, None), (None, None), (None, None)]
+    found = minimize(loss_and_slope, _UNCHANGED.numpy(), jac=True, bounds=bounds, tol=1e-12)
+    return torch.from_numpy(found.x)

@@ -8,8 +8,8 @@ from kgmodels.evidence.hashing import look_up_all
 from kgmodels.evidence.paths import Walk, explore, new_walk, unpack_body
 from kgmodels.evidence.rules import APPLIES, HOLDS, Rules, table_of
 from kgmodels.evidence.shortlist import Shortlister
+from kgmodels.explanations import FoundPath, FoundRule
 from kgmodels.graph import Graph
-from kgmodels.prediction.explanations import FoundPath, FoundRule
 
 PATHS_PER_ANSWER = 3
 RULES_PER_RELATION = 5

@@ -16,8 +16,8 @@ from kgmodels.evidence.base_scores import WIDE, BaseScores, base_scores, best_id
 from kgmodels.evidence.bounds import sketch_size
 from kgmodels.evidence.rules import Rules
 from kgmodels.evidence.threads import spread
-from kgmodels.prediction.rankers import Ranker
 from kgmodels.queries import Ids
+from kgmodels.ranker import Ranker, TwoWay, require
 
 _TRAIT_FLOOR = 0.01
 # Stands in for the log-probability of a place that holds no candidate.
@@ -52,7 +52,7 @@ class Shortlister:
 
     @cached_property
     def _two_way(self) -> Ranker:
-        return self.base.two_way()
+        return require(self.base, TwoWay).two_way()
 
     def cross_fitted(self) -> Self:
         return replace(self, base=self.base.cross_fitted())

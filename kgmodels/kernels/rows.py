@@ -13,6 +13,22 @@ def take_rows(source: Tensor, ids: Tensor) -> Tensor:
     return flat.view(len(ids), *source.shape[1:])
 
 
+def multiply_rows(vectors: Tensor, matrices: Tensor, ids: Tensor) -> Tensor:
+    """`vectors[i] @ matrices[ids[i]]`, without a copy of a matrix for each vector."""
+    dim = vectors.shape[1]
+    if vectors.is_cpu and matrices.requires_grad and dim % 4 == 0:
+        # Its gradients are three times as quick, but it needs rows at round addresses.
+        ordered, order = ids.sort()
+        ends = torch.searchsorted(ordered, torch.arange(len(matrices)), right=True).int()
+        products = functional.grouped_mm(vectors.index_select(0, order), matrices, offs=ends)
+        return torch.empty_like(vectors).index_copy_(0, order, products)
+    if not matrices.is_contiguous():
+        return (vectors[:, None] @ take_rows(matrices, ids)).squeeze(1)
+    rows = ids[:, None] * dim + torch.arange(dim, device=ids.device)
+    table = matrices.flatten(0, 1)
+    return functional.embedding_bag(rows, table, mode="sum", per_sample_weights=vectors)
+
+
 def add_rows(target: Tensor, ids: Tensor, rows: Tensor) -> Tensor:
     """Add `rows` into `target[ids]` in place, where ids may repeat."""
     if target.is_cpu:

@@ -28,10 +28,15 @@ def fitting_dim(stats: GraphStats, most: int) -> int:
     return dim
 
 
+def matrix_dim(stats: GraphStats, most: int) -> int:
+    """For a model with a matrix per relation, which must fit too."""
+    return min(fitting_dim(stats, most), max(16, math.isqrt(2**24 // stats.relations) // 16 * 16))
+
+
 def schedule(stats: GraphStats, length: float = 1.0) -> Settings:
     """Large graphs give more steps per epoch, so they need fewer epochs."""
     epochs = round(length * _between(4, min(1000 / stats.train**0.3, 4e7 / stats.train), 100))
-    # Past a million facts, larger batches spread the cost of the shared rivals and of Python.
+    # Past a million facts, larger batches spread the cost of the shared negatives and of Python.
     largest_batch = _between(1000, stats.train / 1000, 4000)
     return {
         "epochs": epochs,
@@ -43,7 +48,7 @@ def schedule(stats: GraphStats, length: float = 1.0) -> Settings:
     }
 
 
-def softmax_rivals(stats: GraphStats, few: int = _FEW_ENTITIES) -> Settings:
+def softmax_sampling(stats: GraphStats, few: int = _FEW_ENTITIES) -> Settings:
     """Popular entities hold most of the softmax's mass, so a sample rich in them loses little."""
     return {
         "sampling": "all" if stats.entities <= few else "shared",
@@ -61,7 +66,7 @@ def regularization(stats: GraphStats, factor: float = 1.0) -> float:
 def bilinear(stats: GraphStats, most_dim: int = 512) -> Settings:
     settings: Settings = {
         **schedule(stats, length=1.2),
-        **softmax_rivals(stats),
+        **softmax_sampling(stats),
         "dim": fitting_dim(stats, most_dim),
         "learning_rate": 0.2,
         "regularization": regularization(stats),
@@ -91,16 +96,52 @@ def bilinear_recipe(
     )
 
 
+def distance_recipe(changes: Callable[[GraphStats], Settings] = lambda _: {}) -> Recipe:
+    def settings(stats: GraphStats) -> Settings:
+        return {
+            **schedule(stats, length=4),
+            **softmax_sampling(stats),
+            "dim": fitting_dim(stats, 256),
+            "reciprocal": False,
+            "learning_rate": 0.3,
+            "init_scale": 0.05,
+        } | changes(stats)
+
+    return Recipe("L2 with a softmax loss, sized to the graph.", settings)
+
+
+def _adam(stats: GraphStats) -> Settings:
+    return {
+        **schedule(stats, length=2),
+        "dim": fitting_dim(stats, 256),
+        "optimizer": "adam",
+        "learning_rate": 0.01,
+        "damping": 0.2,
+    }
+
+
+def layers_recipe(changes: Callable[[GraphStats], Settings] = lambda _: {}) -> Recipe:
+    def settings(stats: GraphStats) -> Settings:
+        noise = {"init_scale": 0.1, "dropout": 0.2, "regularization": regularization(stats, 0.3)}
+        return _adam(stats) | softmax_sampling(stats) | noise | changes(stats)
+
+    return Recipe(
+        "A softmax loss with reciprocal relations and Adam, sized to the graph.", settings
+    )
+
+
+MODULE_RECIPE = Recipe("Adam, with batches and epochs sized to the graph.", _adam)
+
+
 def encoded(stats: GraphStats) -> Settings:
     """Each step hides a slice of the graph, and predicts it from the rest."""
     return {
         **schedule(stats, length=0.7),
-        **softmax_rivals(stats),
+        **softmax_sampling(stats),
         "negatives": 1024,
         "popularity": 0.0,
         "averaging": 0.25,
         "dim": fitting_dim(stats, 200) // 4 * 4,
-        "blocks": 4,
         "batch_size": round(_between(16, stats.train / 28, 40_000)),
         # On a small graph, a model learns train by heart and then only spots the edge that is
         # hidden. With most edges gone, that no longer tells it the answer.

@@ -1,14 +1,10 @@
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from torch import Tensor
-
-from kgmodels.catalogue import ModelEntry, Recipe, Settings
+from kgmodels.catalogue import ModelEntry, Recipe, Settings, Tensors, restore_model
+from kgmodels.checkpoint import unnest
 from kgmodels.config import EnsembleConfig, impossible
-from kgmodels.graph import GraphStats
-from kgmodels.prediction.blend import Blend
-from kgmodels.training.base import Setup, Training
-from kgmodels.training.blending import BlendSearch
+from kgmodels.graph import Graph, GraphStats
+from kgmodels.models.blend import Blend
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,21 +13,14 @@ class Ensemble(ModelEntry[EnsembleConfig]):
         if config.weights is None and not stats.valid:
             raise impossible("weights", "must be given, as there is no validation to choose them")
 
-    def memory(self, config: EnsembleConfig, stats: GraphStats) -> dict[str, int]:
-        return {}
-
-    def start(self, config: EnsembleConfig, setup: Setup) -> Training:
-        found = [member.name for member in setup.members]
-        if config.member_models not in (None, found):
-            raise impossible("members", f"must be runs of {config.member_models}, not of {found}")
-        if not all(setup.shares_graph_with(member) for member in setup.members):
-            raise impossible("members", "must all have been trained on this very graph")
-        return BlendSearch(setup, config)
-
     def restore(
-        self, config: EnsembleConfig, tensors: Mapping[str, Tensor], details: Settings
+        self, config: EnsembleConfig, graph: Graph, tensors: Tensors, details: Settings
     ) -> Blend:
-        return Blend.restore(tensors, details)
+        members = [
+            restore_model(graph, unnest(str(index), tensors), metadata)
+            for index, metadata in enumerate(details["members"])
+        ]
+        return Blend(config, members, details["weights"], details.get("fold_weights", ()))
 
 
 MODEL = Ensemble(

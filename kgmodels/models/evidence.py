@@ -1,19 +1,11 @@
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from torch import Tensor
-
-from kgmodels.catalogue import ModelEntry, Recipe, Settings
-from kgmodels.config import EmbeddingConfig, EvidenceConfig, impossible
+from kgmodels.catalogue import ModelEntry, Recipe, Settings, Tensors
+from kgmodels.config import EvidenceConfig
 from kgmodels.evidence.bounds import fitting_bytes, is_worth_rehearsing
-from kgmodels.graph import GraphStats
+from kgmodels.graph import Graph, GraphStats
 from kgmodels.models.complex import MODEL as BASE
-from kgmodels.prediction.rankers import Ranker
-from kgmodels.training.base import Setup, Training
-
-
-def _base_config(config: EvidenceConfig) -> EmbeddingConfig:
-    return EmbeddingConfig(**config.model_dump(include=set(EmbeddingConfig.model_fields)))
+from kgmodels.module import Model
 
 
 def _default_settings(stats: GraphStats) -> Settings:
@@ -22,33 +14,20 @@ def _default_settings(stats: GraphStats) -> Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class EvidenceModel(ModelEntry[EvidenceConfig]):
-    """`kgmodels.evidence` is imported on first use, because Numba is slow to load."""
-
     def check(self, config: EvidenceConfig, stats: GraphStats) -> None:
-        BASE.check(_base_config(config), stats)
+        BASE.check(config.of_base(), stats)
 
     def memory(self, config: EvidenceConfig, stats: GraphStats) -> dict[str, int]:
-        of_base = {} if config.base_run else BASE.memory(_base_config(config), stats)
+        of_base = {} if config.base_run else BASE.memory(config.of_base(), stats)
         twin = {"rehearsal": sum(of_base.values())} if config.rehearsal else {}
         return of_base | twin | {"shortlist": fitting_bytes(config, stats)}
 
-    def start(self, config: EvidenceConfig, setup: Setup) -> Training:
-        from kgmodels.evidence.training import EvidenceTraining, GivenBase
-
-        if not config.base_run:
-            base = BASE.start(_base_config(config), replace(setup, model=BASE.name))
-        elif setup.shares_graph_with(setup.members[0]):
-            base = GivenBase(setup, config)
-        else:
-            raise impossible("base_run", "must be one run that was trained on this very graph")
-        return EvidenceTraining(setup, config, base)
-
     def restore(
-        self, config: EvidenceConfig, tensors: Mapping[str, Tensor], details: Settings
-    ) -> Ranker:
-        from kgmodels.evidence.ranker import Evidence
+        self, config: EvidenceConfig, graph: Graph, tensors: Tensors, details: Settings
+    ) -> Model:
+        from kgmodels.evidence.model import Evidence  # Numba is slow to load.
 
-        return Evidence.restore(config, tensors, details)
+        return Evidence.restore(config, graph, tensors, details)
 
 
 MODEL = EvidenceModel(

@@ -2,11 +2,16 @@ import math
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from kgmodels.catalogue import Recipe, Settings
 from kgmodels.graph import GraphStats
-from kgmodels.models.defaults import fitting_dim, regularization, schedule, softmax_rivals
+from kgmodels.kernels.rows import multiply_rows
+from kgmodels.models.defaults import (
+    matrix_dim,
+    regularization,
+    schedule,
+    softmax_sampling,
+)
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -24,13 +29,8 @@ class Rescal(Scorer):
     def query(self, heads: Tensor, relations: Tensor) -> Tensor:
         return self.queries(heads, relations, torch.arange(len(heads), device=heads.device))
 
-    def queries(self, heads: Tensor, relation_table: Tensor, relation_ids: Tensor) -> Tensor:
-        # hᵀW is a weighted sum of W's rows, which reads the table in place: no [B, d, d] copy.
-        dim = self.config.dim
-        rows = relation_ids[:, None] * dim + torch.arange(dim, device=heads.device)
-        weights = heads / math.sqrt(dim)
-        table = relation_table.reshape(-1, dim)
-        return functional.embedding_bag(rows, table, mode="sum", per_sample_weights=weights)
+    def queries(self, heads: Tensor, table: Tensor, ids: Tensor) -> Tensor:
+        return multiply_rows(heads / math.sqrt(self.config.dim), self._matrices(table), ids)
 
     def inverse(self, relations: Tensor) -> Tensor:
         return self._matrices(relations).mT.flatten(1)
@@ -44,12 +44,11 @@ class Rescal(Scorer):
 
 def _default(stats: GraphStats) -> Settings:
     timing = schedule(stats, length=1.3)
-    affordable = math.isqrt(2**24 // stats.relations)
     return {
         **timing,
         # The matrices cost as much per step as 20,000 candidates, so sampling saves little.
-        **softmax_rivals(stats, few=20_000),
-        "dim": min(fitting_dim(stats, 256), max(16, affordable // 16 * 16)),
+        **softmax_sampling(stats, few=20_000),
+        "dim": matrix_dim(stats, 256),
         # Every step updates every matrix, so steps are few and large.
         "batch_size": max(timing["batch_size"], min(3000, stats.train // 90)),
         "learning_rate": 0.3,

@@ -69,6 +69,6 @@ MODEL = ScoringModel(
     scorer=RotatE,
     config_class=RotatEConfig,
     recipes={
-        "default": Recipe("A softmax over shared rivals, with N3, sized to the graph.", _default)
+        "default": Recipe("A softmax over shared negatives, with N3, sized to the graph.", _default)
     },
 )

@@ -4,7 +4,7 @@ from kgmodels.catalogue import Recipe, Settings
 from kgmodels.config import TransEConfig
 from kgmodels.graph import GraphStats
 from kgmodels.kernels.measures import L1, L2, Measure
-from kgmodels.models.defaults import fitting_dim, schedule, softmax_rivals
+from kgmodels.models.defaults import distance_recipe
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -23,17 +23,6 @@ class TransE(Scorer):
 
     def inverse(self, relations: Tensor) -> Tensor:
         return -relations
-
-
-def _default(stats: GraphStats) -> Settings:
-    return {
-        **schedule(stats, length=4),
-        **softmax_rivals(stats),
-        "dim": fitting_dim(stats, 256),
-        "reciprocal": False,
-        "learning_rate": 0.3,
-        "init_scale": 0.05,
-    }
 
 
 def _paper(stats: GraphStats) -> Settings:
@@ -66,7 +55,7 @@ MODEL = ScoringModel(
     scorer=TransE,
     config_class=TransEConfig,
     recipes={
-        "default": Recipe("L2 with a softmax loss, sized to the graph.", _default),
+        "default": distance_recipe(),
         "paper": Recipe("As published: one corruption per fact, a margin loss and SGD.", _paper),
     },
 )

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from kgmodels.errors import QueryError
-from kgmodels.evaluation.ranks import block_queries
 from kgmodels.graph import Triples
 from kgmodels.prediction.candidates import HEAD, Candidates, in_role, listed
 from kgmodels.prediction.predictor import Predictor
@@ -53,7 +52,7 @@ def discover(
     reflexive = set(train[train[:, 0] == train[:, 2], 1].tolist())
 
     best, done, total = _Best(n), 0, len(queries)
-    size = block_queries(len(graph.entities), predictor.ranker.device)
+    size = predictor.ranker.block_size
     for group in np.split(np.arange(total), np.flatnonzero(np.diff(relations)) + 1):
         for start in range(0, len(group), size):
             block = group[start : start + size]

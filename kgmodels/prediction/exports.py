@@ -7,7 +7,7 @@ import polars as pl
 from kgmodels.errors import QueryError
 from kgmodels.graph import ROLES, Graph
 from kgmodels.prediction.discovery import Found
-from kgmodels.prediction.rankers import Embeddings, Ranker
+from kgmodels.ranker import HasEntityVectors, HasRelationVectors, Ranker, require
 
 Vectors = Literal["entities", "relations", "inverse_relations"]
 
@@ -22,16 +22,15 @@ def discovery_table(graph: Graph, found: Found) -> pl.DataFrame:
     )
 
 
-def embedding_table(graph: Graph, ranker: Ranker, of: Vectors) -> pl.DataFrame:
+def embedding_table(ranker: Ranker, of: Vectors) -> pl.DataFrame:
     if of == "entities":
-        names, vectors = graph.entities, ranker.entity_vectors()
-    elif of not in ("relations", "inverse_relations"):
+        names, vectors = ranker.graph.entities, require(ranker, HasEntityVectors).entity_vectors()
+    elif of in ("relations", "inverse_relations"):
+        directed = require(ranker, HasRelationVectors).relation_vectors()
+        names, vectors = ranker.graph.relations, directed.chunk(2)[of == "inverse_relations"]
+    else:
         raise QueryError(
             f"There are vectors of entities, relations and inverse_relations: not {of!r}."
         )
-    elif isinstance(base := ranker.base, Embeddings):
-        names, vectors = graph.relations, base.relations.chunk(2)[of == "inverse_relations"]
-    else:
-        raise QueryError("This model has no relation vectors of its own. Export its members'.")
     vector = pl.Series(vectors.cpu().numpy())
     return pl.DataFrame({"id": names.ids, "label": names.labels, "vector": vector})

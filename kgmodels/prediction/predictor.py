@@ -11,14 +11,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from kgmodels.errors import QueryError
-from kgmodels.evaluation.ranks import block_queries
-from kgmodels.graph import Graph, Split, Vocabulary
+from kgmodels.explanations import Path
+from kgmodels.graph import Split, Vocabulary
 from kgmodels.prediction.candidates import CandidateIndex, Candidates, listed
-from kgmodels.prediction.explanations import Path
 from kgmodels.prediction.known import KnownFacts
 from kgmodels.prediction.questions import ForEntities, ForRelations, Question
-from kgmodels.prediction.rankers import Ranker
 from kgmodels.queries import Ids
+from kgmodels.ranker import Calibrated, Explains, HasEntityVectors, Ranker, require
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +53,10 @@ class Options:
 
 
 class Predictor:
-    def __init__(self, graph: Graph, ranker: Ranker) -> None:
-        self.graph, self.ranker = graph, ranker
-        self.candidates = CandidateIndex(graph)
+    def __init__(self, ranker: Ranker) -> None:
+        self.graph, self.ranker = ranker.graph, ranker
+        self.candidates = CandidateIndex(ranker.graph)
+        self._calibrated = ranker if isinstance(ranker, Calibrated) else None
 
     @cached_property
     def known(self) -> KnownFacts:
@@ -72,7 +72,7 @@ class Predictor:
 
     def nearest(self, entity: str, k: int) -> Answers:
         options, index = Options(k), self.graph.entities.index(entity)
-        vectors = self.ranker.entity_vectors()
+        vectors = require(self.ranker, HasEntityVectors).entity_vectors()
         lengths = torch.linalg.vector_norm(vectors, dim=1).clamp(min=1e-12)
         cosines = vectors @ functional.normalize(vectors[index], dim=0) / lengths
         cosines[index] = -torch.inf
@@ -81,7 +81,7 @@ class Predictor:
 
     def _entities(self, questions: list[ForEntities], options: Options) -> Iterator[Answers]:
         only = listed(options.candidates, self.graph.entities, "entity")
-        size = block_queries(len(self.graph.entities), self.ranker.device)
+        size = self.ranker.block_size
         for start in range(0, len(questions), size):
             yield from self._block(questions[start : start + size], options, only)
 
@@ -99,15 +99,16 @@ class Predictor:
 
         known = self.known.splits(anchors[:, None], relations[:, None], best)
         columns = [best.tolist(), scores.tolist(), known.tolist()]
-        if (confidences := self.ranker.confidences(anchors, relations, scores)) is not None:
-            columns.append(confidences.tolist())
+        if self._calibrated:
+            chances = self._calibrated.confidences(anchors, relations, scores)
+            columns += [] if chances is None else [chances.tolist()]
         found = [_named(self.graph.entities, *row) for row in zip(*columns, strict=True)]
         return list(map(self._explained, questions, best, found)) if options.explain else found
 
     def _explained(self, question: ForEntities, best: Ids, found: Answers) -> Answers:
-        paths = self.ranker.paths(*question, best[: len(found)].tolist())
-        if paths is None:
+        if not isinstance(self.ranker, Explains):
             return _noted(found, "Only runs of the evidence model explain their answers.")
+        paths = self.ranker.paths(*question, best[: len(found)].tolist())
         return [
             replace(
                 answer,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgmodels.errors import QueryError
-from kgmodels.evaluation.ranks import block_queries
 from kgmodels.graph import Graph, Split, Triples
 from kgmodels.kernels.counting import count_lead
 from kgmodels.prediction.predictor import Predictor
@@ -30,15 +29,17 @@ def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[
     triples = _resolve(graph, list(named))
     queries, rows = np.unique(triples[:, :2], axis=0, return_inverse=True)
     scores, ranks = np.empty((2, len(triples)), np.float32)
-    size = block_queries(len(graph.entities), ranker.device)
+    size = ranker.block_size
     for start in range(0, len(queries), size):
         asked = np.flatnonzero((rows >= start) & (rows < start + size))
         arrays = queries[start : start + size].T.copy(), rows[asked] - start, triples[asked, 2]
         block, block_rows, tails = map(ranker.on_device, arrays)
-        rivals = ranker.scores(*block)
-        targets = rivals[block_rows, tails]
+        everything = ranker.scores(*block)
+        targets = everything[block_rows, tails]
         scores[asked] = targets.cpu().numpy()
-        ranks[asked] = (len(graph.entities) + 1 + count_lead(rivals, block_rows, targets).cpu()) / 2
+        ranks[asked] = (
+            len(graph.entities) + 1 + count_lead(everything, block_rows, targets).cpu()
+        ) / 2
 
     entities, relations = graph.entities.ids, graph.relations.ids
     known = predictor.known.splits(*triples.T)

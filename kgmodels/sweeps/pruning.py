@@ -7,7 +7,7 @@ strict early cut favours fast starters, and TPE then follows them.
 import math
 from collections.abc import Sequence
 
-from kgmodels.config import EmbeddingConfig, RunConfig
+from kgmodels.config import RunConfig, TrainingConfig
 
 RUNGS = {0.16: 0.5, 0.33: 0.34, 0.5: 0.25}
 """After each share of its epochs, the share of the trials that a trial must be among to go on."""
@@ -18,7 +18,7 @@ TOLERANCE = 0.0002
 
 def share_kept(epoch: int, config: RunConfig) -> float | None:
     """None, unless this epoch, which has validated, is the first to do so at or after a rung."""
-    if not isinstance(config, EmbeddingConfig) or config.needed_runs() or epoch >= config.epochs:
+    if not isinstance(config, TrainingConfig) or config.needed_runs() or epoch >= config.epochs:
         return None
     before = epoch - config.validate_every
     passed = (kept for share, kept in RUNGS.items() if before < share * config.epochs <= epoch)

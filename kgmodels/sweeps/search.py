@@ -48,7 +48,7 @@ class Search:
     def prepare(cls, plan: SweepPlan, stats: GraphStats, memory: int | None = None) -> Self:
         """Refuse at once what would only fail trial after trial. `memory` is a worker's."""
         draft = cls(plan, stats, {})
-        settings = {name for model in plan.models for name in _settings_of(model)}
+        settings = {name for model in plan.models for name in _settings_of(model, plan)}
         for name in sorted({*plan.config, *(plan.space or {})} - settings):
             resolve_config(plan.models[0], plan.recipe, {name: None}, stats)  # Names the nearest.
         spaces = {model: draft._checked(model, memory) for model in plan.models}
@@ -88,7 +88,7 @@ class Search:
         return Point(model, {name: settings[name] for name in self.spaces[model]})
 
     def overrides(self, point: Point, seed: int | None = None) -> Settings:
-        shared = _applicable(self.plan.config, point.model)
+        shared = self._applicable(self.plan.config, point.model)
         return shared | point.params | ({} if seed is None else {"seed": seed})
 
     def config(self, point: Point, seed: int | None = None) -> RunConfig:
@@ -105,7 +105,7 @@ class Search:
 
     def _checked(self, model: str, memory: int | None) -> Space:
         """The model's space, with each value of the type that its setting has."""
-        space = _applicable(self.plan.space or {}, model)
+        space = self._applicable(self.plan.space or {}, model)
         if self.plan.uses_built_in_space:
             centre = self.config(Point(model, {}))
             around = built_in_space(centre)
@@ -141,12 +141,12 @@ class Search:
             check_memory(model, config, self.stats, memory)
         return config.model_dump(mode="json")
 
+    def _applicable(self, by_setting: Mapping[str, Any], model: str) -> Settings:
+        """Of several models, each takes the settings that it has."""
+        known = _settings_of(model, self.plan)
+        return {name: value for name, value in by_setting.items() if name in known}
 
-def _settings_of(model: str) -> list[str]:
-    return list(find_model(model).config_class.model_fields)
 
-
-def _applicable(by_setting: Mapping[str, Any], model: str) -> Settings:
-    """Of several models, each takes the settings that it has."""
-    known = _settings_of(model)
-    return {name: value for name, value in by_setting.items() if name in known}
+def _settings_of(model: str, plan: SweepPlan) -> list[str]:
+    entry = find_model(model)
+    return list(entry.config_class_for(plan.config).model_fields)

@@ -6,7 +6,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Discriminator, Field, Tag, model_validator
 
-from kgmodels.config import EmbeddingConfig, EncoderConfig, EvidenceConfig, RunConfig
+from kgmodels.config import (
+    EmbeddingConfig,
+    EncoderConfig,
+    EvidenceConfig,
+    RunConfig,
+    TrainingConfig,
+)
 
 Bound = Annotated[int, Field(ge=0, le=2**53)] | Annotated[float, Field(ge=0, le=1e30)]
 
@@ -70,9 +76,11 @@ def built_in_space(centre: RunConfig) -> Space:
             "rehearsal": [True, False],
             "direct_links": [True, False],
         }
-    if not isinstance(centre, EmbeddingConfig):
+    if not isinstance(centre, TrainingConfig):
         return {}
     space: Space = {"learning_rate": _around(centre.learning_rate, 3)}
+    if not isinstance(centre, EmbeddingConfig):
+        return space | {"damping": _near(centre.damping, 0.3)}
     if centre.regularization:
         space["regularization"] = _around(centre.regularization, 5)
     if centre.loss != "softmax" and centre.margin:

@@ -2,46 +2,34 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Generator, Tensor
 
-from kgmodels.config import EmbeddingConfig
+from kgmodels.config import EmbeddingConfig, TrainingConfig
 from kgmodels.graph import Graph
+from kgmodels.module import Batch
 from kgmodels.queries import AnswerIndex, answers_per_query, both_directions, expand_ranges
 
 # A query with more answers is split, so that no single step is dominated by one hub.
 MOST_ANSWERS = 32
 
 
-@dataclass(frozen=True, slots=True)
-class Batch:
-    anchors: Tensor  # [queries]
-    relations: Tensor  # [queries], directed
-    weights: Tensor  # [queries], the weight in the loss of all of a query's answers together
-    answers: Tensor  # [answers]
-    answer_weights: Tensor  # [answers]
-    rows: Tensor | None = None  # [answers], the query of each; None if each query has one answer
-    facts: Tensor | None = None  # the rows of train that are being predicted, if known
-
-    def query_rows(self) -> Tensor:
-        """The query of each answer."""
-        if self.rows is None:
-            return torch.arange(len(self.answers), device=self.answers.device)
-        return self.rows
-
-
 class Batches(ABC):
-    steps: int
+    """`even` spreads the items over the steps: a tiny last batch would upset a batch norm."""
+
+    def __init__(self, items: int, size: int, even: bool) -> None:
+        self.steps = -(-items // size)
+        starts = np.arange(self.steps) * items // self.steps if even else range(0, items, size)
+        self._cuts = [*map(int, starts), items]
 
     @abstractmethod
     def shuffled(self, generator: Generator) -> Callable[[int], Batch]:
         """One epoch's order, as a function from step to batch."""
 
 
-def _loss_scale(weights: Tensor, steps: int, config: EmbeddingConfig) -> float:
+def _loss_scale(weights: Tensor, steps: int, config: TrainingConfig) -> float:
     """One factor for the whole run, so that a fact weighs the same in any batch."""
     return steps / float(weights.sum()) if config.reduction == "mean" else 1.0
 
@@ -49,7 +37,9 @@ def _loss_scale(weights: Tensor, steps: int, config: EmbeddingConfig) -> float:
 class QueryBatches(Batches):
     """Each distinct query is scored once, for all its answers: the same loss for far less work."""
 
-    def __init__(self, graph: Graph, config: EmbeddingConfig, device: torch.device) -> None:
+    def __init__(
+        self, graph: Graph, config: TrainingConfig, device: torch.device, even: bool = False
+    ) -> None:
         queries = AnswerIndex(graph.train, graph.stats).queries()
         parts = -(-queries.counts // MOST_ANSWERS)
         whole = np.repeat(np.arange(len(parts)), parts)
@@ -62,8 +52,9 @@ class QueryBatches(Batches):
         )
         self._groups = torch.from_numpy(np.stack(columns)).to(device)
         self._answers = torch.from_numpy(queries.answers).to(device)
-        self._size = config.batch_size
-        self.steps = -(-len(whole) // self._size)
+        super().__init__(len(whole), config.batch_size, even)
+        sizes = np.diff(self._cuts)
+        self._rows = torch.from_numpy(expand_ranges(np.zeros_like(sizes), sizes)).to(device)
         each = torch.from_numpy(queries.counts[whole] ** -config.damping).float().to(device)
         self._answer_weights = each * _loss_scale(each * self._groups[3], self.steps, config)
 
@@ -74,11 +65,11 @@ class QueryBatches(Batches):
         group_of = torch.repeat_interleave(counts, output_size=len(self._answers))
         positions = torch.arange(len(group_of), device=order.device)
         answers = self._answers[positions + (starts - firsts)[group_of]]
-        weights, answer_weights, rows = each * counts, each[group_of], group_of % self._size
-        bounds = [*firsts[:: self._size].tolist(), len(answers)]
+        weights, answer_weights, rows = each * counts, each[group_of], self._rows[group_of]
+        bounds = [*firsts[self._cuts[:-1]].tolist(), len(answers)]
 
         def batch(step: int) -> Batch:
-            asked = slice(step * self._size, (step + 1) * self._size)
+            asked = slice(*self._cuts[step : step + 2])
             given = slice(bounds[step], bounds[step + 1])
             query_side = anchors[asked], relations[asked], weights[asked]
             return Batch(*query_side, answers[given], answer_weights[given], rows[given])
@@ -89,12 +80,14 @@ class QueryBatches(Batches):
 class FactBatches(Batches):
     """Batches of facts: each is asked from one random side with per-fact sampling, else both."""
 
-    def __init__(self, graph: Graph, config: EmbeddingConfig, device: torch.device) -> None:
+    def __init__(
+        self, graph: Graph, config: EmbeddingConfig, device: torch.device, even: bool = False
+    ) -> None:
+        super().__init__(graph.stats.train, config.batch_size, even)
         stats = graph.stats
         directed = both_directions(graph.train, stats.relations)
         self._queries = torch.from_numpy(np.stack(directed)).to(device)
-        self._facts, self._size = stats.train, config.batch_size
-        self.steps = -(-stats.train // self._size)
+        self._facts = stats.train
 
         weights = torch.ones(2 * stats.train)
         if config.damping:
@@ -114,15 +107,15 @@ class FactBatches(Batches):
     def shuffled(self, generator: Generator) -> Callable[[int], Batch]:
         facts = torch.randperm(self._facts, generator=generator, device=generator.device)
         if self._head_chance is None:
-            order, size = torch.stack([facts, facts + self._facts], 1).flatten(), 2 * self._size
+            order, sides = torch.stack([facts, facts + self._facts], 1).flatten(), 2
         else:
             draws = torch.rand(self._facts, generator=generator, device=generator.device)
-            order, size = facts + self._facts * (draws < self._head_chance)[facts], self._size
+            order, sides = facts + self._facts * (draws < self._head_chance)[facts], 1
         (anchors, relations, answers), weights = self._queries[:, order], self._weights[order]
 
         def batch(step: int) -> Batch:
-            asked = slice(step * size, (step + 1) * size)
-            predicted = facts[step * self._size : (step + 1) * self._size]
+            first, last = self._cuts[step : step + 2]
+            asked, predicted = slice(sides * first, sides * last), facts[first:last]
             query_side = anchors[asked], relations[asked], weights[asked]
             return Batch(*query_side, answers[asked], weights[asked], facts=predicted)
 

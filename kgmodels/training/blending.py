@@ -9,11 +9,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from kgmodels.config import EnsembleConfig
+from kgmodels.config import EnsembleConfig, impossible
 from kgmodels.evaluation.metrics import Ranks, summarise
 from kgmodels.evaluation.ranks import validation_ranking
 from kgmodels.model import TrainedModel
-from kgmodels.prediction.blend import Blend
+from kgmodels.models.blend import Blend, BlendRanker
 from kgmodels.queries import FOLDS, both_directions, fold_of
 from kgmodels.training.base import EpochReport, Event, Progress, Setup, State, Training
 
@@ -27,7 +27,11 @@ class BlendSearch(Training):
     def __init__(self, setup: Setup, config: EnsembleConfig) -> None:
         super().__init__(setup)
         self._config = config
-        self._members = [member.named.copy_to(setup.device) for member in setup.members]
+        found = [member.name for member in setup.members]
+        if config.member_models not in (None, found):
+            raise impossible("members", f"must be runs of {config.member_models}, not of {found}")
+        self._members = setup.copies_of_members("members")
+        self._rankers = [member.bind(setup.graph) for member in self._members]
         self._validation = validation_ranking(setup.graph, config.validation_sample)
         self._weights = config.weights or self._equal_voices()
         self._epoch, self._best_epoch = 1, 0
@@ -44,7 +48,7 @@ class BlendSearch(Training):
 
     @property
     def parameter_count(self) -> int:
-        return sum(tensor.numel() for tensor in self._blend(self._weights).tensors().values())
+        return sum(tensor.numel() for m in self._members for tensor in m.state_dict().values())
 
     def run(self) -> Iterator[Event]:
         epochs = 1 if self._config.weights else self._config.epochs
@@ -75,9 +79,9 @@ class BlendSearch(Training):
             self._fold_weights.append(weights)
 
     def result(self) -> TrainedModel:
-        setup, folds = self.setup, self._fold_weights
-        blend = Blend(self._members, self._weights, folds, 2 * setup.graph.stats.relations)
-        return TrainedModel(setup.model, self._config, setup.graph, blend, setup.inherited)
+        blend = Blend(self._config, self._members, self._weights, self._fold_weights)
+        blend.name = self.setup.model
+        return TrainedModel(blend, self.setup.inherited)
 
     def state(self) -> State:
         place = {"epoch": self._epoch, "best_epoch": self._best_epoch}
@@ -111,7 +115,7 @@ class BlendSearch(Training):
         """The searches mostly try the same weights, which are ranked only once."""
         key = tuple(round(weight, 12) for weight in weights)
         if key not in self._tried:
-            for _ in self._validation.run(self._blend(weights).cross_fitted()):
+            for _ in self._validation.run(BlendRanker(self._rankers, weights).cross_fitted()):
                 yield Progress(self._epoch, fraction)
             self._tried[key] = self._validation.ranks[0]
         return self._tried[key]
@@ -119,9 +123,6 @@ class BlendSearch(Training):
     def _equal_voices(self) -> list[float]:
         """Weights that give each member's scores the same spread."""
         probes = torch.from_numpy(self.setup.graph.valid[:32]).to(self.setup.device)
-        spreads = [m.ranker.scores(probes[:, 0], probes[:, 1]).std(1).mean() for m in self._members]
+        spreads = [r.scores(probes[:, 0], probes[:, 1]).std(1).mean() for r in self._rankers]
         inverses = [1 / max(float(spread), 1e-12) for spread in spreads]
         return [inverse / sum(inverses) for inverse in inverses]
-
-    def _blend(self, weights: list[float]) -> Blend:
-        return Blend(self._members, weights)

@@ -9,7 +9,9 @@ from kgmodels.catalogue import DEFAULT_MODEL, find_model, resolve_config
 from kgmodels.config import impossible
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
-from kgmodels.training.base import Progress, start_training
+from kgmodels.models.custom import Definition, register_model
+from kgmodels.training.base import Progress
+from kgmodels.training.starting import start_training
 from kgmodels.training.warm_start import warm_config
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| epoch {n:.1f}/{total} [{elapsed}<{remaining}{postfix}]"
@@ -17,7 +19,7 @@ _BAR = "{desc}: {percentage:3.0f}%|{bar}| epoch {n:.1f}/{total} [{elapsed}<{rema
 
 def train(
     graph: Graph,
-    model: str | None = None,
+    model: str | Definition | None = None,
     recipe: str = "default",
     *,
     members: Sequence[TrainedModel] = (),
@@ -29,10 +31,13 @@ def train(
 ) -> TrainedModel:
     """Train `model` by `recipe`, with any of its `settings` changed, and return its best weights.
 
+    `model` is a name, or a class of your own, which is registered as by `register_model`.
     `members` are the trained models that an ensemble combines, and `base` is one for `evidence` to
     build on. With `start_from`, the run takes that model's kind, settings and weights, and needs
     far fewer epochs.
     """
+    if model is not None and not isinstance(model, str):
+        model = register_model(model)
     if base and members:
         raise impossible("members", "cannot go with base; make their ensemble, and build on that")
     if "base_run" in settings:

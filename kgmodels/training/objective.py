@@ -1,90 +1,119 @@
-"""One batch's loss and gradients, with all entities as rivals or with sampled ones."""
+"""One batch's loss and gradients, with all entities as negatives or with sampled ones."""
 
 import math
+from contextlib import nullcontext
 
 import torch
 from torch import Generator, Tensor
 from torch.nn.functional import cross_entropy
 
+from kgmodels.config import TrainingConfig
 from kgmodels.environment import has_bfloat16
 from kgmodels.graph import Graph
-from kgmodels.kernels.rows import Scratch, take_rows
+from kgmodels.kernels.rows import Scratch
 from kgmodels.models.scorer import Scorer
-from kgmodels.training.batches import Batch
+from kgmodels.module import Batch
+from kgmodels.randomness import dropout_mask
 from kgmodels.training.gradients import EntityReader
-from kgmodels.training.losses import per_answer, sampled_loss
-from kgmodels.training.randomness import dropout_mask
-from kgmodels.training.rivals import SharedRivals, corruptions, mask_own_answers
+from kgmodels.training.losses import per_answer, sampled_loss, shared_softmax_loss
+from kgmodels.training.negatives import SharedNegatives, corruptions, mask_own_answers
 from kgmodels.training.softmax import Softmax
+
+
+def mixed_precision(config: TrainingConfig, device: torch.device) -> torch.autocast:
+    # Cached casts of weights would outlive the recording of a step on a GPU.
+    wanted = config.precision == "auto" and has_bfloat16(device)
+    return torch.autocast(device.type, torch.bfloat16, enabled=wanted, cache_enabled=False)
 
 
 class Objective:
     def __init__(
         self, scorer: Scorer, graph: Graph, scratch: Scratch, device: torch.device
     ) -> None:
-        self._scorer, self._config, self._measure = scorer, scorer.config, scorer.measure
+        self._scorer, self._measure = scorer, scorer.measure
+        self._config = config = scorer.config
         self._shared = None
-        if self._config.sampling == "shared":
-            self._shared = SharedRivals(graph, self._config, device)
-        may_round = self._config.precision == "auto" and self._measure.is_product
+        if config.sampling == "shared":
+            self._shared = SharedNegatives(graph, config, device)
+        may_round = config.precision == "auto" and self._measure.is_product
         self._rounded = torch.bfloat16 if may_round and has_bfloat16(device) else None
-        self._softmax = Softmax(self._measure, scratch, self._rounded)
+        self._by_measure = not scorer.defines("against")
+        self._is_softmax = config.loss == "softmax" and not scorer.defines("loss")
+        self._derived = None
+        if self._is_softmax and self._by_measure and not config.samples_per_fact:
+            self._derived = Softmax(self._measure, scratch, self._rounded)
+        is_heavy = scorer.has_layers or not self._by_measure
+        self._precision = mixed_precision(config, device) if is_heavy else nullcontext()
 
     def backward(
         self, batch: Batch, entities: EntityReader, relations: Tensor, generator: Generator
     ) -> Tensor:
         """Send the batch's gradient into `entities` and `relations`, and return its loss."""
-        regime = self._against_all if self._config.sampling == "all" else self._against_sample
-        return regime(batch, entities, relations, generator).detach()
-
-    def _against_all(
-        self, batch: Batch, entities: EntityReader, relations: Tensor, generator: Generator
-    ) -> Tensor:
-        anchors, partners = entities.take(batch.anchors, self._partners(batch, generator))
-        queries, extra = self._queries(batch, anchors, partners, relations, generator)
-        loss, of_queries, of_entities = self._softmax.over_all(
-            batch, queries.detach(), entities.vectors
-        )
-        entities.add_dense(of_entities)
-        _send_back(extra, (queries, of_queries))
-        return loss + extra
-
-    def _against_sample(
-        self, batch: Batch, entities: EntityReader, relations: Tensor, generator: Generator
-    ) -> Tensor:
-        config, count = self._config, len(entities.vectors)
         partner_ids = self._partners(batch, generator)
-        if self._shared:
-            rival_ids = self._shared.sample(generator)
-        else:
-            rival_ids = corruptions(batch.answers, config.negatives, count, generator)
-        anchors, partners, answers, rivals = entities.take(
-            batch.anchors, partner_ids, batch.answers, rival_ids.flatten()
+        if self._derived and not self._shared:
+            anchors, partners = entities.take(batch.anchors, partner_ids)
+            queries, extra = self._queries(batch, anchors, partners, relations, generator)
+            loss, of_queries, of_entities = self._derived.over_all(
+                batch, queries.detach(), entities.vectors
+            )
+            entities.add_dense(of_entities)
+            _send_back(extra, (queries, of_queries))
+            return (loss + extra).detach()
+
+        negative_ids = self._negative_ids(batch, len(entities.vectors), generator)
+        anchors, partners, answers, negatives = entities.take(
+            batch.anchors, partner_ids, batch.answers, negative_ids.flatten()
         )
         queries, extra = self._queries(batch, anchors, partners, relations, generator)
-        true = self._measure.paired(per_answer(queries, batch.rows), answers)
-        if self._shared and config.loss == "softmax":
-            log_chances = self._shared.log_chances[rival_ids]
-            loss, of_queries, of_true, rivals.grad = self._softmax.over_sample(
-                batch, queries.detach(), true.detach(), rival_ids, rivals.detach(), log_chances
+        asked = batch.relations if batch.rows is None else batch.relations[batch.rows]
+        true = self._paired(per_answer(queries, batch.rows), answers, relations, asked).squeeze(1)
+        if self._derived and self._shared:
+            chances = self._shared.log_chances[negative_ids]
+            loss, of_queries, of_true, negatives.grad = self._derived.over_sample(
+                batch, queries.detach(), true.detach(), negative_ids, negatives.detach(), chances
             )
             _send_back(extra, (queries, of_queries), (true, of_true))
-            return loss + extra
+            return (loss + extra).detach()
 
-        false = self._rival_scores(batch, queries, rival_ids, rivals)
-        if config.loss == "softmax":
-            # Each rival stands for its share of all entities.
-            false = false + math.log(count / config.negatives)
-        loss = sampled_loss(self._scorer, true, false, batch.rows) @ batch.answer_weights + extra
+        if self._config.samples_per_fact:
+            false = self._paired(queries, negatives, relations, batch.relations)
+            if self._is_softmax:
+                # Each negative stands for its share of all entities.
+                false = false + math.log(len(entities.vectors) / self._config.negatives)
+            losses = sampled_loss(self._scorer, true, false, batch.rows)
+        else:
+            false = self._shared_scores(queries, negatives, relations, batch.relations)
+            losses = self._shared_loss(batch, true, false, negative_ids)
+        loss = losses @ batch.answer_weights + extra
         loss.backward()
-        return loss
+        return loss.detach()
 
-    def _rival_scores(
-        self, batch: Batch, queries: Tensor, rival_ids: Tensor, rivals: Tensor
-    ) -> Tensor:
+    def _negative_ids(self, batch: Batch, entities: int, generator: Generator) -> Tensor:
+        if self._config.samples_per_fact:
+            return corruptions(batch.answers, self._config.negatives, entities, generator)
         if self._shared:
-            return mask_own_answers(self._all_pairs(queries, rivals).clone(), batch, rival_ids)
-        return self._measure.paired(queries[:, None], rivals.view(*rival_ids.shape, -1))
+            return self._shared.sample(generator)
+        return torch.arange(entities, device=generator.device)
+
+    def _paired(self, queries: Tensor, vectors: Tensor, table: Tensor, ids: Tensor) -> Tensor:
+        with self._precision:
+            candidates = vectors.view(len(queries), -1, vectors.shape[1])
+            return self._scorer.paired(queries, candidates, table, ids).float()
+
+    def _shared_scores(
+        self, queries: Tensor, vectors: Tensor, table: Tensor, ids: Tensor
+    ) -> Tensor:
+        if self._by_measure:
+            return self._all_pairs(queries, vectors)
+        with self._precision:
+            return self._scorer.against(vectors, table)(queries, ids).float()
+
+    def _shared_loss(self, batch: Batch, true: Tensor, false: Tensor, ids: Tensor) -> Tensor:
+        if not self._is_softmax:
+            false = mask_own_answers(false.clone(), batch, ids)
+            return sampled_loss(self._scorer, true, false, batch.rows)
+        false = false - self._shared.log_chances[ids] if self._shared else false.clone()
+        return shared_softmax_loss(true, mask_own_answers(false, batch, ids), batch.query_rows())
 
     def _partners(self, batch: Batch, generator: Generator) -> Tensor:
         """One answer of each query, at random, to stand for all of them in relation prediction."""
@@ -109,29 +138,17 @@ class Objective:
         config, scorer, kept = self._config, self._scorer, anchors
         if config.dropout:
             kept = anchors * dropout_mask(anchors.shape, config.dropout, generator)
-        queries = scorer.queries(kept, relations, batch.relations)
+        with self._precision:
+            queries = scorer.queries(kept, relations, batch.relations).float()
         extra = torch.zeros_like(batch.weights)
         if config.regularization:
-            extra = extra + config.regularization * self._sizes(batch, anchors, queries, relations)
+            sizes = scorer.penalty(anchors, queries, relations, batch.relations)
+            extra = extra + config.regularization * sizes
         if config.relation_prediction:
             scores = self._all_pairs(scorer.relation_query(anchors, partners), relations)
             losses = cross_entropy(scores, batch.relations, reduction="none")
             extra = extra + config.relation_prediction * losses
         return queries, extra @ batch.weights
-
-    def _sizes(self, batch: Batch, anchors: Tensor, queries: Tensor, relations: Tensor) -> Tensor:
-        config, scorer = self._config, self._scorer
-
-        def size(squares: Tensor) -> Tensor:
-            return (_cubes(squares) if config.regularizer == "n3" else squares).sum(1)
-
-        if config.regularizer == "dura":
-            rest = size(scorer.squares(queries))
-        else:
-            rest = take_rows(size(scorer.relation_squares(relations)), batch.relations)
-        # Facts are asked from both sides, so over an epoch an entity is an answer as often as an
-        # anchor. Counting anchors twice spares reading every answer's vector.
-        return 2 * size(scorer.squares(anchors)) + rest
 
     def _all_pairs(self, queries: Tensor, candidates: Tensor) -> Tensor:
         dtype = self._rounded or queries.dtype
@@ -144,10 +161,3 @@ def _send_back(extra: Tensor, *gradients: tuple[Tensor, Tensor]) -> None:
         gradients = (*gradients, (extra, torch.ones_like(extra)))
     tensors, upstreams = zip(*gradients, strict=True)
     torch.autograd.backward(tensors, upstreams)
-
-
-def _cubes(squares: Tensor) -> Tensor:
-    """squares^1.5 in value and gradient, several times faster than `pow`."""
-    fixed = squares.detach()
-    roots = fixed.sqrt()
-    return torch.addcmul(-0.5 * fixed * roots, squares, roots, value=1.5)

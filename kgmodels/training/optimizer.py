@@ -1,4 +1,8 @@
-"""SGD, Adagrad and Adam through PyTorch's fused kernels, on whole tensors or on touched rows."""
+"""SGD, Adagrad and Adam through PyTorch's fused kernels, on whole tensors or on touched rows.
+
+The classes of `torch.optim` cannot update rows alone, and the first one made imports the compiler,
+which takes over a second.
+"""
 
 from collections.abc import Mapping
 
@@ -7,38 +11,45 @@ from torch import Tensor
 from torch.optim.adagrad import adagrad
 from torch.optim.adam import adam
 
-from kgmodels.config import EmbeddingConfig
+from kgmodels.config.training import MOMENTS
 from kgmodels.kernels import is_worth_compiling
 from kgmodels.kernels.rows import add_rows, sum_by_id
 from kgmodels.training.gradients import RowGradient
 
-MOMENTS = {"sgd": (), "adagrad": ("squares",), "adam": ("mean", "squares")}
 _ADAGRAD_EPSILON = 1e-10
 
 
 class Optimizer:
-    def __init__(self, parameters: Mapping[str, Tensor], config: EmbeddingConfig) -> None:
-        self._parameters = {name: tensor.detach() for name, tensor in parameters.items()}
-        self._kind, self._rate = config.optimizer, config.learning_rate
+    def __init__(
+        self, parameters: Mapping[str, Tensor], kind: str, rate: float, weight_decay: float = 0
+    ) -> None:
+        """`weight_decay` is AdamW's."""
+        self._parameters, self._kind, self._weight_decay = parameters, kind, weight_decay
+        self.rate = rate
         self.state: dict[str, Tensor] = {}
         for name, tensor in self._parameters.items():
             self.state[f"{name}.steps"] = tensor.new_zeros(())
             self.state |= {f"{name}.{m}": torch.zeros_like(tensor) for m in MOMENTS[self._kind]}
 
+    def step(self) -> None:
+        """Apply the gradients that autograd has left, and clear them."""
+        for name, parameter in self._parameters.items():
+            if parameter.grad is not None:
+                self.update(name, parameter.grad.to_dense())
+                parameter.grad = None
+
     def update(self, name: str, gradient: Tensor | RowGradient) -> None:
-        tensors = [self._parameters[name]]
+        tensors = [self._parameters[name].detach()]
         tensors += [self.state[f"{name}.{moment}"] for moment in MOMENTS[self._kind]]
         if isinstance(gradient, Tensor):
             self._step(name, gradient.contiguous(), *tensors)
         elif self._kind == "sgd":
-            add_rows(tensors[0], gradient.ids, torch.cat(gradient.parts).mul_(-self._rate))
+            add_rows(tensors[0], gradient.ids, torch.cat(gradient.parts).mul_(-self.rate))
         elif self._kind == "adagrad" and any(map(is_worth_compiling, gradient.parts)):
             from kgmodels.kernels.adagrad_cpu import update_rows
 
             weights, squares = tensors
-            update_rows(
-                weights, squares, gradient.ids, gradient.parts, self._rate, _ADAGRAD_EPSILON
-            )
+            update_rows(weights, squares, gradient.ids, gradient.parts, self.rate, _ADAGRAD_EPSILON)
         else:
             ids, summed = sum_by_id(gradient.ids, torch.cat(gradient.parts))
             touched = [tensor.index_select(0, ids) for tensor in tensors]
@@ -49,7 +60,7 @@ class Optimizer:
     def _step(self, name: str, gradient: Tensor, weights: Tensor, *moments: Tensor) -> None:
         steps = [self.state[f"{name}.steps"]]
         if self._kind == "sgd":
-            weights.sub_(gradient, alpha=self._rate)
+            weights.sub_(gradient, alpha=self.rate)
         elif self._kind == "adagrad":
             adagrad(
                 [weights],
@@ -57,7 +68,7 @@ class Optimizer:
                 [moments[0]],
                 steps,
                 fused=True,
-                lr=self._rate,
+                lr=self.rate,
                 weight_decay=0,
                 lr_decay=0,
                 eps=_ADAGRAD_EPSILON,
@@ -75,8 +86,9 @@ class Optimizer:
                 amsgrad=False,
                 beta1=0.9,
                 beta2=0.999,
-                lr=self._rate,
-                weight_decay=0,
+                lr=self.rate,
+                weight_decay=self._weight_decay,
+                decoupled_weight_decay=bool(self._weight_decay),
                 eps=1e-8,
                 maximize=False,
             )

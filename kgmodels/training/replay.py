@@ -9,7 +9,7 @@ import torch
 from torch import Generator, Tensor
 from torch.nn.functional import pad
 
-from kgmodels.training.batches import Batch
+from kgmodels.module import Batch
 
 Step = Callable[[Batch, Generator], Tensor]
 

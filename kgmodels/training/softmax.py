@@ -10,8 +10,8 @@ from torch import Tensor
 from kgmodels.kernels.measures import Measure
 from kgmodels.kernels.rows import Scratch, logsumexp_by_id
 from kgmodels.kernels.softmax import MASKED, weighted_softmax
-from kgmodels.training.batches import Batch
-from kgmodels.training.rivals import mask_own_answers
+from kgmodels.module import Batch
+from kgmodels.training.negatives import mask_own_answers
 
 # Matrix units are fastest on rows that start at round addresses.
 _COLUMNS_MULTIPLE = 32
@@ -39,26 +39,31 @@ class Softmax:
         batch: Batch,
         queries: Tensor,
         true: Tensor,
-        rival_ids: Tensor,
-        rivals: Tensor,
+        negative_ids: Tensor,
+        negatives: Tensor,
         log_chances: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The loss, and its gradients for the queries, the true scores and the rivals.
+        """The loss, and its gradients for the queries, the true scores and the negatives.
 
-        It estimates the softmax over all entities: a rival stands for 1 / chance others, and the
+        It estimates the softmax over all entities: a negative stands for 1 / chance others, and the
         query's own answers are counted exactly.
         """
-        asked, candidates, scores, odds = self._score(queries, rivals)
-        mask_own_answers(scores, batch, rival_ids)
+        asked, candidates, scores, odds = self._score(queries, negatives)
+        mask_own_answers(scores, batch, negative_ids)
         rows = batch.query_rows()
         of_answers = logsumexp_by_id(rows, true, torch.full_like(batch.weights, MASKED))
-        offsets = torch.nn.functional.pad(log_chances, (0, len(candidates) - len(rivals)))
+        offsets = torch.nn.functional.pad(log_chances, (0, len(candidates) - len(negatives)))
         totals = weighted_softmax(scores, batch.weights, odds, offsets, of_answers)
         of_queries, of_candidates = self._gradients(asked, candidates, scores, odds)
         log_odds = true - totals[rows]
         of_true = batch.weights[rows] * log_odds.exp() - batch.answer_weights
-        of_rivals = of_candidates[: len(rivals)].to(queries.dtype)
-        return -(log_odds @ batch.answer_weights), of_queries.to(queries.dtype), of_true, of_rivals
+        of_negatives = of_candidates[: len(negatives)].to(queries.dtype)
+        return (
+            -(log_odds @ batch.answer_weights),
+            of_queries.to(queries.dtype),
+            of_true,
+            of_negatives,
+        )
 
     def _score(self, queries: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The queries and candidates as they are multiplied, their scores, and room for odds."""

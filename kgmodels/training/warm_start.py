@@ -2,32 +2,27 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
-from itertools import compress
+from typing import cast
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from kgmodels.catalogue import Settings, find_model, resolve_config
+from kgmodels.catalogue import Settings, copy_model, find_model, resolve_config
 from kgmodels.config import EmbeddingConfig, EncoderConfig, RunConfig, impossible
 from kgmodels.encoders.table import Table
-from kgmodels.graph import Graph, GraphStats, Triples
-from kgmodels.graph.keys import TripleKeys, among
+from kgmodels.graph import Graph, GraphStats
 from kgmodels.graph.wording import count
-from kgmodels.model import NamedTriples, TrainedModel
-from kgmodels.prediction.rankers import Embeddings
-from kgmodels.queries import both_directions
-from kgmodels.training.network import Network
+from kgmodels.lineage import NamedTriples
+from kgmodels.model import TrainedModel
+from kgmodels.models.network import Network
+from kgmodels.models.tables import Tables
+from kgmodels.module import Model
 
 EPOCH_SHARE = 0.15
 """Of the recipe's epochs. The earlier weights are already near the end of a whole run."""
 
 ADAGRAD_RATE_SHARE = 0.4
 """Of the recipe's rate. Adagrad's steps start large again, and would undo what was learned."""
-
-ROUNDS = 3
-"""How many steps away from the earlier graph a new entity may be and still start from it."""
 
 
 def warm_config(
@@ -84,75 +79,30 @@ def inherited_triples(graph: Graph, model: TrainedModel) -> NamedTriples:
     by name, so that the check still holds if a triple, its relation or one of its entities is
     removed in one version and returns in a later one.
     """
-    if graph.entities.positions(model.graph.entities.ids).max() < 0:
+    if graph.entities.positions(model.module.graph.entities.ids).max() < 0:
         raise impossible("start_from", "that run's graph shares no entity with this one")
-    if leaks := int(was_seen(np.concatenate([graph.valid, graph.test]), graph, model).sum()):
+    held_out = np.concatenate([graph.valid, graph.test])
+    if leaks := int(model.lineage.has_seen(held_out, graph).sum()):
         raise impossible(
             "start_from",
             f"those weights were trained on {count(leaks, 'triple')} that this graph holds out, "
             "so its metrics would be too good. Train afresh, or make the graph by updating the "
             "earlier one, which keeps every triple in its split",
         )
-    earlier = model.graph
-    beyond = ~_among(_seen_by(model, graph), graph.train, graph)
-    of_train, of_inherited = np.split(beyond, [len(earlier.train)])
-    dropped = replace(earlier, train=earlier.train[of_train]).named("train")
-    return [*dropped, *compress(model.inherited or (), of_inherited)]
-
-
-def was_seen(triples: Triples, graph: Graph, model: TrainedModel) -> NDArray[np.bool_]:
-    """Which of this graph's triples the model's weights, or their forebears, were trained on."""
-    seen = _seen_by(model, graph)
-    return _among(triples, seen[(seen >= 0).all(axis=1)], graph)
-
-
-def _seen_by(model: TrainedModel, graph: Graph) -> Triples:
-    """Its train and then what it inherited, numbered by `graph`, with -1 for a missing name."""
-    earlier, columns = model.graph, []
-    for role, names in enumerate(("entities", "relations", "entities")):
-        positions = getattr(graph, names).positions
-        of_train = positions(getattr(earlier, names).ids)[earlier.train[:, role]]
-        of_inherited = positions([triple[role] for triple in model.inherited or ()])
-        columns.append(np.concatenate([of_train, of_inherited]))
-    return np.stack(columns, 1)
-
-
-def _among(triples: Triples, others: Triples, graph: Graph) -> NDArray[np.bool_]:
-    coder = TripleKeys(len(graph.entities), len(graph.relations))
-    found = among(coder.of(triples), coder.distinct(others))
-    return np.asarray(found & (triples.min(axis=1) >= 0))
+    return model.lineage.beyond(graph)
 
 
 @torch.no_grad()
-def copy_weights(graph: Graph, model: TrainedModel, network: Network) -> None:
+def copy_weights(graph: Graph, earlier: Model, network: Network) -> None:
     """New relations keep their random start, and new entities get one from their neighbours."""
-    earlier, source, encoder = model.graph, model.ranker.base, network.encoder
-    assert isinstance(source, Embeddings)
-    assert isinstance(encoder, Table)
-    entities, relations = encoder.vectors, network.relations
-    device = entities.device
-    entity_rows = torch.from_numpy(earlier.entities.positions(graph.entities.ids)).to(device)
-    forward = torch.from_numpy(earlier.relations.positions(graph.relations.ids)).to(device)
-    relation_rows = torch.cat([forward, forward + len(earlier.relations)])
-    old_entities, old_relations = entity_rows >= 0, (forward >= 0).repeat(2)
-    directed = source.relations.to(device)[relation_rows]
-    entities[old_entities] = source.entities.to(device)[entity_rows[old_entities]]
-    stored = old_relations[: len(relations)]
-    relations[stored] = directed[: len(relations)][stored]
-
-    facts = torch.from_numpy(np.stack(both_directions(graph.train, len(forward)))).to(device)
-    placed = old_entities.clone()
-    for _ in range(ROUNDS):
-        usable = placed[facts[0]] & old_relations[facts[1]] & ~placed[facts[2]]
-        anchors, asked, answers = facts[:, usable]
-        if not len(answers):
-            break
-        # A new entity starts as the answer that its known neighbours would have predicted.
-        queries = source.scorer.queries(entities[anchors], directed, asked)
-        newcomers, places, counts = answers.unique(return_inverse=True, return_counts=True)
-        means = queries.new_zeros(len(newcomers), queries.shape[1]).index_add_(0, places, queries)
-        means /= counts[:, None]
-        if not source.scorer.measure.is_distance:
-            length = entities[old_entities].norm(dim=1).median()
-            means = torch.nn.functional.normalize(means) * length
-        entities[newcomers], placed[newcomers] = means, True
+    source = next(part for part in earlier.modules() if isinstance(part, Tables))
+    if source.device != network.relations.device:
+        source = cast(Tables, copy_model(source, source.graph, network.relations.device))
+    assert isinstance(network.encoder, Table)
+    source.fill(network.encoder.vectors, graph)
+    rows = source.directed_rows(graph)[: len(network.relations)]
+    network.relations[rows >= 0] = source.relations[rows[rows >= 0]]
+    try:
+        network.scorer.load_state_dict(source.scorer.state_dict())
+    except RuntimeError:
+        raise impossible("start_from", "that run's layers have other sizes than these") from None

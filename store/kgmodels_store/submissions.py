@@ -9,6 +9,7 @@ from typing import Self, TypeVar
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from kgmodels.config import models_named
 from kgmodels.errors import ConfigError
 from kgmodels_store import artifacts, curves, logs, revision, runs
 from kgmodels_store.artifacts import Slot
@@ -67,7 +68,7 @@ def submit(
     needed = {*needs, *filter(None, (run.extends, run.start_from))}
     parents = check_needs(session, run, needed)
     _inherit_time(run, parents)
-    models = {run.model, run.config.get("decoder", run.model)}
+    models = models_named(run.model, run.config)
     run.needed_models = " ".join(sorted(models.union(*(p.needed_models.split() for p in parents))))
     RunLease.check_room(session, max_length)
     session.add(run)

@@ -11,7 +11,7 @@ from kgmodels.errors import DivergedError, QueryError
 from kgmodels.evaluation import Evaluation, ranks
 from kgmodels.model import TrainedModel
 from kgmodels.models.distmult import DistMult
-from kgmodels.prediction.rankers import Embeddings
+from kgmodels.ranker import Embeddings
 from tests.library.helpers import graph_of, graphs, quick, slow_ranks
 
 

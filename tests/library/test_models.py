@@ -9,7 +9,7 @@ import torch
 import kgmodels
 from kgmodels.catalogue import catalogue, resolve_config
 from kgmodels.models.embedding import decoders
-from kgmodels.prediction.rankers import Embeddings
+from kgmodels.ranker import Embeddings
 from tests.library.helpers import predicted_scores, slow_ranks, train
 
 DIM = 8

@@ -14,14 +14,14 @@ from kgmodels.models.distmult import DistMult
 from kgmodels.models.embedding import decoders
 from kgmodels.models.transe import TransE
 from kgmodels.queries import both_directions
+from kgmodels.randomness import coin_flips
 from kgmodels.training.batches import FactBatches, QueryBatches
 from kgmodels.training.gradients import EntityReader, RowGradient
 from kgmodels.training.losses import sampled_loss
+from kgmodels.training.negatives import SharedNegatives, corruptions, inclusion_chances
 from kgmodels.training.objective import Objective
 from kgmodels.training.optimizer import Optimizer
-from kgmodels.training.randomness import coin_flips
 from kgmodels.training.replay import padded
-from kgmodels.training.rivals import SharedRivals, corruptions, inclusion_chances
 from tests.library.helpers import graph_of, graphs, quick
 
 
@@ -99,21 +99,21 @@ def test_a_hub_is_split_and_bernoulli_mostly_replaces_its_one_side():
 
 
 def test_sampled_losses_by_their_formulas():
-    true, rivals = torch.tensor([-1.0]), torch.tensor([[-2.0, -0.5]])
+    true, negatives = torch.tensor([-1.0]), torch.tensor([[-2.0, -0.5]])
 
     def loss(scorer, name):
         config = catalogue()["transe"].config_class(sampling="uniform", loss=name, margin=0.75)
-        return sampled_loss(scorer(config), true, rivals, None)[0]
+        return sampled_loss(scorer(config), true, negatives, None)[0]
 
     torch.testing.assert_close(loss(TransE, "margin"), torch.tensor((0 + 1.25) / 2))
     torch.testing.assert_close(
-        loss(DistMult, "bce"), (softplus(-true)[0] + softplus(rivals).sum()) / 3
+        loss(DistMult, "bce"), (softplus(-true)[0] + softplus(negatives).sum()) / 3
     )
-    hardest = (rivals.softmax(1) * softplus(rivals + 0.75)).sum()
+    hardest = (negatives.softmax(1) * softplus(negatives + 0.75)).sum()
     torch.testing.assert_close(
         loss(TransE, "adversarial"), (softplus(-true - 0.75)[0] + hardest) / 2
     )
-    share = true.exp() / (true.exp() + rivals.exp().sum())
+    share = true.exp() / (true.exp() + negatives.exp().sum())
     torch.testing.assert_close(loss(DistMult, "softmax"), -share.log()[0])
 
 
@@ -126,13 +126,13 @@ def test_inclusion_chances_fill_the_sample(weights, size):
     assert chances.max() <= 1
 
 
-def test_rivals_come_as_often_as_the_loss_assumes(graph, device):
-    rivals = SharedRivals(graph, EmbeddingConfig(negatives=30, popularity=1), device)
+def test_negatives_come_as_often_as_the_loss_assumes(graph, device):
+    negatives = SharedNegatives(graph, EmbeddingConfig(negatives=30, popularity=1), device)
     generator = torch.Generator(device).manual_seed(0)
-    samples = torch.stack([rivals.sample(generator) for _ in range(2000)])
+    samples = torch.stack([negatives.sample(generator) for _ in range(2000)])
     assert (samples.diff() > 0).all()
     torch.testing.assert_close(
-        samples.flatten().bincount() / 2000, rivals.log_chances.exp(), atol=0.04, rtol=0
+        samples.flatten().bincount() / 2000, negatives.log_chances.exp(), atol=0.04, rtol=0
     )
     assert corruptions(torch.tensor([1], device=device), 99, 3, generator).unique().tolist() == [
         0,
@@ -141,10 +141,10 @@ def test_rivals_come_as_often_as_the_loss_assumes(graph, device):
 
 
 @pytest.mark.parametrize("popularity", [0, 0.75])
-def test_rivals_are_seldom_the_same_sample(popularity, graph, device):
-    rivals = SharedRivals(graph, EmbeddingConfig(negatives=13, popularity=popularity), device)
+def test_negatives_are_seldom_the_same_sample(popularity, graph, device):
+    negatives = SharedNegatives(graph, EmbeddingConfig(negatives=13, popularity=popularity), device)
     generator = torch.Generator(device).manual_seed(0)
-    samples = torch.stack([rivals.sample(generator) for _ in range(2000)])
+    samples = torch.stack([negatives.sample(generator) for _ in range(2000)])
     assert len(samples.unique(dim=0)) > 1900
 
 
@@ -152,10 +152,10 @@ def test_rivals_are_seldom_the_same_sample(popularity, graph, device):
 @given(graph=graphs(), size=st.integers(1, 40), popularity=st.floats(0, 1))
 def test_a_sample_is_distinct_and_its_chances_add_up(graph, size, popularity):
     config = EmbeddingConfig(negatives=size, popularity=popularity)
-    rivals = SharedRivals(graph, config, torch.device("cpu"))
+    negatives = SharedNegatives(graph, config, torch.device("cpu"))
     size = min(size, len(graph.entities))
-    assert len(rivals.sample(torch.Generator()).unique()) == size
-    assert rivals.log_chances.exp().sum().item() == pytest.approx(size, rel=1e-4)
+    assert len(negatives.sample(torch.Generator()).unique()) == size
+    assert negatives.log_chances.exp().sum().item() == pytest.approx(size, rel=1e-4)
 
 
 @pytest.mark.parametrize("chance", [0.0, 0.003, 0.9, 1.0])

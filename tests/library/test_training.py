@@ -109,7 +109,7 @@ def test_the_smallest_graphs_train_without_validation(model, triples):
         ("complex", "default", {"dim": 0}, "dim", "greater than or equal to 1"),
         ("complex", "default", {"dim": True}, "dim", "not true or false"),
         ("complex", "default", {"dropout": float("nan")}, "dropout", "finite"),
-        ("complex", "default", {"loss": "bce", "sampling": "all"}, "loss", "sampled rivals"),
+        ("complex", "default", {"loss": "bce", "sampling": "all"}, "loss", "sampled negatives"),
         ("transe", "default", {"relation_prediction": 1}, "relation_prediction", "set it to 0"),
         ("rgcn", "default", {"dim": 10, "blocks": 4}, "blocks", "must divide dim"),
         ("rgcn", "default", {"decoder": "rgcn"}, "decoder", "distmult"),

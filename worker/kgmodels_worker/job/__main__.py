@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 
+from kgmodels.host import tune_allocator
 from kgmodels_store.errors import StaleAttemptError
 from kgmodels_worker.job.channel import Channel
 
@@ -35,6 +36,7 @@ def main(channel: Channel, device: str) -> int:
 if __name__ == "__main__":
     _, wanted_device = sys.argv
     faulthandler.enable()
+    tune_allocator()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("kgmodels").setLevel(logging.INFO)
     code = main(Channel(), wanted_device)

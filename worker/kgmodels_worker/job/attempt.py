@@ -5,7 +5,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from kgmodels.catalogue import find_model
+from kgmodels.catalogue import read_config
 from kgmodels.config import RunConfig
 from kgmodels.errors import DivergedError
 from kgmodels.model import TrainedModel
@@ -62,7 +62,7 @@ class Attempt:
         with database.read() as session:
             run = runs.get(session, self._lease.id)
         self.is_trial, self._prunable = run.sweep_id is not None, run.prunable
-        config = find_model(run.model).config_class.model_validate(run.config)
+        config = read_config(run.model, run.config)
         training = start_training(
             datasets.load_graph(database, run.dataset_id),
             run.model,

@@ -93,7 +93,7 @@ class Recorder:
         """The last state, which an extension starts from, is published with the model."""
 
         def publish(weights: Draft, state: Draft) -> None:
-            results.succeed(self._lease, weights, evaluations, model.ranker.details(), state)
+            results.succeed(self._lease, weights, evaluations, model.module.details(), state)
 
         self.note(phase="saving")
         self._store(publish, model=model.save, state=save_state)

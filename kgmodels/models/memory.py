@@ -1,10 +1,10 @@
 """Estimates of training's memory, in bytes, by the setting that lowers each part."""
 
-from kgmodels.config import EmbeddingConfig, EncoderConfig
+from kgmodels.config import EmbeddingConfig, EncoderConfig, MatrixEncoderConfig
+from kgmodels.config.training import MOMENTS
 from kgmodels.graph import GraphStats
+from kgmodels.models.network import QUERIES_AT_ONCE
 from kgmodels.models.scorer import Scorer
-from kgmodels.training.network import QUERIES_AT_ONCE
-from kgmodels.training.optimizer import MOMENTS
 
 _FLOAT = 4
 # A row that a step reads is held about this often: gathered, combined, and as their gradients.
@@ -16,9 +16,9 @@ def _copies_per_weight(config: EmbeddingConfig) -> int:
     return 3 + bool(config.averaging) + len(MOMENTS[config.optimizer])
 
 
-def embedding_memory(scorer: Scorer, stats: GraphStats) -> dict[str, int]:
-    config = scorer.config
+def embedding_memory(config: EmbeddingConfig, scorer: Scorer, stats: GraphStats) -> dict[str, int]:
     weights = stats.entities * config.dim + 2 * stats.relations * scorer.relation_size
+    weights += sum(layer.numel() for layer in scorer.parameters())
     queries = min(config.batch_size, 2 * stats.train)
     if isinstance(config, EncoderConfig):
         queries = min(2 * queries, QUERIES_AT_ONCE)
@@ -29,14 +29,15 @@ def embedding_memory(scorer: Scorer, stats: GraphStats) -> dict[str, int]:
     elif config.samples_per_fact:
         parts["negatives"] = rows + _COPIES_PER_ROW // 2 * queries * config.negatives * config.dim
     else:
-        rivals = min(config.negatives, stats.entities)
-        parts["batch_size"] = rows + _COPIES_PER_ROW * (queries + config.dim) * rivals
+        negatives = min(config.negatives, stats.entities)
+        parts["batch_size"] = rows + _COPIES_PER_ROW * (queries + config.dim) * negatives
     return {setting: floats * _FLOAT for setting, floats in parts.items()}
 
 
 def encoder_memory(config: EncoderConfig, stats: GraphStats) -> dict[str, int]:
-    is_block = config.decomposition == "block"
-    matrices = 2 * stats.relations * config.dim**2 // (config.blocks if is_block else 1)
+    matrices = 4 * config.dim**2
+    if isinstance(config, MatrixEncoderConfig):
+        matrices = 2 * stats.relations * config.dim * config.block_size
     # Each distinct (relation, target) pair keeps a sum and a message: at most one pair an edge.
     edges = 2 * min(stats.train, config.message_facts or stats.train) * (1 - config.edge_dropout)
     messages = (2 * edges + _COPIES_PER_ROW * stats.entities) * config.dim

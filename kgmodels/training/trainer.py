@@ -2,26 +2,27 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import torch
 from torch import Generator, Tensor
-from torch.func import functional_call
 
+from kgmodels.catalogue import find_model, restore_model
 from kgmodels.checkpoint import nest, unnest
-from kgmodels.encoders.table import Encoder, Table
+from kgmodels.config import TrainingConfig
 from kgmodels.errors import DivergedError
 from kgmodels.evaluation.metrics import summarise
 from kgmodels.evaluation.ranks import validation_ranking
 from kgmodels.model import TrainedModel
-from kgmodels.models.scorer import Scorer
-from kgmodels.prediction.rankers import Embeddings
+from kgmodels.models.custom import ModuleModel
+from kgmodels.models.embedding import VectorModel
+from kgmodels.models.network import Network
+from kgmodels.module import Model
+from kgmodels.randomness import global_seed, reseed
 from kgmodels.training.base import EpochReport, Event, Progress, Setup, State, Training
-from kgmodels.training.batches import FactBatches, QueryBatches
-from kgmodels.training.network import Network, Stepper
-from kgmodels.training.randomness import reseed
+from kgmodels.training.steps import AutogradStep, Step, VectorStep
 from kgmodels.training.warm_start import copy_weights
 
 # Reading the loss makes a GPU wait, so it is not done at every step.
@@ -40,25 +41,25 @@ class _Place:
     validations_since_best: int = 0
 
 
-class EmbeddingTraining(Training):
-    def __init__(
-        self, setup: Setup, scorer: Scorer, make_encoder: Callable[[Generator], Encoder]
-    ) -> None:
+class Trainer(Training):
+    def __init__(self, setup: Setup, config: TrainingConfig) -> None:
         super().__init__(setup)
-        graph, device, config = setup.graph, setup.device, scorer.config
-        self._scorer, self._config, self._place = scorer, config, _Place()
+        graph, device, entry = setup.graph, setup.device, find_model(setup.model)
+        assert isinstance(entry, VectorModel | ModuleModel)
+        self._config, self._place = config, _Place()
         self._generator = reseed(Generator(device), config.seed)
-        encoder = make_encoder(self._generator)
-        self.network = Network(scorer, encoder, graph.stats.relations, self._generator)
-        if setup.start_from:
-            copy_weights(graph, setup.start_from, self.network)
-        self._stepper = Stepper(self.network, graph, device)
-        by_query = isinstance(encoder, Table) and not config.samples_per_fact
-        self._batches = (QueryBatches if by_query else FactBatches)(graph, config, device)
+        self.module = entry.build(config, graph, self._generator, setup.cache)
+        self._step: Step
+        if isinstance(self.module, Network):
+            if setup.start_from:
+                copy_weights(graph, setup.start_from.module, self.module)
+            self._step = VectorStep(self.module, graph, device)
+        else:
+            self._step = AutogradStep(self.module, config, graph, device)
         self._validation = validation_ranking(graph, config.validation_sample)
 
         self._loss = torch.zeros((), device=device)
-        self._weights = {name: value.detach() for name, value in self.network.named_parameters()}
+        self._weights = self.module.state_dict()
         self._averaged = _copies(self._weights) if config.averaging else {}
         self._best: dict[str, Tensor] = {}
 
@@ -72,7 +73,7 @@ class EmbeddingTraining(Training):
 
     @property
     def parameter_count(self) -> int:
-        return sum(tensor.numel() for tensor in self._weights.values())
+        return sum(tensor.numel() for tensor in self.module.parameters())
 
     def run(self) -> Iterator[Event]:
         place, patience = self._place, self._config.patience or math.inf
@@ -80,16 +81,16 @@ class EmbeddingTraining(Training):
             yield from self._timed(self._steps())
             candidate, valid = None, None
             if place.epoch % self._config.validate_every == 0 or place.epoch == self._config.epochs:
-                candidate = self._embeddings()
+                candidate = self._candidate()
                 if self.setup.graph.stats.valid:
-                    yield from self._timed(1.0 for _ in self._validation.run(candidate))
+                    ranker = self._model(candidate).bind(self.setup.graph)
+                    yield from self._timed(1.0 for _ in self._validation.run(ranker))
                     valid = summarise(self._validation.ranks[0])
             yield self._close_epoch(candidate, valid)
 
     def result(self) -> TrainedModel:
-        best = Embeddings(self._scorer, **(self._best or _copies(self._embeddings().tensors())))
-        setup = self.setup
-        return TrainedModel(setup.model, self._config, setup.graph, best, setup.inherited)
+        best = self._model(self._best or _copies(self._candidate()))
+        return TrainedModel(best, self.setup.inherited)
 
     def state(self) -> State:
         metadata = {"place": asdict(self._place), "epochs": self._config.epochs}
@@ -106,7 +107,7 @@ class EmbeddingTraining(Training):
             {"loss": self._loss}
             | nest("weights", self._weights)
             | nest("averaged", self._averaged)
-            | nest("optimizer", self._stepper.optimizer.state)
+            | nest("optimizer", self._step.optimizer.state)
         )
 
     def _timed(self, fractions: Iterator[float]) -> Iterator[Progress]:
@@ -118,31 +119,37 @@ class EmbeddingTraining(Training):
             started = time.perf_counter()
 
     def _steps(self) -> Iterator[float]:
-        place, config, steps = self._place, self._config, self._batches.steps
-        if place.step == 0 and config.normalize_entities:
-            vectors = self._weights["encoder.vectors"]
-            torch.nn.functional.normalize(vectors, out=vectors)
-        batch_at = self._batches.shuffled(reseed(self._generator, config.seed, place.epoch))
+        place, config, steps = self._place, self._config, self._step.batches.steps
+        if place.step == 0:
+            self._step.begin_epoch()
+        batch_at = self._step.batches.shuffled(reseed(self._generator, config.seed, place.epoch))
         while place.step < steps:
             generator = reseed(self._generator, config.seed, place.epoch, place.step)
-            self._loss += self._stepper.step(batch_at(place.step), generator)
+            with global_seed(generator.initial_seed(), self._loss.device):
+                self._loss += self._step(batch_at(place.step), generator)
             place.step += 1
             if place.step == steps or place.step % _STEPS_BETWEEN_CHECKS == 0:
                 self._require_finite(self._loss, "loss")
             if place.step == steps:
                 share = 1 / (1 + config.averaging * (place.epoch - 1))
                 for name, averaged in self._averaged.items():
-                    averaged.lerp_(self._weights[name], share)
+                    if averaged.is_floating_point():
+                        averaged.lerp_(self._weights[name], share)
+                    else:
+                        averaged.copy_(self._weights[name])
             yield place.step / steps
 
-    @torch.no_grad()
-    def _embeddings(self) -> Embeddings:
-        entities, relations = functional_call(self.network, self._averaged or self._weights)
-        self._require_finite(entities.sum() + relations.sum(), "weights")
-        return Embeddings(self._scorer, entities, relations)
+    def _candidate(self) -> dict[str, Tensor]:
+        tensors = self._step.kept(self._averaged or self._weights)
+        self._require_finite(torch.stack([t.sum() for t in tensors.values()]).sum(), "weights")
+        return tensors
+
+    def _model(self, tensors: dict[str, Tensor]) -> Model:
+        metadata = {"model": self.setup.model, "config": self._config.model_dump(), "details": {}}
+        return restore_model(self.setup.graph, tensors, metadata)
 
     def _close_epoch(
-        self, candidate: Embeddings | None, valid: dict[str, float] | None
+        self, candidate: dict[str, Tensor] | None, valid: dict[str, float] | None
     ) -> EpochReport:
         place = self._place
         # With no validation triples there is nothing to choose by, and the latest weights stand.
@@ -151,13 +158,15 @@ class EmbeddingTraining(Training):
             merit = valid["mrr"] if self._config.select_by == "mrr" else 1 / valid["mr"]
         improved = candidate is not None and merit > place.best_merit
         if candidate is not None and improved:
-            self._best = _copies(candidate.tensors())
+            self._best = _copies(candidate)
             place.best_epoch, place.validations_since_best = place.epoch, 0
             place.best_merit = merit if valid else 0.0
         elif valid:
             place.validations_since_best += 1
         summed = self._config.reduction == "sum"
-        loss = float(self._loss) / (self.setup.graph.stats.train if summed else self._batches.steps)
+        loss = float(self._loss) / (
+            self.setup.graph.stats.train if summed else self._step.batches.steps
+        )
         report = EpochReport(place.epoch, loss, place.seconds, valid, improved)
         place.epoch, place.step, place.seconds = place.epoch + 1, 0, 0.0
         self._loss.zero_()

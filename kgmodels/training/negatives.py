@@ -8,7 +8,7 @@ from torch import Generator, Tensor
 from kgmodels.config import EmbeddingConfig
 from kgmodels.graph import Graph
 from kgmodels.kernels.softmax import MASKED
-from kgmodels.training.batches import Batch
+from kgmodels.module import Batch
 
 
 def corruptions(answers: Tensor, count: int, entities: int, generator: Generator) -> Tensor:
@@ -28,7 +28,7 @@ def inclusion_chances(weights: NDArray[np.float64], size: int) -> NDArray[np.flo
     return np.minimum(1.0, weights * float(factors[first_that_fits]))
 
 
-class SharedRivals:
+class SharedNegatives:
     """One sample of entities for a whole batch, at a cost that ignores the graph's size.
 
     The entities are dealt into groups whose chances add up to one, and each group sends a member.
@@ -56,8 +56,8 @@ class SharedRivals:
         return self._order[torch.searchsorted(self._ends, self._groups + draws)].sort().values
 
 
-def mask_own_answers(scores: Tensor, batch: Batch, rival_ids: Tensor) -> Tensor:
+def mask_own_answers(scores: Tensor, batch: Batch, negative_ids: Tensor) -> Tensor:
     """Where a shared sample holds one of a query's answers, sink its score in place."""
-    columns = torch.searchsorted(rival_ids, batch.answers).clamp_(max=len(rival_ids) - 1)
-    masks = (rival_ids[columns] == batch.answers).to(scores.dtype) * MASKED
+    columns = torch.searchsorted(negative_ids, batch.answers).clamp_(max=len(negative_ids) - 1)
+    masks = (negative_ids[columns] == batch.answers).to(scores.dtype) * MASKED
     return scores.index_put_((batch.query_rows(), columns), masks, accumulate=True)

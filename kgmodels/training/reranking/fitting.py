@@ -1,9 +1,9 @@
 """From a trained base to an evidence model. Only train and valid are read."""
 
 from collections.abc import Generator
+from copy import deepcopy
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,29 +11,35 @@ from kgmodels.config import EvidenceConfig
 from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.calibration import calibrate
 from kgmodels.evidence.explaining import best_rules
-from kgmodels.evidence.lessons import build_shortlister, rehearsal_examples, validation_examples
+from kgmodels.evidence.model import Evidence
 from kgmodels.evidence.paths import affordable_length, longest_packable
-from kgmodels.evidence.ranker import Evidence, rerank_by_fold
-from kgmodels.evidence.reranker import FINE_TUNING, FROM_SCRATCH, Examples, Reranker
+from kgmodels.evidence.reranker import Reranker, rerank_by_fold
 from kgmodels.evidence.shortlist import ABSENT
-from kgmodels.prediction.stored import NamedRanker
+from kgmodels.module import Model
 from kgmodels.queries import FOLDS, fold_of
+from kgmodels.randomness import reseed
 from kgmodels.training.base import Setup
-from kgmodels.training.randomness import reseed
+from kgmodels.training.reranking.descent import FINE_TUNING, FROM_SCRATCH, teach
+from kgmodels.training.reranking.examples import (
+    Examples,
+    build_shortlister,
+    rehearsal_examples,
+    validation_examples,
+)
 
 FEWEST_VALID_TRIPLES = 50
 
 
 def fit_evidence(
-    setup: Setup, config: EvidenceConfig, base: NamedRanker
+    setup: Setup, config: EvidenceConfig, base: Model
 ) -> Generator[float, None, Evidence]:
     """Yields often, so that the caller can stop it: the share done of the stage in hand."""
-    graph, train = setup.graph, setup.graph.train.astype(np.int32)
-    adjacency = Adjacency.of(train, graph.stats)
+    graph = setup.graph
+    adjacency = Adjacency.of(graph.train, graph.stats)
     yield 0.0
     wanted = config.path_length or affordable_length(adjacency, config.path_budget)
     longest = min(wanted, longest_packable(adjacency.relations))
-    shortlister = yield from build_shortlister(adjacency, config, base.ranker, longest)
+    shortlister = yield from build_shortlister(adjacency, config, base.bind(graph), longest)
 
     rerankers: list[Reranker] = []
     calibration = None
@@ -56,11 +62,12 @@ def fit_evidence(
         "rule_count": len(shortlister.rules.keys),
         "best_rules": best_rules(shortlister.rules, graph),
     }
-    return Evidence(base, train, graph.stats, shortlister, rerankers, calibration, summary)
+    rules, sketches = shortlister.rules, shortlister.sketches
+    return Evidence(config, base, rules, sketches, rerankers, calibration, summary)
 
 
 def _rehearse(
-    setup: Setup, config: EvidenceConfig, base: NamedRanker, longest: int
+    setup: Setup, config: EvidenceConfig, base: Model, longest: int
 ) -> Generator[float, None, Reranker | None]:
     """A network taught on train alone. An ensemble has no twin that could be trained for that."""
     graph = setup.graph
@@ -69,7 +76,7 @@ def _rehearse(
     examples = yield from rehearsal_examples(setup, config, base, longest)
     generator = reseed(torch.Generator(), config.seed)
     reranker = Reranker.untrained(examples.features, 2 * graph.stats.relations, generator)
-    yield from reranker.fit(examples, examples.is_answer, FROM_SCRATCH, generator)
+    yield from teach(reranker, examples, examples.is_answer, FROM_SCRATCH, generator)
     return reranker
 
 
@@ -80,17 +87,17 @@ def _fit_if_useful(
     relations, is_answer = examples.relations, examples.is_answer
     own_fold = fold_of(examples.anchors, relations)[:, None]
     mirror_fold = fold_of(examples.ids, (relations[:, None] + directed // 2) % directed)
-    pace = FINE_TUNING if rehearsed else FROM_SCRATCH
+    schedule = FINE_TUNING if rehearsed else FROM_SCRATCH
 
     def fit(fold: int) -> Generator[float, None, Reranker]:
         generator = reseed(torch.Generator(), seed, fold)
         if rehearsed:
-            reranker = rehearsed.copy()
+            reranker = deepcopy(rehearsed)
         else:
             reranker = Reranker.untrained(examples.features, directed, generator)
         # A triple asked in this fold from either side is not taught from the other side either.
         taught = is_answer & (own_fold != fold) & (mirror_fold != fold)
-        yield from reranker.fit(examples, taught, pace, generator)
+        yield from teach(reranker, examples, taught, schedule, generator)
         return reranker
 
     rerankers = []
@@ -113,5 +120,5 @@ def _fit_if_useful(
 
 def _reciprocal_ranks(scores: Tensor, is_answer: Tensor) -> Tensor:
     rows, columns = is_answer.nonzero(as_tuple=True)
-    rivals = scores.masked_fill(is_answer, ABSENT)[rows]
-    return 1 / (1 + (rivals > scores[rows, columns, None]).sum(1))
+    negatives = scores.masked_fill(is_answer, ABSENT)[rows]
+    return 1 / (1 + (negatives > scores[rows, columns, None]).sum(1))

@@ -2,37 +2,47 @@
 
 import math
 from collections.abc import Generator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from kgmodels.config import EvidenceConfig
-from kgmodels.evaluation.ranks import block_queries
+from kgmodels.config import EvidenceConfig, TrainingConfig
 from kgmodels.evidence.adjacency import Adjacency
-from kgmodels.evidence.reranker import Examples
 from kgmodels.evidence.rules import mine_rules
 from kgmodels.evidence.shortlist import Shortlister, sketch
 from kgmodels.graph import Graph
-from kgmodels.model import TrainedModel
-from kgmodels.prediction.rankers import Ranker
-from kgmodels.prediction.stored import NamedRanker
+from kgmodels.module import Model
 from kgmodels.queries import AnswerIndex
-from kgmodels.training import start_training
+from kgmodels.ranker import HasEntityVectors, Ranker, require
 from kgmodels.training.base import Setup
-from kgmodels.training.warm_start import cold_config, was_seen
+from kgmodels.training.trainer import Trainer
+from kgmodels.training.warm_start import cold_config
 
 _REHEARSAL_SHARE = 0.1
 _REHEARSAL_EPOCH_SHARE = 1 / 3
 _FEWEST_HIDDEN_SHARE = 1 / 4
 
 
+@dataclass(frozen=True)
+class Examples:
+    """Queries with their shortlists, and which candidates are held-out answers."""
+
+    anchors: Tensor  # [queries]
+    relations: Tensor  # [queries]
+    ids: Tensor  # [queries, width]
+    base: Tensor  # [queries, width]
+    features: Tensor  # [queries, width, features], in half precision
+    is_answer: Tensor  # [queries, width]
+
+
 def build_shortlister(
     adjacency: Adjacency, config: EvidenceConfig, base: Ranker, longest: int
 ) -> Generator[float, None, Shortlister]:
     rules = yield from mine_rules(adjacency, longest, config.path_budget)
-    return Shortlister(config, base, adjacency, rules, sketch(base.entity_vectors()))
+    vectors = require(base, HasEntityVectors).entity_vectors()
+    return Shortlister(config, base, adjacency, rules, sketch(vectors))
 
 
 def validation_examples(graph: Graph, shortlister: Shortlister) -> Generator[float, None, Examples]:
@@ -41,7 +51,7 @@ def validation_examples(graph: Graph, shortlister: Shortlister) -> Generator[flo
     shuffled = np.random.default_rng(0).permutation(len(queries.anchors))
     chosen = np.sort(shuffled[: shortlister.config.most_queries])
     asked = torch.from_numpy(np.stack([queries.anchors[chosen], queries.relations[chosen]]))
-    size, columns = min(256, block_queries(graph.stats.entities, device)), list[Tensor]()
+    size, columns = min(256, shortlister.base.block_size), list[Tensor]()
     for start in range(0, len(chosen), size):
         shortlists = shortlister(*asked[:, start : start + size].to(device))[0]
         parts = shortlists._replace(features=shortlists.features.half())
@@ -57,7 +67,7 @@ def validation_examples(graph: Graph, shortlister: Shortlister) -> Generator[flo
 
 
 def rehearsal_examples(
-    setup: Setup, config: EvidenceConfig, base: NamedRanker, longest: int
+    setup: Setup, config: EvidenceConfig, base: Model, longest: int
 ) -> Generator[float, None, Examples]:
     """More examples than validation holds: a part of train, hidden from a briefly trained twin."""
     graph, start_from, settings = setup.graph, setup.start_from, base.config
@@ -65,7 +75,9 @@ def rehearsal_examples(
     count = min(math.ceil(_REHEARSAL_SHARE * len(shuffled)), config.most_queries)
     # Nothing can be hidden from weights that have seen it. So a twin starts warm only if it can
     # hide enough of the new triples and learn the rest; otherwise it trains as a cold run would.
-    seen = was_seen(shuffled, graph, start_from) if start_from else np.ones(len(shuffled), bool)
+    seen = np.ones(len(shuffled), bool)
+    if start_from:
+        seen = start_from.lineage.has_seen(shuffled, graph)
     if (hideable := int((~seen).sum()) // 2) >= _FEWEST_HIDDEN_SHARE * count:
         shuffled, count = shuffled[np.argsort(seen, kind="stable")], min(count, hideable)
     elif setup.inherited is not None:
@@ -73,8 +85,8 @@ def rehearsal_examples(
     rest = replace(graph, train=shuffled[count:], valid=shuffled[:0], test=shuffled[:0])
     epochs = math.ceil(_REHEARSAL_EPOCH_SHARE * settings.epochs)
     brief = settings.model_copy(update={"epochs": epochs, "validate_every": epochs})
-    earlier = start_from and TrainedModel(base.name, settings, start_from.graph, start_from.ranker)
-    twin = start_training(rest, base.name, brief, base.ranker.device, start_from=earlier)
+    assert isinstance(brief, TrainingConfig)
+    twin = Trainer(replace(setup, model=base.name, graph=rest, start_from=start_from), brief)
     yield from (0.0 for _ in twin.run())
     ranker, adjacency = twin.result().ranker, Adjacency.of(rest.train, rest.stats)
     del twin  # Its optimizer's state is several times the size of its result.

@@ -2,18 +2,21 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from torch import Tensor
 
-from kgmodels.config import EvidenceConfig
+from kgmodels.config import EvidenceConfig, impossible
+from kgmodels.errors import QueryError
 from kgmodels.evaluation.metrics import summarise
 from kgmodels.evaluation.ranks import validation_ranking
-from kgmodels.evidence.fitting import fit_evidence
-from kgmodels.evidence.ranker import Evidence
 from kgmodels.model import TrainedModel
-from kgmodels.prediction.stored import NamedRanker
+from kgmodels.models.complex import MODEL as BASE
+from kgmodels.ranker import TwoWay, require
 from kgmodels.training.base import EpochReport, Event, Progress, Setup, State, Training
+from kgmodels.training.reranking.fitting import fit_evidence
+from kgmodels.training.trainer import Trainer
 
 
 class GivenBase(Training):
@@ -22,19 +25,18 @@ class GivenBase(Training):
     def __init__(self, setup: Setup, config: EvidenceConfig) -> None:
         super().__init__(setup)
         self._config, self._reported = config, False
-        (member,) = setup.members
-        base = member.named.copy_to(setup.device)
-        # Refuses, before any work is done, a base that cannot be asked from both ends.
-        base.ranker.two_way()
-        self._model = TrainedModel(
-            base.name, base.config, setup.graph, base.ranker, setup.inherited
-        )
+        self._model = TrainedModel(setup.copies_of_members("base_run")[0])
+        try:
+            require(self._model.ranker, TwoWay).two_way()
+        except QueryError:
+            reason = "must be a model of vectors or an ensemble of them, and not an evidence run"
+            raise impossible("base_run", reason) from None
 
     best_epoch = 1
 
     @property
     def parameter_count(self) -> int:
-        return sum(tensor.numel() for tensor in self._model.ranker.tensors().values())
+        return sum(tensor.numel() for tensor in self._model.module.state_dict().values())
 
     def run(self) -> Iterator[Event]:
         if self._reported:
@@ -65,10 +67,15 @@ class GivenBase(Training):
 class EvidenceTraining(Training):
     """The state is the base's alone: the fit is short and repeats exactly, so it is done again."""
 
-    def __init__(self, setup: Setup, config: EvidenceConfig, base: Training) -> None:
+    def __init__(self, setup: Setup, config: EvidenceConfig) -> None:
         super().__init__(setup)
-        self._config, self._base = config, base
-        self._evidence: Evidence | None = None
+        self._config = config
+        self._base = (
+            GivenBase(setup, config)
+            if config.base_run
+            else Trainer(replace(setup, model=BASE.name), config.of_base())
+        )
+        self._result: TrainedModel | None = None
 
     @property
     def best_epoch(self) -> int:
@@ -84,11 +91,13 @@ class EvidenceTraining(Training):
 
     def run(self) -> Iterator[Event]:
         yield from self._base.run()
-        for _ in self._fit(self._base.result().named):
+        for _ in self._fit():
             yield Progress(self.epochs_done + 1, 0.0, stage="reranking")
 
-    def _fit(self, base: NamedRanker) -> Iterator[float]:
-        self._evidence = yield from fit_evidence(self.setup, self._config, base)
+    def _fit(self) -> Iterator[float]:
+        evidence = yield from fit_evidence(self.setup, self._config, self._base.result().module)
+        evidence.name = self.setup.model
+        self._result = TrainedModel(evidence.requires_grad_(False), self.setup.inherited)
 
     def state(self) -> State:
         return self._base.state()
@@ -97,7 +106,6 @@ class EvidenceTraining(Training):
         self._base.go_on_from(tensors, metadata)
 
     def result(self) -> TrainedModel:
-        if self._evidence is None:
+        if self._result is None:
             raise RuntimeError("An evidence model exists only once run() has ended.")
-        setup = self.setup
-        return TrainedModel(setup.model, self._config, setup.graph, self._evidence, setup.inherited)
+        return self._result

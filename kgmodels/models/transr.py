@@ -1,0 +1,67 @@
+import math
+
+import torch
+from torch import Tensor
+
+from kgmodels.kernels.rows import multiply_rows, take_rows
+from kgmodels.models.defaults import distance_recipe, matrix_dim
+from kgmodels.models.embedding import ScoringModel
+from kgmodels.models.projecting import ProjectingScorer
+
+# Entities are projected for a few relations at a time: on a CPU, few enough to stay in cache.
+_BLOCK_NUMBERS = {"cpu": 2**22, "cuda": 2**28}
+
+
+class TransR(ProjectingScorer):
+    """score(h, r, t) = -‖c hM + r - c tM‖
+
+    A relation is stored as r and then the rows of M. The constant c = 1/√d sets the unit of M.
+    """
+
+    @property
+    def relation_size(self) -> int:
+        return self.config.dim * (1 + self.config.dim)
+
+    def query(self, heads: Tensor, relations: Tensor) -> Tensor:
+        return self.queries(heads, relations, torch.arange(len(heads), device=heads.device))
+
+    def queries(self, heads: Tensor, table: Tensor, ids: Tensor) -> Tensor:
+        return self.project(heads, table, ids) + take_rows(self._parts(table)[0], ids)
+
+    def inverse(self, relations: Tensor) -> Tensor:
+        moves, matrices = self._parts(relations)
+        return torch.cat([-moves, matrices.flatten(1)], -1)
+
+    def project(self, entities: Tensor, table: Tensor, ids: Tensor) -> Tensor:
+        return multiply_rows(entities / math.sqrt(self.config.dim), self._parts(table)[1], ids)
+
+    def project_back(self, queries: Tensor, table: Tensor, ids: Tensor) -> Tensor:
+        return multiply_rows(queries / math.sqrt(self.config.dim), self._parts(table)[1].mT, ids)
+
+    def projected_squares(self, entities: Tensor, relations: Tensor) -> Tensor:
+        size = max(1, _BLOCK_NUMBERS[entities.device.type] // entities.numel())
+        blocks = self._parts(relations)[1].split(size)
+        lengths = [torch.linalg.vector_norm(entities @ block, dim=2) for block in blocks]
+        return torch.cat(lengths).float().square() / self.config.dim
+
+    def start_relations(self, noise: Tensor, generator: torch.Generator) -> Tensor:
+        """It starts as TransE."""
+        self._parts(noise)[1].diagonal(dim1=1, dim2=2).add_(math.sqrt(self.config.dim))
+        return noise
+
+    def relation_squares(self, relations: Tensor) -> Tensor:
+        return self._parts(relations)[0].square()
+
+    def _parts(self, relations: Tensor) -> tuple[Tensor, Tensor]:
+        dim = self.config.dim
+        return relations[:, :dim], relations[:, dim:].unflatten(1, (dim, dim))
+
+
+MODEL = ScoringModel(
+    name="transr",
+    title="TransR",
+    summary="TransE in a space of the relation's own, reached by a full matrix.",
+    paper="Lin et al. 2015",
+    scorer=TransR,
+    recipes={"default": distance_recipe(lambda stats: {"dim": matrix_dim(stats, 128)})},
+)
