@@ -25,9 +25,7 @@ def calibration_error(model: TrainedModel) -> float:
     queries = sorted({(h, r, "") for h, r, _ in test} | {("", r, t) for _, r, t in test})
     asked = [[part or None for part in query] for query in queries]
     # Confidence is given for new facts only, so the model is asked as if test did not exist.
-    blind = TrainedModel(
-        model.name, model.config, replace(model.graph, test=model.graph.test[:0]), model.ranker
-    )
+    blind = model.bind(replace(model.graph, test=model.graph.test[:0]))
     facts, confidences, truths = set(test), [], []
     for (head, relation, tail), answers in zip(
         queries, blind.predict_many(asked, novel=True), strict=True

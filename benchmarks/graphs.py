@@ -96,7 +96,7 @@ def updating(graph: Graph, dim: int) -> None:
         f"three epochs, not validated: {timed(kgmodels.train, blind, 'complex', **epochs)[1]:.1f} s"
     )
     # A model that is not told of the held-out triples shows how many of them it discovers.
-    unaware = kgmodels.TrainedModel(fresh.name, fresh.config, blind, fresh.ranker)
+    unaware = fresh.bind(blind)
     held_out = {*new.named("valid"), *new.named("test")}
     for candidates in ("seen", "all"):
         found, seconds = timed(unaware.discover, 1000, candidates=candidates)

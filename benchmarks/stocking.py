@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 
 import kgmodels
-from kgmodels.catalogue import resolve_config
+from kgmodels.catalogue import copy_model, resolve_config
 from kgmodels.graph import Graph, Vocabulary
 from kgmodels.model import TrainedModel
 from kgmodels.queries import AnswerIndex
@@ -73,7 +73,7 @@ def _barely_trained(graph: Graph, name: str, settings: dict[str, object]) -> Tra
     bare = Vocabulary(graph.entities.ids)
     part = replace(graph, entities=bare, train=graph.train[:5000], valid=graph.valid[:10])
     model = kgmodels.train(part, name, progress=False, **config | {"epochs": 1})
-    return TrainedModel(name, model.config, graph, model.ranker)
+    return TrainedModel(copy_model(model.module, graph, model.ranker.device))
 
 
 def distinct_queries(graph: Graph, most: int) -> list[dict[str, str]]:

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.servers import Postgres, Redis
 
-pytest.register_assert_rewrite("tests.support.service")
+pytest.register_assert_rewrite("tests.support.service", "kgmodels.contract")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,6 +7,7 @@ import typer
 
 import kgmodels.models
 from kgmodels.catalogue import catalogue
+from kgmodels.contract import families
 from kgmodels_cli.main import app
 from kgmodels_cli.remote.configuration import read_request
 from kgmodels_cli.remote.training import RUN_FIELDS, SWEEP_FIELDS
@@ -14,7 +15,6 @@ from kgmodels_client import Client
 from scripts import settings_reference
 from tests.docs.pages import DOCS, blocks
 from tests.library import test_models as contract
-from tests.library.helpers import families
 
 
 def rows(page):

@@ -1,13 +1,7 @@
 import pytest
 import torch
 
-from tests.library.helpers import families
-
-
-@pytest.fixture(params=["cpu", *["cuda"] * torch.cuda.is_available()])
-def device(request):
-    """The CPU, and a GPU too where there is one."""
-    return torch.device(request.param)
+from kgmodels.contract import device, families  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -28,18 +28,6 @@ def graph_of(triples, entities, relations, held_out):
     )
 
 
-def families(count=16, size=5, held_out=60):
-    """People who know their family, and share its town and its trade."""
-    people, triples = count * size, []
-    for person in range(people):
-        family = person // size
-        town = people + family % 8
-        kin = [other for other in range(family * size, (family + 1) * size) if other != person]
-        triples += [(person, 0, other) for other in kin]
-        triples += [(person, 1, town), (town, 2, person), (person, 3, people + 8 + family % 3)]
-    return graph_of(np.random.default_rng(0).permutation(triples), people + 11, 4, held_out)
-
-
 @st.composite
 def graphs(draw, most_entities=7):
     entities, relations = draw(st.integers(2, most_entities)), draw(st.integers(1, 3))

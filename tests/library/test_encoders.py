@@ -9,9 +9,10 @@ from torch.nn.functional import leaky_relu
 from kgmodels.config import DRGATConfig, RGCNConfig
 from kgmodels.encoders import edges
 from kgmodels.encoders.drgat import DRGAT
+from kgmodels.encoders.message_passing import near_identity
 from kgmodels.encoders.rgcn import RGCN
+from kgmodels.models.compgcn import CompGCN, CompGCNConfig
 from kgmodels.queries import both_directions
-from kgmodels.training.base import Setup
 from tests.library.helpers import graph_of, graphs, quick
 
 ENCODERS = {
@@ -26,7 +27,7 @@ def random_encoder(kind, graph, device, **settings):
     build, config = ENCODERS[kind]
     config = config.model_copy(update={"dim": 4, "layers": 2, **settings})
     generator = torch.Generator(device).manual_seed(0)
-    encoder = build(config, Setup("encoder", graph, device), generator)
+    encoder = build(config, graph, generator)
     for parameter in encoder.parameters():
         parameter.detach().normal_(generator=generator)
     return encoder
@@ -58,7 +59,7 @@ def test_layers_and_their_gradients_equal_a_dense_loop(kind, graph, device, monk
     monkeypatch.setitem(edges._SLAB_SIZE, device.type, 1)
     encoder = random_encoder(kind, graph, device)
     first = dense_layer(kind, encoder, 0, encoder.inputs(), graph)
-    fast, dense = encoder(), dense_layer(kind, encoder, 1, first.relu(), graph)
+    fast, dense = encoder(None)[0], dense_layer(kind, encoder, 1, first.relu(), graph)
     torch.testing.assert_close(fast, dense, atol=1e-3, rtol=1e-3)
     gradients = (
         torch.autograd.grad(out.sin().sum(), list(encoder.parameters())) for out in (fast, dense)
@@ -82,13 +83,40 @@ def test_no_held_out_or_predicted_edge_reaches_an_encoder(kind, graph, device):
     generator, hidden = torch.Generator(device), torch.arange(100, device=device)
     encoder = random_encoder(kind, graph, device)
     without = replace(graph, train=graph.train[100:], valid=graph.valid[:0], test=graph.test[:0])
-    expected = random_encoder(kind, without, device)()
-    torch.testing.assert_close(encoder(generator, hidden), expected, atol=1e-4, rtol=1e-4)
-    assert not torch.allclose(encoder(), expected, atol=0.1)
+    expected = random_encoder(kind, without, device)(None)[0]
+    torch.testing.assert_close(encoder(None, generator, hidden)[0], expected, atol=1e-4, rtol=1e-4)
+    assert not torch.allclose(encoder(None)[0], expected, atol=0.1)
 
 
 def test_hiding_every_edge_leaves_the_self_loops(device):
     graph = graph_of([(0, 0, 1)], 2, 1, held_out=0)
     encoder = random_encoder("attention", graph, device, layers=1)
-    found = encoder(torch.Generator(device), torch.tensor([0], device=device))
-    torch.testing.assert_close(found, encoder.layers[0].self_loop(encoder.inputs()))
+    found = encoder(None, torch.Generator(device), torch.tensor([0], device=device))[0]
+    torch.testing.assert_close(found, near_identity(encoder.inputs(), encoder.layers[0].own))
+
+
+COMPOSITIONS = {
+    "subtraction": torch.sub,
+    "product": torch.mul,
+    "correlation": lambda x, r: torch.stack([x @ r.roll(-shift) for shift in range(len(x))]),
+}
+
+
+@pytest.mark.parametrize("composition", COMPOSITIONS)
+@quick
+@given(graph=graphs())
+def test_compgcn_equals_a_loop_over_its_edges(composition, graph, device):
+    generator, count = torch.Generator(device).manual_seed(0), len(graph.relations)
+    config = CompGCNConfig(dim=5, composition=composition, init_scale=1)
+    encoder = CompGCN(config, graph, generator)
+    encoder.own.detach().normal_(generator=generator)
+    relations = torch.randn(2 * count, 5, generator=generator, device=device)
+
+    expected = encoder.vectors + encoder.vectors @ encoder.own[0, 0] / 5
+    sources, kinds, targets = both_directions(graph.train, count)
+    for source, kind, target in zip(sources, kinds, targets, strict=True):
+        message = COMPOSITIONS[composition](encoder.vectors[source], relations[kind])
+        matrix = encoder.directions[0, kind // count] / 5**0.5
+        expected[target] += message @ matrix / (targets == target).sum()
+    updated = relations + relations @ encoder.own[0, 1] / 5
+    torch.testing.assert_close(encoder(relations), (expected, updated), atol=1e-4, rtol=1e-4)

@@ -5,9 +5,10 @@ import pytest
 import torch
 
 import kgmodels
+from kgmodels.contract import families
 from kgmodels.errors import ConfigError
 from kgmodels.training import start_training
-from tests.library.helpers import families, train
+from tests.library.helpers import train
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +51,7 @@ def test_no_validation_triple_is_ranked_by_weights_that_it_chose(graph, tmp_path
     members = [train(graph, "distmult", seed=seed, **noise) for seed in range(6)]
     train(graph, "ensemble", members=members).save(tmp_path)
     chosen = kgmodels.load_model(tmp_path)
-    weights = chosen.ranker.details()["weights"]
+    weights = chosen.module.details()["weights"]
     given = train(graph, "ensemble", members=members, weights=weights)
     assert (1 / valid_ranks(chosen)).mean() < 0.8 * (1 / valid_ranks(given)).mean()
     np.testing.assert_array_equal(chosen.evaluate("test").ranks, given.evaluate("test").ranks)

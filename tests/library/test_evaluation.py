@@ -6,26 +6,24 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgmodels.config import EmbeddingConfig
+from kgmodels.catalogue import restore_model
 from kgmodels.errors import DivergedError, QueryError
-from kgmodels.evaluation import Evaluation, ranks
+from kgmodels.evaluation import Evaluation
 from kgmodels.model import TrainedModel
-from kgmodels.models.distmult import DistMult
-from kgmodels.ranker import Embeddings
+from kgmodels.ranker import Ranker
 from tests.library.helpers import graph_of, graphs, quick, slow_ranks
 
 
 def distmult(graph, entities, relations):
-    config = EmbeddingConfig(dim=entities.shape[1])
-    return TrainedModel(
-        "distmult", config, graph, Embeddings(DistMult(config), entities, relations)
-    )
+    metadata = {"model": "distmult", "config": {"dim": entities.shape[1]}, "details": {}}
+    tensors = {"entities": entities, "relations": relations}
+    return TrainedModel(restore_model(graph, tensors, metadata))
 
 
 @quick
 @given(graph=graphs(), seed=st.integers(0, 99), split=st.sampled_from(["valid", "test"]))
 def test_ranks_equal_those_of_a_slow_evaluator(graph, seed, split, device, monkeypatch):
-    monkeypatch.setattr(ranks, "block_queries", lambda *_: 1 + seed % 5)
+    monkeypatch.setattr(Ranker, "block_size", 1 + seed % 5)
     # Small whole numbers give exact scores and many ties.
     random, count = np.random.default_rng(seed), len(graph.relations)
     entities = random.integers(-1, 2, (len(graph.entities), 3))

@@ -7,14 +7,12 @@ import torch
 from hypothesis import given
 
 from kgmodels.errors import ConfigError
-from kgmodels.evidence import fitting, lessons
 from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.calibration import calibrate, confidence
 from kgmodels.evidence.paths import explore, new_walk, reverse_key, unpack_body
-from kgmodels.evidence.reranker import Reranker
 from kgmodels.evidence.rules import mine_rules
-from kgmodels.model import TrainedModel
 from kgmodels.queries import FOLDS, both_directions, fold_of
+from kgmodels.training.reranking import examples, fitting
 from tests.library.helpers import graph_of, graphs, quick, train
 
 
@@ -126,26 +124,26 @@ def test_a_short_list_leaves_the_rest_below_it_in_the_base_order(graph, base):
     ours, theirs = (
         [a.entity for a in m.predict("e0", "r0", k=99) if a.known != "train"] for m in (model, base)
     )
-    assert model.ranker.summary["reranked"]
+    assert model.module.summary["reranked"]
     assert ours[9:] == [entity for entity in theirs if entity not in ours[:9]]
 
 
 def test_the_test_split_changes_nothing_and_an_own_base_equals_a_given_one(graph, model):
     other = train(replace(graph, test=graph.test[:9, ::-1].copy()), "evidence", dim=4, epochs=2)
-    torch.testing.assert_close(other.ranker.tensors(), model.ranker.tensors(), atol=0, rtol=0)
+    torch.testing.assert_close(other.module.state_dict(), model.module.state_dict(), atol=0, rtol=0)
     asked = torch.arange(40), torch.arange(40) % 8
     assert torch.equal(other.ranker.scores(*asked), model.ranker.scores(*asked))
 
 
 def test_no_validation_triple_is_ranked_by_a_network_that_was_taught_it(graph, base, monkeypatch):
-    taughts, validations, fit, choose = [], [], Reranker.fit, fitting._fit_if_useful
-    monkeypatch.setattr(Reranker, "fit", lambda *a: taughts.append(a[2]) or fit(*a))
+    taughts, validations, fit, choose = [], [], fitting.teach, fitting._fit_if_useful
+    monkeypatch.setattr(fitting, "teach", lambda *a: taughts.append(a[2]) or fit(*a))
     monkeypatch.setattr(
         fitting, "_fit_if_useful", lambda *a: validations.append(a[0]) or choose(*a)
     )
     model, (validation,) = train(graph, "evidence", base=base), validations
 
-    # The first lesson is the rehearsal, which holds no validation triple.
+    # The first to be taught is the rehearsal, which holds no validation triple.
     for fold, taught in enumerate(taughts[1 : FOLDS + 1]):
         rows, columns = taught.nonzero(as_tuple=True)
         relations = validation.relations[rows]
@@ -155,7 +153,7 @@ def test_no_validation_triple_is_ranked_by_a_network_that_was_taught_it(graph, b
 
     # Spoiling the network that saw all of validation shows in test, and not in validation.
     before = mrr(model, "valid")
-    model.ranker.rerankers[FOLDS].last.neg_()
+    model.ranker.rerankers[FOLDS].last.weight.neg_()
     assert mrr(model, "valid") == before
     assert mrr(model, "test") < 0.5
 
@@ -164,17 +162,17 @@ def test_the_base_order_is_kept_when_validation_is_small_or_shows_no_gain(graph,
     def assert_keeps_the_base(graph, words):
         base = train(graph, "complex", dim=4, epochs=2)
         model = train(graph, "evidence", base=base)
-        assert words in model.ranker.summary["notes"][0]
+        assert words in model.module.summary["notes"][0]
         np.testing.assert_array_equal(model.evaluate().ranks[0], base.evaluate().ranks[0])
 
     assert_keeps_the_base(replace(graph, valid=graph.valid[:10]), "Validation has 10 triples")
-    monkeypatch.setattr(Reranker, "fit", lambda *_: iter(()))
+    monkeypatch.setattr(fitting, "teach", lambda *_: iter(()))
     assert_keeps_the_base(graph, "gained nothing")
 
 
 def test_discovery_finds_hidden_facts_and_exports_are_the_bases(graph, base, model):
     blind = replace(graph, test=graph.test[:0])
-    found = TrainedModel(model.name, model.config, blind, model.ranker).discover(10, "r0")
+    found = model.bind(blind).discover(10, "r0")
     assert len(set(found.select("head", "relation", "tail").rows()) & set(graph.named("test"))) >= 8
     assert model.embeddings("relations").equals(base.embeddings("relations"))
 
@@ -186,7 +184,7 @@ def test_a_warm_start_takes_the_bases_weights(graph):
 
 
 def test_evidence_cannot_be_the_base_of_evidence(graph, model):
-    with pytest.raises(ConfigError, match="must not be an evidence run"):
+    with pytest.raises(ConfigError, match="not an evidence run"):
         train(graph, "evidence", base=model)
 
 
@@ -202,9 +200,9 @@ def test_calibration_recovers_the_true_chances():
 @pytest.mark.parametrize("new", [0, 100])
 def test_a_warm_runs_twin_is_as_well_taught_and_never_saw_what_is_hidden(graph, new, monkeypatch):
     earlier = train(replace(graph, train=graph.train[new:]), "evidence", dim=4, rehearsal=False)
-    twins, start = [], lessons.start_training
+    twins, start = [], examples.Trainer
     monkeypatch.setattr(
-        lessons, "start_training", lambda *a, **k: twins.append(start(*a, **k)) or twins[-1]
+        examples, "Trainer", lambda *a, **k: twins.append(start(*a, **k)) or twins[-1]
     )
     train(graph, None, start_from=earlier, rehearsal=True)
     (twin,) = twins

@@ -1,16 +1,17 @@
-"""The contract that every model in the catalogue meets, and the formulas behind the scores."""
+"""The formulas behind the scores."""
 
 import math
 
-import numpy as np
 import pytest
 import torch
+from torch.nn.functional import normalize
 
 import kgmodels
-from kgmodels.catalogue import catalogue, resolve_config
+from kgmodels.catalogue import resolve_config
+from kgmodels.models import projecting
 from kgmodels.models.embedding import decoders
-from kgmodels.ranker import Embeddings
-from tests.library.helpers import predicted_scores, slow_ranks, train
+from kgmodels.models.tables import TableRanker
+from tests.library.helpers import graph_of, predicted_scores, slow_ranks, train
 
 DIM = 8
 
@@ -41,6 +42,20 @@ def rotate(h, r, t):
     return -(as_complex(h) * turn - as_complex(t)).abs().sum()
 
 
+def transh(h, r, t):
+    move, normal = r[:DIM], normalize(r[DIM:], dim=0)
+    return -(h - (normal @ h) * normal + move - (t - (normal @ t) * normal)).norm()
+
+
+def transr(h, r, t):
+    matrix = r[DIM:].view(DIM, DIM) / math.sqrt(DIM)
+    return -(h @ matrix + r[:DIM] - t @ matrix).norm()
+
+
+def pairre(h, r, t):
+    return -(h / h.norm() * r[:DIM] - t / t.norm() * r[DIM:]).norm() * math.sqrt(DIM)
+
+
 TEXTBOOK = {
     "transe": lambda h, r, t: -(h + r - t).norm(2),
     "transe-l1": lambda h, r, t: -(h + r - t).norm(1),
@@ -51,16 +66,22 @@ TEXTBOOK = {
     "rescal": lambda h, r, t: h @ r.view(DIM, DIM) @ t / math.sqrt(DIM),
     "analogy": lambda h, r, t: (h * r * t)[:4].sum() + complex_product(h[4:], r[4:], t[4:]),
     "rotate": rotate,
+    "transh": transh,
+    "transr": transr,
+    "pairre": pairre,
 }
 
 
 def random_ranker(name, graph, device):
     model, settings = name.split("-")[0], {"norm": 1} if name == "transe-l1" else {}
     config = resolve_config(model, "default", {"dim": DIM, **settings}, graph.stats)
-    scorer, generator = decoders()[model](config), torch.Generator().manual_seed(0)
+    scorer, generator = decoders()[model].scorer(config), torch.Generator().manual_seed(0)
     entities = torch.randn(5, DIM, generator=generator).to(device)
     relations = torch.randn(3, scorer.relation_size, generator=generator).to(device)
-    return Embeddings(scorer, entities, torch.cat([relations, scorer.inverse(relations)]))
+    others = scorer.inverse(relations) if scorer.defines("inverse") else relations
+    small = graph_of([(0, 0, 1)], 5, 3, held_out=0)
+    scorer.to(device).eval().requires_grad_(False)
+    return TableRanker(small, scorer, entities, torch.cat([relations, others]))
 
 
 def every_score(ranker):
@@ -81,11 +102,35 @@ def test_fast_scores_equal_the_textbook_formula(name, graph, device):
         torch.testing.assert_close(scores, torch.tensor(expected), atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.parametrize("name", decoders())
-def test_a_triple_scores_the_same_from_every_side(name, graph, device):
-    tails, heads, relations = every_score(random_ranker(name, graph, device))
-    torch.testing.assert_close(heads, tails, atol=1e-4, rtol=1e-4)
-    torch.testing.assert_close(relations, tails, atol=1e-4, rtol=1e-4)
+@pytest.mark.parametrize("name", ["transh", "transr", "pairre"])
+def test_projections_that_are_too_many_to_keep_give_the_same_scores(name, graph, monkeypatch):
+    expected = every_score(random_ranker(name, graph, "cpu"))
+    monkeypatch.setattr(projecting, "_MOST_SQUARES", 0)
+    torch.testing.assert_close(every_score(random_ranker(name, graph, "cpu")), expected)
+
+
+def test_tucker_is_one_core_tensor_times_three_vectors(graph, device):
+    ranker = random_ranker("tucker", graph, device)
+    core, entities = ranker.scorer.core, ranker.entities
+    expected = torch.einsum("kij,hi,rk,tj->hrt", core, entities, ranker.relations[:3], entities)
+    found = every_score(ranker)[0] * math.sqrt(DIM * len(core))
+    torch.testing.assert_close(found, expected.cpu(), atol=1e-3, rtol=1e-3)
+
+
+def test_conve_convolves_the_head_above_the_relation_and_adds_the_tails_bias(graph):
+    ranker = random_ranker("conve", graph, "cpu")
+    (h, t), r, weights = ranker.entities[:2], ranker.relations[0], ranker.scorer.state_dict()
+    # An untrained batch norm changes nothing.
+    image = torch.cat([h.view(2, 4), r.view(2, 4)])
+    maps = [
+        (image[y : y + 3, x : x + 3] * kernel).sum()
+        for kernel in weights["features.1.weight"]
+        for y in range(2)
+        for x in range(2)
+    ]
+    hidden = weights["hidden.0.weight"] @ torch.stack(maps).relu() + weights["hidden.0.bias"]
+    expected = hidden.relu() @ t[:-1] + t[-1]
+    torch.testing.assert_close(every_score(ranker)[0][0, 0, 1], expected, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["distmult", "complex", "simple", "hole", "analogy"])
@@ -95,7 +140,7 @@ def test_the_relation_query_scores_relations(name, graph):
     torch.testing.assert_close(ranker.relations[:3] @ query, ranker.relation_scores(0, 1))
 
 
-@pytest.mark.parametrize("name", ["analogy", "hole", "rescal", "distmult", "transe"])
+@pytest.mark.parametrize("name", ["analogy", "hole", "rescal", "distmult", "transr", "tucker"])
 @pytest.mark.parametrize("dim", [1, 7])
 def test_models_without_halves_take_any_dim(name, dim, graph):
     assert train(graph, name, dim=dim, epochs=1).ranker.entities.shape[1] == dim
@@ -108,37 +153,12 @@ def test_the_two_way_ranker_asks_from_the_answers_end(graph):
     torch.testing.assert_close(reverse, ranker.scores(everyone, torch.full_like(everyone, 5))[:, 3])
 
 
-def trained(name, graph, device):
-    if name == "ensemble":
-        members = [trained(member, graph, device) for member in ("distmult", "transe")]
-        return train(graph, name, device, members=members)
-    return train(graph, name, device, dim=32, epochs=12)
-
-
-@pytest.mark.parametrize("name", catalogue())
-def test_a_model_learns_and_predicts_as_it_is_ranked_also_after_a_reload(
-    name, graph, device, tmp_path
-):
-    model = trained(name, graph, device)
-    evaluation = model.evaluate("test")
-    # Chance is about 0.06, and a score with the wrong sign would do worse still.
-    assert evaluation.metrics["filtered"]["both"]["mrr"] > 0.5
-
-    model.save(tmp_path)
-    reloaded = kgmodels.load_model(tmp_path, device)
-    assert (reloaded.name, reloaded.config) == (name, model.config)
-    assert {path.suffix for path in tmp_path.iterdir()} == {".json", ".safetensors"}
-    np.testing.assert_array_equal(reloaded.evaluate("test").ranks, evaluation.ranks)
-    assert reloaded.predict("e0", tail="e1") == model.predict("e0", tail="e1")
+@pytest.mark.parametrize("name", ["complex", "evidence"])
+def test_a_model_predicts_as_it_is_ranked(name, graph, device):
+    model = train(graph, name, device, dim=32, epochs=12)
     # One query and a block of them go through different kernels, which may round a near tie apart.
-    agrees = slow_ranks(graph, "test", predicted_scores(reloaded)) == evaluation.ranks
+    agrees = slow_ranks(graph, "test", predicted_scores(model)) == model.evaluate("test").ranks
     assert agrees.mean() > 0.98
-
-
-@pytest.mark.parametrize("decoder", decoders())
-def test_any_score_reads_an_encoder(decoder, graph, device):
-    model = train(graph, "rgcn", device, decoder=decoder, dim=16, epochs=3)
-    assert model.evaluate("valid").metrics["filtered"]["both"]["mrr"] > 0.15
 
 
 def test_an_encoder_does_not_learn_a_small_graph_by_heart():

@@ -28,15 +28,17 @@ from tests.library.helpers import graph_of, graphs, quick
 def plain_loss(scorer, graph, entities, relations):
     directed = both_directions(graph.train, len(graph.relations))
     anchors, asked, answers = (torch.from_numpy(ids).to(entities.device) for ids in directed)
-    queries = scorer.query(entities[anchors], relations[asked])
+    queries = scorer.queries(entities[anchors], relations, asked)
     sizes = [scorer.squares(entities[anchors]), scorer.squares(entities[answers])]
     sizes.append(scorer.relation_squares(relations[asked]))
     penalty = sum(size.pow(1.5).sum(1).mean() for size in sizes)
-    loss = cross_entropy(scorer.measure.paired(queries[:, None], entities), answers)
+    everyone = entities.expand(len(queries), -1, -1)
+    loss = cross_entropy(scorer.paired(queries, everyone, relations, asked), answers)
     return loss + scorer.config.regularization * penalty
 
 
-@pytest.mark.parametrize("name", decoders())
+# ConvE draws dropout masks, and its batch norm would see other batches.
+@pytest.mark.parametrize("name", [name for name in decoders() if name != "conve"])
 @pytest.mark.parametrize(
     ("sampling", "precision", "pad"),
     [
@@ -53,7 +55,10 @@ def test_one_step_over_the_whole_graph_has_the_plain_gradient(
     config = catalogue()[name].config_class(
         dim=8, batch_size=10_000, regularization=0.1, sampling=sampling, precision=precision
     )
-    scorer, generator = decoders()[name](config), torch.Generator(device).manual_seed(0)
+    scorer, generator = (
+        decoders()[name].scorer(config).to(device),
+        torch.Generator(device).manual_seed(0),
+    )
     entities, relations = (
         (torch.randn(shape, generator=generator, device=device) / 2).requires_grad_()
         for shape in ((len(graph.entities), 8), (8, scorer.relation_size))
@@ -73,9 +78,9 @@ def test_one_step_over_the_whole_graph_has_the_plain_gradient(
 
 
 @quick
-@given(graph=graphs(), size=st.integers(1, 9), kind=st.sampled_from([QueryBatches, FactBatches]))
-def test_an_epoch_asks_every_fact_once_from_each_side(graph, size, kind):
-    batches = kind(graph, EmbeddingConfig(batch_size=size, damping=0.5), torch.device("cpu"))
+@given(graphs(), st.integers(1, 9), st.sampled_from([QueryBatches, FactBatches]), st.booleans())
+def test_an_epoch_asks_every_fact_once_from_each_side(graph, size, kind, even):
+    batches = kind(graph, EmbeddingConfig(batch_size=size, damping=0.5), torch.device("cpu"), even)
     batch_at, asked, weight = batches.shuffled(torch.Generator()), [], 0
     for batch in map(batch_at, range(batches.steps)):
         rows = slice(None) if batch.rows is None else batch.rows
@@ -87,6 +92,8 @@ def test_an_epoch_asks_every_fact_once_from_each_side(graph, size, kind):
         np.stack(both_directions(graph.train, len(graph.relations)), 1).tolist()
     )
     assert weight == pytest.approx(batches.steps)
+    sizes = [len(batch_at(step).anchors) for step in range(batches.steps)]
+    assert not even or max(sizes) - min(sizes) <= 2
 
 
 def test_a_hub_is_split_and_bernoulli_mostly_replaces_its_one_side():
@@ -175,7 +182,7 @@ def test_row_updates_equal_pytorchs_optimizers_and_leave_other_rows(kind, device
     generator = torch.Generator(device).manual_seed(0)
     ours = torch.randn(4, 3, generator=generator, device=device)
     theirs, ids = ours.clone().requires_grad_(), torch.tensor([2, 0, 2], device=device)
-    optimizer = Optimizer({"table": ours}, EmbeddingConfig(optimizer=kind.lower()))
+    optimizer = Optimizer({"table": ours}, kind.lower(), 0.1)
     reference = getattr(torch.optim, kind)([theirs], lr=0.1)
     for _ in range(3):
         rows = torch.randn(3, 3, generator=generator, device=device)

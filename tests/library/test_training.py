@@ -26,7 +26,7 @@ def curve(events):
 
 
 def assert_same_weights(left, right):
-    torch.testing.assert_close(left.ranker.tensors(), right.ranker.tensors(), atol=0, rtol=0)
+    torch.testing.assert_close(left.module.state_dict(), right.module.state_dict(), atol=0, rtol=0)
 
 
 @pytest.mark.parametrize("kind", RUNS)

@@ -58,7 +58,7 @@ def test_a_state_is_saved_and_resumed_in_place_while_heartbeats_go_on(database, 
     supervisor.database.close()
     assert any(0 < chunks < TABLE // artifacts.CHUNK_BYTES for chunks in seen)
     assert peak_growth(resume)[0] < BUFFERS
-    assert all(map(torch.equal, saved.network.parameters(), resumed.network.parameters()))
+    assert all(map(torch.equal, saved.module.parameters(), resumed.module.parameters()))
 
 
 def test_a_model_is_stored_downloaded_and_loaded_without_a_second_copy(database, lease, recorder):

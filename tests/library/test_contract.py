@@ -1,0 +1,1 @@
+from kgmodels.contract import *  # noqa: F403
