@@ -19,7 +19,6 @@ from kgmodels.errors import CheckpointError, ConfigError, no_such
 from kgmodels.graph import Graph, GraphStats
 from kgmodels.module import Model
 
-DEFAULT_MODEL = "evidence"
 ENTRY_POINTS = "kgmodels.models"
 # The graph, its queries and an epoch's order, which no setting lowers.
 _BYTES_PER_FACT = 200

@@ -9,10 +9,11 @@ from kgmodels.config.encoders import (
     RGCNConfig,
     models_named,
 )
-from kgmodels.config.run import RunConfig, impossible
+from kgmodels.config.run import DEFAULT_MODEL, RunConfig, impossible
 from kgmodels.config.training import TrainingConfig
 
 __all__ = [
+    "DEFAULT_MODEL",
     "DRGATConfig",
     "EmbeddingConfig",
     "EncoderConfig",

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from kgmodels.errors import ConfigError
 
+DEFAULT_MODEL = "evidence"
+
 Share = Annotated[float, Field(ge=0, lt=1)]
 Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
 Weight = Annotated[float, Field(ge=0, le=1e30)]

@@ -4,8 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from kgmodels.catalogue import DEFAULT_MODEL
-from kgmodels.config import impossible
+from kgmodels.config import DEFAULT_MODEL, impossible
 from kgmodels.sweeps.spaces import Range, Space, every_value
 
 USUAL_TRIALS = 30

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from tqdm.auto import tqdm
 
-from kgmodels.catalogue import DEFAULT_MODEL, find_model, resolve_config
-from kgmodels.config import impossible
+from kgmodels.catalogue import find_model, resolve_config
+from kgmodels.config import DEFAULT_MODEL, impossible
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
 from kgmodels.models.custom import Definition, register_model

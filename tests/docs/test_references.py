@@ -6,15 +6,14 @@ import torch
 import typer
 
 import kgmodels.models
+from kgmodels import contract
 from kgmodels.catalogue import catalogue
-from kgmodels.contract import families
 from kgmodels_cli.main import app
 from kgmodels_cli.remote.configuration import read_request
 from kgmodels_cli.remote.training import RUN_FIELDS, SWEEP_FIELDS
 from kgmodels_client import Client
 from scripts import settings_reference
 from tests.docs.pages import DOCS, blocks
-from tests.library import test_models as contract
 
 
 def rows(page):
@@ -57,7 +56,7 @@ def test_the_command_lines_page_lists_its_commands_and_fields(tmp_path):
 
 @pytest.fixture
 def added_model(tmp_path, monkeypatch):
-    [(_, source)] = blocks("adding-a-model.md", "python")
+    [source] = [text for _, text in blocks("adding-a-model.md", "python") if "QuatE" in text]
     (tmp_path / "quate.py").write_text(source, encoding="utf-8")
     monkeypatch.setattr(kgmodels.models, "__path__", [*kgmodels.models.__path__, str(tmp_path)])
     catalogue.cache_clear()
@@ -70,10 +69,9 @@ def added_model(tmp_path, monkeypatch):
 
 
 def test_the_model_that_the_docs_add_meets_the_contract(added_model, tmp_path):
-    given = added_model, families(), "cpu"
-    contract.test_a_triple_scores_the_same_from_every_side(*given)
-    contract.test_the_relation_query_scores_relations(*given[:2])
-    contract.test_any_score_reads_an_encoder(*given)
-    contract.test_a_model_learns_and_predicts_as_it_is_ranked_also_after_a_reload(
+    given = added_model, torch.device("cpu")
+    contract.test_its_score_is_the_same_however_it_is_asked(*given)
+    contract.test_its_score_reads_an_encoder(*given)
+    contract.test_it_learns_and_answers_alike_after_a_reload_and_under_other_numbers(
         *given, tmp_path / "saved"
     )

@@ -22,8 +22,7 @@ def model():
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    for module in ("predictor", "scoring", "discovery"):
-        monkeypatch.setattr(f"kgmodels.prediction.{module}.block_queries", lambda *_: 3)
+    monkeypatch.setattr("kgmodels.ranker.Ranker.block_size", 3)
 
 
 def ids(predictions):

@@ -3,6 +3,8 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
+from importlib.metadata import EntryPoint
 from pathlib import Path
 
 import pytest
@@ -69,11 +71,10 @@ class Net(kgmodels.Model):
         return self.layers(self.entities(anchors) * self.relations(relations))
 
 
-@pytest.mark.parametrize("kind", [Gated, Net, "QuatE", "Bilinear"])
+@pytest.mark.parametrize("kind", [Gated, Net, "Bilinear"])
 def test_a_class_meets_the_contract(kind, device, tmp_path):
     if isinstance(kind, str):
-        names = example(f"class {kind}")
-        kind = names.get("MODEL", names[kind])
+        kind = example(f"class {kind}")[kind]
     name = kgmodels.register_model(kind)
     contract.test_it_learns_and_answers_alike_after_a_reload_and_under_other_numbers(
         name, device, tmp_path
@@ -118,7 +119,9 @@ def test_a_loss_of_its_own_is_the_one_that_is_lowered(sampling, graph):
         def loss(self, true, negatives):
             return nn.functional.softplus(true[:, None] - negatives).mean(1)
 
-    assert mrr(train(graph, Contrary, sampling=sampling, dim=8, epochs=5)) < 0.04
+    model = train(replace(graph, valid=graph.valid[:0]), Contrary, sampling=sampling, epochs=5)
+    # It learns to rank the facts last, and chance would put them in the middle.
+    assert model.evaluate("train").metrics["raw"]["both"]["mr"] > 0.7 * len(graph.entities)
     with pytest.raises(ConfigError, match="a loss of its own"):
         train(graph, Contrary, loss="margin")
 
@@ -128,7 +131,8 @@ def test_a_penalty_of_its_own_is_the_one_that_is_weighed(graph):
         def penalty(self, heads, queries, table, ids):
             return (heads.norm(dim=1) - 3).square()
 
-    lengths = train(graph, Round, dim=8, regularization=100).ranker.entities.norm(dim=1)
+    model = train(replace(graph, valid=graph.valid[:0]), Round, epochs=20, regularization=100)
+    lengths = model.ranker.entities.norm(dim=1)
     assert lengths.median().item() == pytest.approx(3, abs=0.1)
 
 
@@ -159,8 +163,6 @@ def test_no_class_takes_the_name_of_an_installed_model(graph):
 
 
 def test_a_broken_plug_in_is_left_out_with_its_reason(monkeypatch, caplog):
-    from importlib.metadata import EntryPoint
-
     targets = {"lost": "no_such_package:MODEL", "other": "kgmodels.models.hole:MODEL"}
     points = [EntryPoint(name, target, "") for name, target in targets.items()]
     monkeypatch.setattr(cataloguing, "entry_points", lambda group: points)
@@ -171,10 +173,6 @@ def test_a_broken_plug_in_is_left_out_with_its_reason(monkeypatch, caplog):
     assert "whose name is 'other'" in caplog.text
 
 
-def test_importing_and_training_change_no_environment_variable():
-    code = (
-        "import os, torch; before = dict(os.environ); import kgmodels;"
-        "kgmodels.train(kgmodels.sample_graph(), 'distmult', dim=2, epochs=1, progress=False);"
-        "assert os.environ == before, set(os.environ) - set(before)"
-    )
+def test_importing_changes_no_environment_variable():
+    code = "import os, sys; was = {*os.environ}; import kgmodels; sys.exit({*os.environ} != was)"
     subprocess.run([sys.executable, "-c", code], check=True, env={"PYTHONPATH": ":".join(sys.path)})

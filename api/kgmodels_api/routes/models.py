@@ -4,7 +4,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from kgmodels.catalogue import DEFAULT_MODEL, catalogue, resolve_config
+from kgmodels.catalogue import catalogue, resolve_config
+from kgmodels.config import DEFAULT_MODEL
 from kgmodels.errors import ConfigError
 from kgmodels_api.deps import DatasetQuery, Page, Paging, Shared
 from kgmodels_api.references import with_run_ids

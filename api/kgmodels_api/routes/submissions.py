@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header
 from pydantic import BaseModel, Field
 
-from kgmodels.catalogue import DEFAULT_MODEL, check_memory, resolve_config
-from kgmodels.config import RunConfig
+from kgmodels.catalogue import check_memory, resolve_config
+from kgmodels.config import DEFAULT_MODEL, RunConfig
 from kgmodels.errors import ConfigError
 from kgmodels_api.deps import DATASET_HELP, NO_NUL, Shared
 from kgmodels_api.references import RUN_HELP, RunId, RunReference, with_run_ids
