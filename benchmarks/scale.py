@@ -29,8 +29,9 @@ from kgmodels.evaluation.ranks import Ranking
 from kgmodels.graph import SPLITS, Graph, GraphStats
 from kgmodels.graph.audit import audit
 from kgmodels.training import start_training
-from kgmodels_store import datasets, results
-from kgmodels_store.upkeep import repeating
+from kgmodels_store.datasets import datasets
+from kgmodels_store.runs import results
+from kgmodels_store.storage.periodic import repeating
 from tests.support.rows import stored_run
 from tests.support.service import ENDED, Service, ok
 

@@ -1,7 +1,5 @@
 """The HTTP service."""
 
-import importlib
-import pkgutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -9,17 +7,35 @@ from pathlib import Path
 
 from fastapi import Depends, FastAPI
 
-from kgmodels_api import errors, openapi, routes, sweep_scheduler
-from kgmodels_api.guard import Guard
-from kgmodels_api.services import Services
-from kgmodels_api.timing import Timing
-from kgmodels_api.unknown_inputs import refuse_unknown_inputs
+from kgmodels_api.datasets import benchmarks, exploring, uploads
+from kgmodels_api.datasets import routes as datasets
+from kgmodels_api.http import errors, openapi
+from kgmodels_api.http.guard import Guard
+from kgmodels_api.http.timing import Timing
+from kgmodels_api.http.unknown_inputs import refuse_unknown_inputs
+from kgmodels_api.leaderboard import compare
+from kgmodels_api.leaderboard import routes as leaderboard
+from kgmodels_api.operations import health, metrics, workers
+from kgmodels_api.runs import models, records, submissions
+from kgmodels_api.runs import routes as runs
+from kgmodels_api.serving import aliases, batches, discoveries, exports, nearest, predict
+from kgmodels_api.state.services import Services
+from kgmodels_api.sweeps import routes as sweeps
+from kgmodels_api.sweeps import scheduler
 from kgmodels_store import upkeep
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage.periodic import repeating
 
 STATIC = Path(__file__).parent / "static"
+# Routes are tried in order, and predictions are what must be quickest.
+ROUTES = (
+    *(predict, batches, nearest, aliases, discoveries, exports),
+    *(datasets, uploads, benchmarks, exploring),
+    *(runs, submissions, records, models, sweeps),
+    *(leaderboard, compare, health, metrics, workers),
+)
 # Monitors add parameters of their own, which could change no answer.
-MONITORED = ("health", "metrics")
+MONITORED = (health, metrics)
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -31,9 +47,7 @@ def create_app(settings: Settings) -> FastAPI:
         # Workers do these too, but a run must not look alive when every worker is dead.
         with (
             upkeep.chores(services.database, settings.lease_seconds),
-            upkeep.repeating(
-                lambda: sweep_scheduler.schedule(services), sweep_scheduler.ROUND_SECONDS
-            ),
+            repeating(lambda: scheduler.schedule(services), scheduler.ROUND_SECONDS),
         ):
             yield {"services": services}
         services.close()
@@ -48,12 +62,9 @@ def create_app(settings: Settings) -> FastAPI:
         responses=errors.DOCUMENTED,
         generate_unique_id_function=lambda route: route.name,
     )
-    names = [module.name for module in pkgutil.iter_modules(routes.__path__)]
-    # Routes are tried in order, and predictions are what must be quickest.
-    for name in sorted(names, key=lambda name: name != "predict"):
-        router = importlib.import_module(f"{routes.__name__}.{name}").router
-        checks = [] if name in MONITORED else [Depends(refuse_unknown_inputs)]
-        app.include_router(router, dependencies=checks)
+    for module in ROUTES:
+        checks = [] if module in MONITORED else [Depends(refuse_unknown_inputs)]
+        app.include_router(module.router, dependencies=checks)
     openapi.enrich(app)
     if STATIC.is_dir():
         app.frontend("/", directory=STATIC, fallback="index.html")

@@ -13,12 +13,13 @@ from pydantic import SecretStr
 
 from kgmodels.errors import KgmodelsError
 from kgmodels_api.app import create_app
-from kgmodels_api.guard import is_loopback
+from kgmodels_api.http.guard import is_loopback
 from kgmodels_cli.local_workers import local_workers
 from kgmodels_migrations import schema
-from kgmodels_store import scratch, tokens
-from kgmodels_store.database import Database
+from kgmodels_store import tokens
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage import scratch
+from kgmodels_store.storage.database import Database
 
 
 def serve(

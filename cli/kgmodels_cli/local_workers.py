@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from kgmodels.environment import find_device, gpu_fault, visible_gpus
 from kgmodels.errors import KgmodelsError
 from kgmodels_store.settings import Settings
-from kgmodels_store.upkeep import repeating
+from kgmodels_store.storage.periodic import repeating
 
 RESTART_SECONDS = 1
 

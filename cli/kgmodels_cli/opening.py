@@ -14,8 +14,8 @@ from kgmodels.errors import KgmodelsError
 from kgmodels_cli.terminal import fail
 
 if TYPE_CHECKING:
-    from kgmodels_store.database import Database
     from kgmodels_store.settings import Settings
+    from kgmodels_store.storage.database import Database
 
 Home = Annotated[
     Path | None,
@@ -32,8 +32,8 @@ def opened(home: Path | None, *, migrated: bool = False) -> Iterator[tuple["Sett
     from pydantic import ValidationError
     from sqlalchemy.exc import ArgumentError, DBAPIError
 
-    from kgmodels_store.database import Database
     from kgmodels_store.settings import Settings
+    from kgmodels_store.storage.database import Database
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     for package in ("cli", "migrations", "store", "worker"):

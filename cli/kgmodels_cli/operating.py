@@ -82,7 +82,7 @@ def worker(
 def check_worker(home: Home = None) -> None:
     """Exit with 0 if a worker on this host is alive: a container's health check."""
     with opened(home) as (_, database), database.read() as session:
-        from kgmodels_store import workers
+        from kgmodels_store.jobs import workers
 
         if not workers.is_alive_on(session, socket.gethostname()):
             raise KgmodelsError("No worker on this host is alive.")
@@ -102,7 +102,7 @@ def migrate(home: Home = None) -> None:
 def backup(file: Path, home: Home = None) -> None:
     """Copy the SQLite database, which holds everything, to FILE. The service may be running."""
     with opened(home) as (_, database):
-        from kgmodels_store.backup import copy_sqlite
+        from kgmodels_store.storage.backup import copy_sqlite
 
         copy_sqlite(database, file)
     typer.echo(f"Backed up to {file}.")

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from alembic import command
 
 from kgmodels_migrations import schema
-from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage.database import Database
 
 with TemporaryDirectory() as home:
     database = Database(Settings(home=Path(home), database_url=None))

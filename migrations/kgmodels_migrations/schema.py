@@ -12,8 +12,8 @@ from filelock import FileLock
 from sqlalchemy import Connection, func, select
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_store import backup
-from kgmodels_store.database import Database
+from kgmodels_store.storage import backup
+from kgmodels_store.storage.database import Database
 
 SCRIPTS = Path(__file__).parent
 ADVISORY_LOCK = int.from_bytes(b"kgmodels")

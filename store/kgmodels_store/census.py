@@ -6,9 +6,9 @@ from typing import get_args
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from kgmodels_store import workers
-from kgmodels_store.clock import Now
+from kgmodels_store.jobs import workers
 from kgmodels_store.tables import Artifact, Run, Status
+from kgmodels_store.tables.clock import Now
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, select, tuple_
 from sqlalchemy.orm import Session
 
-from kgmodels_store.attempts import RunLease
-from kgmodels_store.clock import Now
-from kgmodels_store.database import Database
-from kgmodels_store.discoveries import DiscoveryLease
-from kgmodels_store.leases import Lease
+from kgmodels_store.jobs.leases import Lease
+from kgmodels_store.jobs.workers import Identity, can_take
+from kgmodels_store.runs.attempts import RunLease
+from kgmodels_store.serving.discoveries import DiscoveryLease
+from kgmodels_store.storage.database import Database
 from kgmodels_store.tables import Job
-from kgmodels_store.workers import Identity, can_take
+from kgmodels_store.tables.clock import Now
 
 KINDS: tuple[type[Lease[Any]], ...] = (DiscoveryLease, RunLease)
 """In the order in which they are served. A discovery takes seconds, and somebody waits for it."""

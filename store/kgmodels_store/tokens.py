@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from kgmodels_store import revision
-from kgmodels_store.clock import Now
 from kgmodels_store.errors import NotFoundError
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage import revision
 from kgmodels_store.tables import Token
+from kgmodels_store.tables.clock import Now
 
 
 def digest(secret: str) -> str:

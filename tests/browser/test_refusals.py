@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from kgmodels.catalogue import catalogue
-from kgmodels_store import workers
+from kgmodels_store.jobs import workers
 from tests.browser.pages import button, choose, drop, expect_to_suit_everyone, link, rows
 from tests.support.graphs import small_files
 from tests.support.service import Service, ok

@@ -10,7 +10,7 @@ import pytest
 from jsonschema_rs import validator_for
 from playwright.sync_api import expect
 
-from kgmodels_api import examples
+from kgmodels_api.http import examples
 from tests.browser.conftest import chromium, page, refusals  # noqa: F401
 from tests.docs.pages import blocks
 from tests.support.service import Service, environment, ok

@@ -6,10 +6,10 @@ import psutil
 import pytest
 from safetensors.numpy import load_file
 
-from kgmodels_store import artifacts
-from kgmodels_store.artifacts import Slot
-from kgmodels_store.broker import Broker
+from kgmodels_store.jobs.broker import Broker
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage import artifacts
+from kgmodels_store.storage.artifacts import Slot
 from tests.support.faults import (
     BASE,
     ENDLESS,

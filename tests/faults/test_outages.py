@@ -5,7 +5,7 @@ import signal
 import psutil
 import pytest
 
-from kgmodels_store import revision
+from kgmodels_store.storage import revision
 from tests.support.faults import (
     BASE,
     ENDLESS,

@@ -10,10 +10,11 @@ import pytest
 from sqlalchemy import func, select
 
 from kgmodels.training import start_training
-from kgmodels_store import artifacts, results
-from kgmodels_store.artifacts import Slot
-from kgmodels_store.broker import Broker
+from kgmodels_store.jobs.broker import Broker
+from kgmodels_store.runs import results
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage import artifacts
+from kgmodels_store.storage.artifacts import Slot
 from kgmodels_store.tables import Artifact, Standing
 from tests.support.faults import (
     BASE,

@@ -11,8 +11,8 @@ from fastapi.testclient import TestClient
 
 from kgmodels_api.app import create_app
 from kgmodels_migrations import schema
-from kgmodels_store.database import Database
 from kgmodels_store.settings import GIB, MIB, Settings
+from kgmodels_store.storage.database import Database
 from tests.graph.helpers import FACTS, lines, read
 from tests.support.processes import until
 from tests.support.service import ok, refusal

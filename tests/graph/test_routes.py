@@ -11,8 +11,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import kgmodels
-from kgmodels_store import datasets, results
+from kgmodels_store.datasets import datasets
 from kgmodels_store.errors import ConflictError
+from kgmodels_store.runs import results
 from tests.graph.helpers import FACTS, lines
 from tests.support.graphs import small_files, small_triples
 from tests.support.processes import until

@@ -8,10 +8,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from kgmodels_api.results.entries import Entry, SeedGroup
-from kgmodels_api.results.exports import Sheet, as_csv, as_latex, as_markdown
-from kgmodels_api.results.published import BENCHMARKS
-from kgmodels_api.run_view import Figures
+from kgmodels_api.leaderboard.entries import Entry, SeedGroup
+from kgmodels_api.leaderboard.exports import Sheet, as_csv, as_latex, as_markdown
+from kgmodels_api.leaderboard.published import BENCHMARKS
+from kgmodels_api.runs.views import Figures
 
 FIGURES = Figures(mrr=0.34567, mr=201.26, hits_at_1=0.25, hits_at_3=0.38, hits_at_10=0.54)
 ENTRY = Entry(

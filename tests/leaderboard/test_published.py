@@ -1,5 +1,5 @@
 from kgmodels.graph.loading import load_graph
-from kgmodels_api.results.published import BENCHMARKS
+from kgmodels_api.leaderboard.published import BENCHMARKS
 
 
 def test_the_fingerprint_is_still_the_one_that_the_benchmarks_are_filed_under():

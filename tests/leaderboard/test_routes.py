@@ -11,11 +11,12 @@ from scipy.stats import ttest_rel
 
 from kgmodels.evaluation import Evaluation
 from kgmodels_api.app import create_app
-from kgmodels_api.results.published import BENCHMARKS, Benchmark
+from kgmodels_api.leaderboard.published import BENCHMARKS, Benchmark
 from kgmodels_migrations.schema import upgrade
-from kgmodels_store import datasets, standings
-from kgmodels_store.database import Database
+from kgmodels_store.datasets import datasets
+from kgmodels_store.leaderboard import standings
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage.database import Database
 from kgmodels_store.tables import Result, Run, Tag
 from tests.support.graphs import small_files
 from tests.support.service import ok, refusal

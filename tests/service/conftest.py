@@ -1,8 +1,8 @@
 import pytest
 
 from kgmodels_migrations import schema
-from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage.database import Database
 from tests.support.rows import claim, queue_runs
 from tests.support.service import Service
 

@@ -9,8 +9,8 @@ from fastapi.testclient import TestClient
 from kgmodels_api.app import create_app
 from kgmodels_migrations import schema
 from kgmodels_store import tokens
-from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage.database import Database
 from tests.support.service import Service, ok, refusal
 
 

@@ -4,9 +4,10 @@ import pytest
 from sqlalchemy import func, select, update
 
 from kgmodels.errors import CheckpointError
-from kgmodels_store import artifacts, runs, upkeep
-from kgmodels_store.artifacts import CHUNK_BYTES, Slot
-from kgmodels_store.dataset_cache import DatasetCache
+from kgmodels_store import deletion, upkeep
+from kgmodels_store.datasets.cache import DatasetCache
+from kgmodels_store.storage import artifacts
+from kgmodels_store.storage.artifacts import CHUNK_BYTES, Slot
 from kgmodels_store.tables import Artifact, Chunk
 from tests.support.rows import queue_runs, stored_run
 
@@ -77,7 +78,7 @@ def test_deleting_a_run_frees_its_space(database, lease, save):
     save(LARGE)
     lease.fail("diverged", "done with")
     with database.write() as session:
-        runs.delete(session, lease.id)
+        deletion.delete_run(session, lease.id)
     upkeep.free_space(database)
     assert chunks_of_states(database) == 0
     if database.file:
@@ -94,6 +95,6 @@ def test_the_cache_belongs_to_one_dataset_version_and_outlives_the_run(database,
     ours.put("text", b"again")
     lease.fail("diverged", "done with")
     with database.write() as session:
-        runs.delete(session, lease.id)
+        deletion.delete_run(session, lease.id)
     artifacts.collect(database)
     assert (ours.get("text"), ours.get("other"), theirs.get("text")) == (b"again", None, None)

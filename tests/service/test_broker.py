@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from kgmodels_store.broker import Broker
+from kgmodels_store.jobs.broker import Broker
 from kgmodels_store.settings import Settings
 from tests.support.processes import free_port
 from tests.support.programs import require

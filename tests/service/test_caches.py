@@ -4,8 +4,8 @@ import threading
 import pytest
 from anyio import fail_after, to_thread
 
-from kgmodels_api.batching import Batcher
-from kgmodels_api.caches import Loaded
+from kgmodels_api.state.batching import Batcher
+from kgmodels_api.state.caches import Loaded
 
 
 def test_the_least_recently_used_goes_first_and_an_oversized_one_still_answers():

@@ -8,9 +8,9 @@ from fastapi.testclient import TestClient
 import kgmodels
 from kgmodels_api.app import create_app
 from kgmodels_migrations import schema
-from kgmodels_store import datasets
-from kgmodels_store.database import Database
+from kgmodels_store.datasets import datasets
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage.database import Database
 from tests.support.graphs import QUESTION, small_triples
 from tests.support.installing import install
 from tests.support.service import ok, refusal

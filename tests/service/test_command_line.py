@@ -23,7 +23,7 @@ def failure(service, *arguments, **environment):
     [
         ("kgmodels_cli.main", {"torch", "numpy", "sqlalchemy"}),
         ("kgmodels_worker.worker", {"torch"}),
-        ("kgmodels_api.routes.sweeps", {"optuna.importance"}),
+        ("kgmodels_api.sweeps.routes", {"optuna.importance"}),
     ],
 )
 def test_processes_start_without_what_they_may_never_use(module, absent):

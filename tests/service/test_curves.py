@@ -1,4 +1,4 @@
-from kgmodels_store import curves, runs
+from kgmodels_store.runs import curves, runs
 
 
 def test_a_long_curve_is_thinned_but_keeps_its_validations_and_landmarks(lease):

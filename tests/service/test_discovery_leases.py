@@ -1,8 +1,11 @@
 import pytest
 
-from kgmodels_store import artifacts, datasets, discoveries, queue, runs, submissions
+from kgmodels_store import deletion, queue
 from kgmodels_store.errors import ConflictError, StaleAttemptError
-from kgmodels_store.leases import MAX_CRASHES
+from kgmodels_store.jobs.leases import MAX_CRASHES
+from kgmodels_store.runs import runs, submissions
+from kgmodels_store.serving import discoveries
+from kgmodels_store.storage import artifacts
 from kgmodels_store.tables import Discovery, Run
 from tests.support.rows import claim, queue_runs, reap_twice
 
@@ -61,7 +64,7 @@ def test_a_version_is_kept_while_a_waiting_run_starts_from_one_of_its_runs(datab
         warm = Run(dataset_id=runs.get(session, other).dataset_id, start_from=run_id, **settings)
         submissions.submit(session, warm, [], None, 9)
     with pytest.raises(ConflictError, match="starts from a run of"), database.write() as session:
-        datasets.delete(session, "ring@1", with_runs=True)
+        deletion.delete_version(session, "ring@1", with_runs=True)
 
 
 def test_a_killed_workers_discovery_comes_back_as_soon_as_its_name_does(database, discovery_id):

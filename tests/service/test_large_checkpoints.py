@@ -10,13 +10,14 @@ import pytest
 import torch
 from sqlalchemy import func, select
 
-from kgmodels_api.routes.exports import export_model
-from kgmodels_store import artifacts, results
-from kgmodels_store.artifacts import Slot
-from kgmodels_store.database import Database
+from kgmodels_api.serving.exports import export_model
+from kgmodels_store.runs import results
 from kgmodels_store.settings import MIB, Settings
+from kgmodels_store.storage import artifacts
+from kgmodels_store.storage.artifacts import Slot
+from kgmodels_store.storage.database import Database
+from kgmodels_store.storage.periodic import repeating
 from kgmodels_store.tables import Artifact, Chunk
-from kgmodels_store.upkeep import repeating
 from kgmodels_worker.job.recorder import Recorder
 from tests.library.helpers import graph_of, training
 from tests.support.memory import peak_growth

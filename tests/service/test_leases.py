@@ -2,9 +2,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kgmodels_api.run_view import show
-from kgmodels_store import artifacts, discoveries, logs, queue, results, runs, submissions, workers
+from kgmodels_api.runs.views import show
+from kgmodels_store import queue
 from kgmodels_store.errors import StaleAttemptError
+from kgmodels_store.jobs import workers
+from kgmodels_store.runs import logs, results, runs, submissions
+from kgmodels_store.serving import discoveries
+from kgmodels_store.storage import artifacts
 from kgmodels_store.tables import Discovery, Run
 from tests.support.rows import claim, identity, queue_runs, reap_twice, stored_run
 

@@ -11,9 +11,11 @@ from sqlalchemy import event
 import kgmodels
 from kgmodels_api.app import create_app
 from kgmodels_migrations import schema
-from kgmodels_store import aliases, revision, runs, tokens
-from kgmodels_store.database import Database
+from kgmodels_store import deletion, tokens
+from kgmodels_store.serving import aliases
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage import revision
+from kgmodels_store.storage.database import Database
 from tests.support.graphs import QUESTION, small_triples
 from tests.support.installing import install
 from tests.support.service import ok, refusal
@@ -51,7 +53,7 @@ def database(settings, saved):
 @pytest.fixture(scope="module")
 def http(settings, database):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("kgmodels_api.sweep_scheduler.ROUND_SECONDS", RARELY)
+        patch.setattr("kgmodels_api.sweeps.scheduler.ROUND_SECONDS", RARELY)
         with TestClient(create_app(settings), headers=new_token(database)) as client:
             yield client
 
@@ -97,7 +99,7 @@ def test_a_change_is_seen_from_its_commit_on_however_long_it_took(http, database
     newest = install(database, "ring", saved / "e")
     assert answering(http) == newest
     with database.write() as session:
-        runs.delete(session, newest)
+        deletion.delete_run(session, newest)
         assert answering(http) == newest
     assert answering(http) == 2
     refusal(http.get("/predict", params=QUESTION | {"run": newest}), 404)

@@ -8,15 +8,15 @@ from sqlalchemy import event, text
 from sqlalchemy.exc import OperationalError
 
 from kgmodels_migrations import schema
-from kgmodels_store import revision
-from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage import revision
+from kgmodels_store.storage.database import Database
 
 
 @pytest.fixture
 def contended(tmp_path, monkeypatch):
     """A database, and the connection that holds its write lock."""
-    monkeypatch.setattr("kgmodels_store.database.SQLITE_WAIT_SECONDS", 2)
+    monkeypatch.setattr("kgmodels_store.storage.database.SQLITE_WAIT_SECONDS", 2)
     with closing(Database(Settings(home=tmp_path, database_url=None))) as database:
         database.prepare_file()
         with closing(sqlite3.connect(database.file, isolation_level=None)) as other:

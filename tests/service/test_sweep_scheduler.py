@@ -7,23 +7,18 @@ from fastapi.testclient import TestClient
 from sqlalchemy import update
 
 from kgmodels import load_graph
-from kgmodels_api import sweep_scheduler
 from kgmodels_api.app import create_app
-from kgmodels_api.services import Services
-from kgmodels_store import (
-    curves,
-    datasets,
-    discoveries,
-    revision,
-    runs,
-    standings,
-    submissions,
-    sweeps,
-    trials,
-    workers,
-)
-from kgmodels_store.attempts import RunLease
+from kgmodels_api.state.services import Services
+from kgmodels_api.sweeps import scheduler
+from kgmodels_store.datasets import datasets
+from kgmodels_store.jobs import workers
+from kgmodels_store.leaderboard import standings
+from kgmodels_store.runs import curves, runs, submissions
+from kgmodels_store.runs.attempts import RunLease
+from kgmodels_store.serving import discoveries
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage import revision
+from kgmodels_store.sweeps import sweeps, trials
 from kgmodels_store.tables import Discovery, Run, Sweep
 from tests.support.graphs import small_triples
 from tests.support.rows import claim, identity
@@ -47,7 +42,7 @@ class Bench:
         return ok(self.http.get(path, params=params))
 
     def claim(self):
-        sweep_scheduler.schedule(self.services)
+        scheduler.schedule(self.services)
         return claim(self.database)
 
     def train(self, lease, mrr, epoch=1):
@@ -93,9 +88,7 @@ class Bench:
 
 @pytest.fixture
 def bench(database, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        sweep_scheduler, "ROUND_SECONDS", 3600
-    )  # Each test takes the rounds itself.
+    monkeypatch.setattr(scheduler, "ROUND_SECONDS", 3600)  # Each test takes the rounds itself.
     url = database.engine.url.set(drivername=database.engine.name)
     settings = Settings(home=tmp_path, database_url=url.render_as_string(hide_password=False))
     datasets.create(database, "ring", load_graph(**small_triples()))

@@ -3,7 +3,7 @@
 import os
 import signal
 
-from kgmodels_store import workers
+from kgmodels_store.jobs import workers
 from tests.support.faults import frozen, job_of
 from tests.support.graphs import small_files
 from tests.support.processes import until

@@ -1,8 +1,10 @@
 """Succeeded runs made from saved models, for tests and benchmarks that need no training."""
 
 import kgmodels
-from kgmodels_store import artifacts, datasets, results
-from kgmodels_store.attempts import RunLease
+from kgmodels_store.datasets import datasets
+from kgmodels_store.runs import results
+from kgmodels_store.runs.attempts import RunLease
+from kgmodels_store.storage import artifacts
 from kgmodels_store.tables import Run
 
 

@@ -2,9 +2,11 @@
 
 from kgmodels import load_graph
 from kgmodels.catalogue import catalogue
-from kgmodels_store import datasets, queue, runs, submissions
+from kgmodels_store import queue
+from kgmodels_store.datasets import datasets
+from kgmodels_store.jobs.workers import Identity
+from kgmodels_store.runs import runs, submissions
 from kgmodels_store.tables import Run
-from kgmodels_store.workers import Identity
 from tests.support.graphs import small_triples
 
 

@@ -15,8 +15,8 @@ from pathlib import Path
 import httpx
 
 from kgmodels.sample import SAMPLE_FOLDER
-from kgmodels_store.database import Database
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage.database import Database
 from tests.support.processes import Program, free_port, until
 
 KGMODELS = [sys.executable, "-m", "kgmodels_cli"]

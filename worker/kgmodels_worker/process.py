@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_store import scratch
+from kgmodels_store.storage import scratch
 from kgmodels_worker.messages import REPORT, Done, Fault, Heartbeat, Order, Ready
 
 UNSTORED_LINES = 10_000

@@ -9,9 +9,9 @@ from typing import Any
 from sqlalchemy.exc import DBAPIError
 
 from kgmodels_store.errors import StaleAttemptError
-from kgmodels_store.leases import Lease
+from kgmodels_store.jobs.leases import Lease
 from kgmodels_store.settings import Settings
-from kgmodels_store.upkeep import repeating
+from kgmodels_store.storage.periodic import repeating
 from kgmodels_worker.messages import Fault, Order
 from kgmodels_worker.process import JobProcess, explain_exit
 

@@ -12,10 +12,12 @@ from celery.signals import setup_logging, worker_shutting_down
 from sqlalchemy.exc import DBAPIError
 
 from kgmodels.host import host_memory
-from kgmodels_store import queue, upkeep, workers
-from kgmodels_store.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
-from kgmodels_store.database import Database
+from kgmodels_store import queue, upkeep
+from kgmodels_store.jobs import workers
+from kgmodels_store.jobs.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
 from kgmodels_store.settings import Settings
+from kgmodels_store.storage.database import Database
+from kgmodels_store.storage.periodic import repeating
 from kgmodels_worker.process import JobProcess
 from kgmodels_worker.supervisor import supervise
 
@@ -76,7 +78,7 @@ class Worker:
             log.warning("%s", self._identity.device_note)
         try:
             with (
-                upkeep.repeating(self._round, min(ROUND_SECONDS, lease_seconds / 6)),
+                repeating(self._round, min(ROUND_SECONDS, lease_seconds / 6)),
                 upkeep.chores(self._database, lease_seconds),
             ):
                 consumer.start()

@@ -16,7 +16,7 @@ from kgmodels import errors
 from kgmodels.errors import GraphError, TooLargeError
 from kgmodels_api.reader.messages import Failure, Order, Reply, Result
 from kgmodels_store.settings import MIB, Settings
-from kgmodels_store.upkeep import repeating
+from kgmodels_store.storage.periodic import repeating
 
 MOST_AT_ONCE = 4
 MOST_IDLE_BYTES = 400 * MIB

@@ -4,7 +4,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import JSON, BigInteger, Dialect, Double, ForeignKey, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
-from kgmodels_store.clock import Now
+from kgmodels_store.tables.clock import Now
 
 LARGEST_ID = 2**31 - 1
 # Ids appear in links and cache keys, so that of a deleted row must never come back.

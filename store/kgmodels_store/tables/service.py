@@ -32,7 +32,7 @@ class Token(Base):
 
 
 class Revision(Base):
-    """One row. See `kgmodels_store.revision`."""
+    """One row. See `kgmodels_store.storage.revision`."""
 
     __tablename__ = "revision"
 

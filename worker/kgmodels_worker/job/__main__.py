@@ -16,7 +16,7 @@ log = logging.getLogger("kgmodels.job")
 def main(channel: Channel, device: str) -> int:
     gc.disable()  # The imports make many objects and no garbage.
     # Imported only now, so that nothing a library prints can end up among the reports.
-    from kgmodels_store import scratch
+    from kgmodels_store.storage import scratch
     from kgmodels_worker.job.diagnosis import diagnose
     from kgmodels_worker.job.orders import take_orders
 

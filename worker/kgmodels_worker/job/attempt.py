@@ -11,10 +11,13 @@ from kgmodels.errors import DivergedError
 from kgmodels.model import TrainedModel
 from kgmodels.sweeps.pruning import share_kept
 from kgmodels.training import EpochReport, Training, start_training
-from kgmodels_store import artifacts, datasets, results, runs, trials
-from kgmodels_store.artifacts import Slot
-from kgmodels_store.attempts import RunLease
-from kgmodels_store.dataset_cache import DatasetCache
+from kgmodels_store.datasets import datasets
+from kgmodels_store.datasets.cache import DatasetCache
+from kgmodels_store.runs import results, runs
+from kgmodels_store.runs.attempts import RunLease
+from kgmodels_store.storage import artifacts
+from kgmodels_store.storage.artifacts import Slot
+from kgmodels_store.sweeps import trials
 from kgmodels_worker.job.channel import Channel, Stopped
 from kgmodels_worker.job.recorder import Recorder
 

@@ -4,8 +4,10 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kgmodels_store import artifacts, discoveries, results
-from kgmodels_store.discoveries import FACTS_FILE, DiscoveryLease
+from kgmodels_store.runs import results
+from kgmodels_store.serving import discoveries
+from kgmodels_store.serving.discoveries import FACTS_FILE, DiscoveryLease
+from kgmodels_store.storage import artifacts
 from kgmodels_worker.job.channel import Channel
 
 REPORT_SECONDS = 0.5

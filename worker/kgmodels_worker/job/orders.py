@@ -7,11 +7,11 @@ import psutil
 from sqlalchemy.orm import configure_mappers
 
 from kgmodels.environment import library_versions
-from kgmodels_store.attempts import RunLease
-from kgmodels_store.database import Database
-from kgmodels_store.discoveries import DiscoveryLease
-from kgmodels_store.leases import Lease
+from kgmodels_store.jobs.leases import Lease
+from kgmodels_store.runs.attempts import RunLease
+from kgmodels_store.serving.discoveries import DiscoveryLease
 from kgmodels_store.settings import GIB, Settings
+from kgmodels_store.storage.database import Database
 from kgmodels_worker.job.attempt import Attempt
 from kgmodels_worker.job.channel import Channel, Stopped
 from kgmodels_worker.job.discovering import discover

@@ -19,9 +19,10 @@ from tenacity import (
 from kgmodels.evaluation import Evaluation
 from kgmodels.model import TrainedModel
 from kgmodels.training import EpochReport
-from kgmodels_store import artifacts, curves, logs, results
-from kgmodels_store.artifacts import Draft, Slot
-from kgmodels_store.attempts import RunLease
+from kgmodels_store.runs import curves, logs, results
+from kgmodels_store.runs.attempts import RunLease
+from kgmodels_store.storage import artifacts
+from kgmodels_store.storage.artifacts import Draft, Slot
 from kgmodels_worker.job.channel import Channel
 from kgmodels_worker.job.diagnosis import is_outage
 

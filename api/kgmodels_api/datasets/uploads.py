@@ -1,0 +1,151 @@
+"""Graphs from users' files: a look first, a new dataset, or the next version of one."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Form, UploadFile
+from pydantic import AfterValidator, Field
+
+from kgmodels_api.datasets.views import Dataset, GraphSummary
+from kgmodels_api.http.deps import DatasetPath, Replace, Shared
+from kgmodels_api.reader.messages import PREVIEW_RELATIONS, FilePreview, Order, Result
+from kgmodels_api.state.services import Services
+from kgmodels_store.datasets import datasets
+
+router = APIRouter(prefix="/api/datasets", tags=["datasets"])
+
+
+def _usable_name(name: str) -> str:
+    name = name.strip()
+    if not name.strip(".") or name.isdecimal() or not name.isprintable() or {"/", "@"} & set(name):
+        raise ValueError("a name must not be blank or a number, or hold / or @")
+    return name
+
+
+DatasetName = Annotated[str, Form(max_length=200), AfterValidator(_usable_name)]
+Columns = Annotated[
+    str | None,
+    Form(
+        description="The head, relation and tail columns by name or position, with commas; or the "
+        "order of a file without a header, such as `head,tail,relation`."
+    ),
+]
+Names = Annotated[list[str] | None, Form(description="Ids or labels. Repeat it for several.")]
+Seed = Annotated[int, Form(ge=0, le=2**53, description="Fixes which triples are held out.")]
+Reuse = Annotated[
+    bool, Form(description="If the name's newest version is this very graph, return that one.")
+]
+
+
+class Preview(GraphSummary):
+    files: list[FilePreview]
+    relation_ids: list[str] = Field(description=f"The first {PREVIEW_RELATIONS}, for `hold_out`.")
+
+
+@contextmanager
+def _read(
+    services: Services, uploads: Mapping[str, UploadFile | None], **options: Any
+) -> Iterator[Result]:
+    """What a reader makes of the files. Its graph stays on disk until the block ends."""
+    with TemporaryDirectory(prefix="kgmodels-") as folder:
+        files = {}
+        for role, upload in uploads.items():
+            if upload:
+                files[role] = upload.filename or "upload", Path(folder, role)
+                with Path(folder, role).open("wb") as copy:
+                    shutil.copyfileobj(upload.file, copy)
+                upload.file.close()
+        order = Order(
+            files=files,
+            target=Path(folder, "graph"),
+            max_bytes=services.settings.max_upload_bytes,
+            max_name_length=services.settings.max_name_length,
+            **options,
+        )
+        yield services.readers.read(order)
+
+
+def _given(names: list[str] | None) -> list[str]:
+    return [name for name in names or () if name.strip()]
+
+
+def _receive(
+    services: Shared,
+    train: UploadFile,
+    valid: UploadFile | None = None,
+    test: UploadFile | None = None,
+    entities: UploadFile | None = None,
+    columns: Columns = None,
+    hold_out: Names = None,
+    seed: Seed = 0,
+) -> Iterator[Result]:
+    files = {"train": train, "valid": valid, "test": test, "entities": entities}
+    with _read(services, files, columns=columns, hold_out=_given(hold_out), seed=seed) as result:
+        yield result
+
+
+ReceivedFiles = Annotated[Result, Depends(_receive, scope="function")]
+
+
+@router.post("", status_code=201)
+def create_dataset(
+    services: Shared,
+    name: DatasetName,
+    received: ReceivedFiles,
+    reuse: Reuse = False,
+    replace: Replace = False,
+) -> Dataset:
+    """Upload a graph. `train` alone is split for you. A name in use gets its next version.
+
+    A graph that shares few entities with that name's newest version gets 409, unless `replace`.
+    `hold_out` names the only relations that valid and test are drawn from.
+    """
+    stored = datasets.unchanged(services.database, name, received.graph) if reuse else None
+    return Dataset.of(
+        stored or datasets.create(services.database, name, received.graph, replace=replace)
+    )
+
+
+@router.post("/preview")
+def preview_dataset(received: ReceivedFiles) -> Preview:
+    """How an upload would be read. Nothing is stored."""
+    graph, stats = received.graph, asdict(received.graph.stats)
+    summary = {"notes": graph.notes, "held_out": graph.held_out, "warning": graph.audit.warning}
+    shown = {"files": received.files, "relation_ids": received.relation_ids}
+    return Preview.model_validate(stats | {"triples": stats} | summary | shown)
+
+
+@router.post("/{dataset}/versions", status_code=201)
+def update_dataset(
+    services: Shared,
+    dataset: DatasetPath,
+    add: UploadFile | None = None,
+    remove: UploadFile | None = None,
+    entities: UploadFile | None = None,
+    remove_entities: Names = None,
+    remove_relations: Names = None,
+    columns: Columns = None,
+    seed: Seed = 0,
+) -> Dataset:
+    """Make the next version by adding and removing. Triples that stay keep their split."""
+    with services.database.read() as session:
+        earlier = datasets.get(session, dataset)
+        parent = datasets.Parent(earlier.version, datasets.get(session, earlier.name).version)
+    with (
+        datasets.unpacked(services.database, earlier.id) as folder,
+        _read(
+            services,
+            {"add": add, "remove": remove, "entities": entities},
+            earlier=folder,
+            remove_entities=_given(remove_entities),
+            remove_relations=_given(remove_relations),
+            columns=columns,
+            seed=seed,
+        ) as result,
+    ):
+        return Dataset.of(datasets.create(services.database, earlier.name, result.graph, parent))

@@ -1,0 +1,1 @@
+"""Ranking and comparing runs, beside published results."""

@@ -1,1 +1,0 @@
-"""What a leaderboard holds: its entries, published results beside them, and its exports."""

@@ -1,1 +1,0 @@
-"""A module per resource. The app includes the `router` of each."""

@@ -1,0 +1,1 @@
+"""Submitting and following runs, and the models that they can train."""

@@ -1,0 +1,128 @@
+"""A run as the API shows it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy.orm import Session
+
+from kgmodels_store import tables
+from kgmodels_store.jobs import workers
+from kgmodels_store.runs import attempts, logs
+from kgmodels_store.tables import DeviceWish, Failure, Phase, Status
+
+LOG_TAIL_LINES = 30
+
+
+class Figures(BaseModel):
+    mrr: float
+    mr: float
+    hits_at_1: float
+    hits_at_3: float
+    hits_at_10: float
+
+
+class Sides(BaseModel):
+    both: Figures
+    head: Figures
+    tail: Figures
+
+
+class Metrics(BaseModel):
+    filtered: Sides
+    raw: Sides
+
+
+class Run(BaseModel):
+    id: int
+    dataset_id: int
+    dataset: str
+    dataset_version: int
+    model: str
+    recipe: str
+    overrides: dict[str, Any] = Field(description="The settings that were submitted.")
+    config: dict[str, Any] = Field(description="Every setting, resolved.")
+    device: DeviceWish = Field(description="The device that was asked for.")
+    extends: int | None = Field(description="The run whose training this one continues.")
+    start_from: int | None = Field(description="The run whose weights this one started from.")
+    sweep_id: int | None
+    trial: int | None = Field(description="Its number within that sweep.")
+    tags: list[str]
+    notes: str
+    aliases: list[str]
+
+    status: Status
+    pruned: bool = Field(description="Cancelled by its sweep, for lagging behind other trials.")
+    waiting_for: str | None = Field(description="Why a queued run has not started.")
+    cancel_requested: bool
+    attempt: int
+    worker: str | None
+    phase: Phase | None
+    epoch: int = Field(description="Epochs completed.")
+    progress: float = Field(description="From 0 to 1, if no early stop comes.")
+    failure: Failure | None
+    error: str | None
+    log_tail: list[str] = Field(description="The end of a failed run's log.")
+
+    metrics: dict[Literal["valid", "test"], Metrics] | None = Field(
+        description="Null until the run has succeeded. An empty split is left out."
+    )
+    best_epoch: int | None
+    training_seconds: float = Field(description="Includes the runs that it is built on, each once.")
+    inherited_seconds: float = Field(
+        description="The part of `training_seconds` that went into its members, base run or warm "
+        "start. An extension's earlier epochs count as its own."
+    )
+    parameter_count: int | None
+    device_name: str | None = Field(description="The device that was used.")
+    versions: dict[str, str] | None
+
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+def show(session: Session, row: tables.Run) -> Run:
+    return show_all(session, [row])[0]
+
+
+def show_all(session: Session, rows: Sequence[tables.Run]) -> list[Run]:
+    session.flush()
+    seen = workers.listing(session) if any(row.status == "queued" for row in rows) else ()
+    return [_show(session, row, seen) for row in rows]
+
+
+def _show(session: Session, row: tables.Run, seen: Sequence[workers.Sighting]) -> Run:
+    tail = logs.read(session, row.id, LOG_TAIL_LINES) if row.status == "failed" else ()
+    derived = {
+        "dataset": row.dataset.name,
+        "dataset_version": row.dataset.version,
+        "tags": [tag.name for tag in row.tags],
+        "aliases": [alias.name for alias in row.aliases],
+        "waiting_for": _waiting_for(session, row, seen) if row.status == "queued" else None,
+        "training_seconds": row.total_seconds,
+        "log_tail": [line.text for line in tail],
+    }
+    stored = {name: getattr(row, name) for name in Run.model_fields if name not in derived}
+    return Run.model_validate(stored | derived)
+
+
+def _waiting_for(session: Session, row: tables.Run, seen: Sequence[workers.Sighting]) -> str:
+    able = workers.able(seen, row.device, row.needed_models)
+    if not able and workers.is_starting(session, row.device):
+        return "A worker that is starting."
+    if not able and (others := workers.able(seen, row.device)):
+        needed = set(row.needed_models.split())
+        lacking = min((sorted(needed.difference(o.worker.models)) for o in others), key=len)
+        return (
+            f"A worker that has the model {' and '.join(lacking)}: none that is alive does. "
+            "Install its package beside a worker, and restart that."
+        )
+    if not able and row.device == "cuda":
+        return "A worker with a GPU: none is alive. Start one with `kgmodels worker --device cuda`."
+    if not able:
+        return "A worker: none is alive. Start one with `kgmodels worker`."
+    if not all(sighting.busy for sighting in able):
+        return "An idle worker to take it up."
+    return f"A free worker: {len(able)} busy, and {attempts.ahead_of(session, row)} queued ahead."

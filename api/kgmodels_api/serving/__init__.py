@@ -1,0 +1,1 @@
+"""Using trained models: predictions, aliases, discoveries and exports."""

@@ -1,0 +1,79 @@
+from datetime import datetime
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Body, Path
+from pydantic import BaseModel, Field
+
+from kgmodels_api.http.deps import DatasetPath, Page, Paging, Shared
+from kgmodels_api.http.references import RUN_HELP, RunReference
+from kgmodels_store import tables
+from kgmodels_store.runs import runs
+from kgmodels_store.serving import aliases
+
+router = APIRouter(prefix="/api/datasets/{dataset}/aliases", tags=["aliases"])
+
+AliasName = Annotated[str, Path(pattern=r"^[A-Za-z][A-Za-z0-9_.-]*$", max_length=64)]
+
+
+class Alias(BaseModel):
+    name: str
+    dataset_id: int = Field(description="The version that its run belongs to.")
+    dataset_version: int
+    run_id: int
+
+    @classmethod
+    def of(cls, row: tables.Alias) -> Self:
+        version = {"dataset_id": row.dataset.id, "dataset_version": row.dataset.version}
+        return cls(name=row.name, run_id=row.run_id, **version)
+
+
+class AliasMove(BaseModel, from_attributes=True):
+    run_id: int | None = Field(description="Null when the alias was removed.")
+    at: datetime
+
+
+@router.get("")
+def list_aliases(services: Shared, dataset: DatasetPath, window: Paging) -> Page[Alias]:
+    """Those of the dataset's name, whichever version their runs belong to."""
+    with services.database.read() as session:
+        rows, total = aliases.listing(session, dataset, window)
+        return Page(items=[Alias.of(row) for row in rows], total=total)
+
+
+@router.get("/{alias}")
+def get_alias(services: Shared, dataset: DatasetPath, alias: AliasName) -> Alias:
+    """For one version, the last of that version's runs that the alias named."""
+    with services.database.read() as session:
+        return Alias.of(aliases.get(session, dataset, alias))
+
+
+@router.put("/{alias}")
+def set_alias(
+    services: Shared,
+    dataset: DatasetPath,
+    alias: AliasName,
+    run: Annotated[RunReference, Body(embed=True, description=RUN_HELP)],
+) -> Alias:
+    """Point an alias at a succeeded run of any version. `champion` answers by default."""
+    with services.database.read() as session:
+        run_id = runs.get_succeeded(session, aliases.resolve(session, run, dataset)).id
+    # Loaded first: no prediction then waits for it, and a damaged model never gets the alias.
+    services.models.get_from_thread(run_id)
+    with services.database.write() as session:
+        return Alias.of(aliases.point(session, dataset, alias, run_id))
+
+
+@router.delete("/{alias}", status_code=204)
+def remove_alias(services: Shared, dataset: DatasetPath, alias: AliasName) -> None:
+    with services.database.write() as session:
+        aliases.remove(session, dataset, alias)
+
+
+@router.get("/{alias}/history")
+def alias_history(
+    services: Shared, dataset: DatasetPath, alias: AliasName, window: Paging
+) -> Page[AliasMove]:
+    """Where the alias has pointed, latest first."""
+    with services.database.read() as session:
+        moves, total = aliases.history(session, dataset, alias, window)
+        return Page(items=[AliasMove.model_validate(move) for move in moves], total=total)

@@ -1,0 +1,112 @@
+"""The most plausible facts that a graph lacks, found by a worker."""
+
+from datetime import datetime
+from typing import Literal
+
+import polars as pl
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from kgmodels.prediction.candidates import listed
+from kgmodels.prediction.table_files import write_table
+from kgmodels_api.http.deps import IdPath, Page, Paging, Shared, check_limit
+from kgmodels_api.http.downloads import documented, download
+from kgmodels_api.http.references import RunId
+from kgmodels_api.serving.batches import Candidates
+from kgmodels_store import tables, upkeep
+from kgmodels_store.runs import runs
+from kgmodels_store.serving import discoveries
+
+router = APIRouter(prefix="/api", tags=["discoveries"])
+
+
+class Search(BaseModel, extra="forbid"):
+    n: int = Field(1000, ge=1, description="How many facts.")
+    relation: str | None = Field(None, description="An id or a label. By default all relations.")
+    candidates: Candidates = "seen"
+
+
+class Discovery(BaseModel, from_attributes=True):
+    id: int
+    run_id: int
+    n: int
+    relation: str | None
+    candidates: Candidates
+    status: Literal["queued", "running", "succeeded", "failed"]
+    progress: float = Field(description="From 0 to 1.")
+    found: int | None = Field(description="Below `n` if there are no more candidates.")
+    error: str | None
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class Fact(BaseModel):
+    head: str
+    relation: str
+    tail: str
+    score: float = Field(description="0 is about as plausible as a known fact; lower is less so.")
+    head_label: str
+    relation_label: str
+    tail_label: str
+
+
+@router.post("/runs/{id}/discoveries", status_code=202)
+def start_discovery(services: Shared, id: RunId, asked: Search) -> Discovery:
+    """Queue a search with a succeeded run's model. Workers take these before queued runs."""
+    check_limit(services, "n", asked.n, "max_discoveries")
+    with services.database.read() as session:
+        dataset_id = runs.get_succeeded(session, id).dataset_id
+    graph = services.graphs.get_from_thread(dataset_id)
+    row = tables.Discovery(run_id=id, n=asked.n, candidates=asked.candidates)
+    if asked.relation is not None:
+        row.relation = graph.relations.ids[graph.relations.index(asked.relation, "relation")]
+    if (positions := listed(asked.candidates, graph.entities, "entity")) is not None:
+        row.candidates = [graph.entities.ids[position] for position in positions]
+    with services.database.write() as session:
+        discoveries.submit(session, row, services.settings.max_queue_length)
+        discovery = Discovery.model_validate(row)
+    services.broker.wake(needs_gpu=False)
+    return discovery
+
+
+@router.get("/runs/{id}/discoveries")
+def list_discoveries(services: Shared, id: RunId, window: Paging) -> Page[Discovery]:
+    """Newest first."""
+    with services.database.read() as session:
+        rows, total = discoveries.listing(session, id, window)
+        return Page(items=[Discovery.model_validate(row) for row in rows], total=total)
+
+
+@router.get("/discoveries/{id}")
+def get_discovery(services: Shared, id: IdPath) -> Discovery:
+    with services.database.read() as session:
+        return Discovery.model_validate(discoveries.get(session, id))
+
+
+@router.get("/discoveries/{id}/facts")
+def list_discovered_facts(services: Shared, id: IdPath, window: Paging) -> Page[Fact]:
+    """Most plausible first."""
+    with discoveries.facts_file(services.database, id) as file:
+        facts = pl.scan_parquet(file)
+        rows = facts.slice(window.offset, window.limit).collect().to_dicts()
+        total = facts.select(pl.len()).collect().item()
+    return Page(items=[Fact(**row) for row in rows], total=total)
+
+
+@router.get(
+    "/discoveries/{id}/download", response_class=Response, responses=documented("csv", "parquet")
+)
+def download_discovered_facts(
+    services: Shared, id: IdPath, format: Literal["csv", "parquet"] = "csv"
+) -> Response:
+    with discoveries.facts_file(services.database, id) as file:
+        facts = pl.read_parquet(file.read_bytes())
+    return download(f"discovery-{id}", format, lambda file: write_table(facts, file, format))
+
+
+@router.delete("/discoveries/{id}", status_code=204)
+def delete_discovery(services: Shared, id: IdPath) -> None:
+    """Delete a discovery and its facts, stopping it if need be."""
+    with services.database.write() as session:
+        discoveries.delete(session, id)
+    upkeep.free_space(services.database)

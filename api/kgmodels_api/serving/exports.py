@@ -1,0 +1,47 @@
+"""A run's model and vectors, for use without the service."""
+
+from typing import IO, Literal
+from zipfile import ZipFile
+
+from anyio import to_thread
+from fastapi import APIRouter, Response
+
+from kgmodels.prediction.exports import Vectors
+from kgmodels.prediction.table_files import write_table
+from kgmodels_api.http.deps import Shared
+from kgmodels_api.http.downloads import documented, download
+from kgmodels_api.http.references import RunId
+from kgmodels_api.serving.choosing import choose_model
+from kgmodels_store.runs import results, runs
+
+router = APIRouter(prefix="/api/runs/{id}", tags=["exports"], default_response_class=Response)
+
+
+@router.get("/model", responses=documented("zip"))
+def export_model(services: Shared, id: RunId) -> Response:
+    """A zip of the folder that `kgmodels.load_model` opens."""
+    with services.database.read() as session:
+        runs.get_succeeded(session, id)
+
+    def write(file: IO[bytes]) -> None:
+        with results.model_folder(services.database, id) as folder, ZipFile(file, "w") as archive:
+            for path in sorted(folder.iterdir()):
+                archive.write(path, f"run-{id}/{path.name}")
+
+    return download(f"run-{id}", "zip", write)
+
+
+@router.get("/embeddings", responses=documented("parquet", "tsv"))
+async def export_embeddings(
+    services: Shared,
+    id: RunId,
+    of: Vectors = "entities",
+    format: Literal["parquet", "tsv"] = "parquet",
+) -> Response:
+    """`id`, `label` and `vector`, which TSV spreads over columns."""
+    _, model = await choose_model(services, str(id), None, [])
+
+    def write(file: IO[bytes]) -> None:
+        write_table(model.embeddings(of), file, format)
+
+    return await to_thread.run_sync(download, f"run-{id}-{of}", format, write)

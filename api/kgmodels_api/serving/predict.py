@@ -1,0 +1,101 @@
+"""One question in one request: the route that must be quickest."""
+
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, Field, ValidationError
+
+from kgmodels.errors import QueryError
+from kgmodels.prediction import questions
+from kgmodels.prediction.predictor import Options, Prediction, Predictor
+from kgmodels_api.http.deps import Shared, check_limit
+from kgmodels_api.serving.choosing import Answer, DatasetChoice, RunChoice, choose_model
+from kgmodels_store.serving.serving import Candidate
+
+MOST_IN_A_BATCH = 64
+MOST_ANSWERS_IN_A_BATCH = 4096
+
+Name = Annotated[str | None, Field(description="An id or a label.")]
+
+
+class Asked(BaseModel, extra="forbid"):
+    head: Name = None
+    relation: Name = None
+    tail: Name = None
+    k: int = Field(10, ge=1, description="How many answers.")
+    novel: bool = Field(False, description="Leave out known facts.")
+    seen: bool = Field(False, description="Only entities that train has in that role.")
+    candidate: list[str] | None = Field(None, description="Only these. Repeat it.")
+    explain: bool = Field(False, description="Add the paths behind each answer.")
+    run: RunChoice = None
+    dataset: DatasetChoice = None
+
+
+class Predictions(Answer):
+    predictions: list[Prediction] = Field(description="Best first.")
+
+
+class DirectRoute(APIRoute):
+    """FastAPI checks parameters one at a time, which takes longer than scoring a query."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        usual = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            given: dict[str, Any] = {"candidate": request.query_params.getlist("candidate") or None}
+            for name, value in request.query_params.multi_items():
+                if name != "candidate":
+                    given[name] = [value] if name in given else value  # A repeat is refused.
+            try:
+                asked = Asked.model_validate(given)
+            except ValidationError:
+                return await usual(request)  # It words the refusal as for any other route.
+            return await predict(request.state.services, asked)
+
+        return handle
+
+
+router = APIRouter(tags=["predictions"], route_class=DirectRoute)
+
+
+@router.get("/predict", response_model=Predictions)
+async def predict(services: Shared, asked: Annotated[Asked, Query()]) -> Response:
+    """Give two of `head`, `relation` and `tail`, and get the most plausible values of the third."""
+    check_limit(services, "k", asked.k, "max_k")
+    entities = [name for name in (asked.head, asked.tail) if name is not None]
+    relations = [] if asked.relation is None else [asked.relation]
+    if len(entities) + len(relations) != 2:
+        raise QueryError("Give exactly two of head, relation and tail.")
+    if asked.seen and asked.candidate:
+        raise QueryError("Give either seen or candidate, not both.")
+    candidates = tuple(asked.candidate or ()) or ("seen" if asked.seen else "all")
+    options = Options(asked.k, asked.novel, candidates, asked.explain)
+    chosen, model = await choose_model(services, asked.run, asked.dataset, entities, relations)
+    body = await services.predictions.ask(
+        # A list of candidates can be right for entities and wrong for relations.
+        (chosen, options, asked.relation is None),
+        partial(_answer, chosen, model.predictor, options),
+        (asked.head, asked.relation, asked.tail),
+        most=max(1, min(MOST_IN_A_BATCH, MOST_ANSWERS_IN_A_BATCH // asked.k)),
+    )
+    return Response(body, media_type="application/json")
+
+
+def _answer(
+    chosen: Candidate, predictor: Predictor, options: Options, queries: list[questions.Query]
+) -> list[str | Exception]:
+    """Names are looked up and answers written here, since either could hold up the event loop."""
+    outcomes: dict[int, str | Exception] = {}
+    resolved = {}
+    for place, query in enumerate(queries):
+        try:
+            resolved[place] = questions.resolve(predictor.graph, query)
+        except QueryError as error:
+            outcomes[place] = error
+    answers = predictor.answer(list(resolved.values()), options)
+    for place, found in zip(resolved, answers, strict=True):
+        outcomes[place] = Predictions(**vars(chosen), predictions=found).model_dump_json()
+    return [outcomes[place] for place in range(len(queries))]

@@ -1,0 +1,1 @@
+"""Named graphs, and what is cached about them."""

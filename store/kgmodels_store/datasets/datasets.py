@@ -1,0 +1,170 @@
+"""Named graphs and their immutable versions."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from kgmodels.graph import Graph
+from kgmodels.graph.saved import SavedGraph
+from kgmodels_store.errors import ConflictError, NotFoundError, UnrelatedGraphError
+from kgmodels_store.storage import artifacts, revision
+from kgmodels_store.storage.artifacts import Slot
+from kgmodels_store.storage.database import Database
+from kgmodels_store.storage.paging import Window, page
+from kgmodels_store.tables import LARGEST_ID, Dataset, DatasetName
+
+
+@dataclass(frozen=True)
+class Parent:
+    """The version that an update began from, and the newest one at that time."""
+
+    version: int
+    newest: int
+
+
+def create(
+    database: Database,
+    name: str,
+    graph: Graph | SavedGraph,
+    parent: Parent | None = None,
+    *,
+    replace: bool = False,
+) -> Dataset:
+    """Store a graph as the next version of `name`: all of it, or nothing.
+
+    It must resemble the newest version, unless it is an update or is meant to `replace` that.
+    """
+    if isinstance(graph, Graph):
+        with TemporaryDirectory(prefix="kgmodels-") as folder:
+            saved = SavedGraph.of(graph, Path(folder))
+            return create(database, name, saved, parent, replace=replace)
+    must_resemble = not (replace or parent)
+    compared = _compare_with_newest(database, name, graph) if must_resemble else None
+    details = {
+        "audit": asdict(graph.audit),
+        "held_out": graph.held_out,
+        "parent_version": parent and parent.version,
+    }
+    draft = artifacts.write(database.write, graph.folder, "graph")
+    dataset = Dataset(
+        name=name,
+        fingerprint=graph.fingerprint,
+        notes=list(graph.notes),
+        details=details,
+        **asdict(graph.stats),
+    )
+    while True:
+        with database.write() as session:
+            revision.advance(session)
+            newest = _newest(session, name)
+            latest = newest and newest.version
+            if parent and latest != parent.newest:
+                raise ConflictError(
+                    f"{name} changed while this update was being read. Send it again, so that the "
+                    "other change is not lost."
+                )
+            if not must_resemble or latest == compared:
+                named = session.get(DatasetName, name) or DatasetName(name=name, last_version=0)
+                dataset.version = named.last_version = named.last_version + 1
+                session.add_all([named, dataset])
+                session.flush()
+                artifacts.publish(session, draft, Slot("graph", dataset_id=dataset.id))
+                return dataset
+        # Another upload came first. Comparing takes too long to do it while others wait to write.
+        compared = _compare_with_newest(database, name, graph)
+
+
+def _newest(session: Session, name: str) -> Dataset | None:
+    named = select(Dataset).where(Dataset.name == name)
+    return session.scalar(named.order_by(Dataset.version.desc()).limit(1))
+
+
+def _compare_with_newest(database: Database, name: str, graph: SavedGraph) -> int | None:
+    """Refuse an unrelated graph, and return the version that it was compared with."""
+    with database.read() as session:
+        newest = _newest(session, name)
+    if newest is None:
+        return None
+    earlier, entities = load_graph(database, newest.id).entities, graph.load().entities
+    shared = len(set(earlier.ids).intersection(entities.ids))
+    # A graph may grow without bound, but a small excerpt must not stand in for the whole.
+    if shared < max(min(len(earlier), len(entities)) / 2, len(earlier) / 10):
+        raise UnrelatedGraphError(
+            f"This graph has only {shared:,} of the {len(earlier):,} entities of {newest.title}, "
+            "so it looks like another one. Give it another name, or pass replace=true to make it "
+            "the next version all the same."
+        )
+    return newest.version
+
+
+def unchanged(database: Database, name: str, graph: SavedGraph) -> Dataset | None:
+    """The newest version of `name`, if it is this very graph, labels and descriptions included."""
+    with database.read() as session:
+        newest = _newest(session, name)
+    if newest is None or newest.fingerprint != graph.fingerprint:
+        return None
+    ours, theirs = (
+        (some.held_out, some.entities.as_json(), some.relations.as_json())
+        for some in (graph.load(), load_graph(database, newest.id))
+    )
+    return newest if ours == theirs else None
+
+
+def as_id(reference: int | str) -> int | None:
+    """The id that a reference spells, if any. Names are never all digits."""
+    text = str(reference)
+    return int(text) if text.isdecimal() and len(text) <= 10 and int(text) <= LARGEST_ID else None
+
+
+def is_bare_name(reference: str) -> bool:
+    """Whether it follows a name from version to version, or else means one of them."""
+    return as_id(reference) is None and "@" not in reference
+
+
+def versions(session: Session, reference: int | str) -> Sequence[Dataset]:
+    """What an id, `name@version` or a name refers to: for a name all versions, newest first."""
+    name, pinned, version = str(reference).partition("@")
+    if (dataset_id := as_id(reference)) is not None:
+        query = select(Dataset).where(Dataset.id == dataset_id)
+    else:
+        query = select(Dataset).where(Dataset.name == name).order_by(Dataset.version.desc())
+        if pinned:
+            query = query.where(Dataset.version == as_id(version))
+    if found := session.scalars(query).all():
+        return found
+    names = session.scalars(select(Dataset.name).distinct().order_by(Dataset.name).limit(20)).all()
+    remedy = f"The datasets are: {', '.join(names)}." if names else "Upload one first."
+    raise NotFoundError(f"There is no dataset {str(reference)!r}. {remedy}")
+
+
+def get(session: Session, reference: int | str) -> Dataset:
+    """The version with this id or `name@version`, or the newest with this name."""
+    return versions(session, reference)[0]
+
+
+def listing(session: Session, window: Window) -> tuple[Sequence[Dataset], int]:
+    return page(session, select(Dataset).order_by(Dataset.id.desc()), window)
+
+
+@contextmanager
+def unpacked(database: Database, dataset_id: int) -> Iterator[Path]:
+    """The saved graph, as a temporary folder."""
+    with artifacts.unpacked(database, Slot("graph", dataset_id=dataset_id)) as folder:
+        if folder is None:
+            raise NotFoundError(f"Dataset {dataset_id} has been deleted.")
+        yield folder
+
+
+def load_graph(database: Database, dataset_id: int) -> Graph:
+    with unpacked(database, dataset_id) as folder:
+        return Graph.load(folder)
+
+
+def with_fingerprint(session: Session, name: str, fingerprint: str) -> Dataset | None:
+    same = select(Dataset).where(Dataset.name == name, Dataset.fingerprint == fingerprint)
+    return session.scalar(same.order_by(Dataset.version.desc()).limit(1))

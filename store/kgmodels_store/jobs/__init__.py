@@ -1,0 +1,1 @@
+"""What every kind of job shares: leases, workers and their wake-ups."""

@@ -1,0 +1,1 @@
+"""Training runs, from submission to results."""

@@ -1,0 +1,42 @@
+"""A run as a kind of job."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
+
+from kgmodels_store.jobs.leases import Lease
+from kgmodels_store.runs import logs
+from kgmodels_store.storage import artifacts
+from kgmodels_store.tables import Run, Status
+
+
+class RunLease(Lease[Run]):
+    kind, table = "run", Run
+
+    @classmethod
+    def order(cls) -> tuple[ColumnElement[Any], ...]:
+        """Sweeps' trials come after all other runs."""
+        return Run.sweep_id.is_not(None), *super().order()
+
+    @classmethod
+    def begin_attempt(cls, session: Session, job: Run, worker: str, seconds: float) -> None:
+        job.phase = "preparing"
+        super().begin_attempt(session, job, worker, seconds)
+
+    @classmethod
+    def end_attempt(cls, session: Session, job: Run, status: Status, how: str = "") -> None:
+        job.phase = None
+        artifacts.discard_drafts(session, job.id)
+        super().end_attempt(session, job, status, how)
+
+    @classmethod
+    def append_log(cls, session: Session, job_id: int, *lines: str) -> None:
+        logs.append(session, job_id, *lines)
+
+
+def ahead_of(session: Session, run: Run) -> int:
+    """How many queued runs come first, in `RunLease.order`."""
+    older, single = Run.id < run.id, Run.sweep_id.is_(None)
+    ahead = older | single if run.sweep_id else older & single
+    return session.scalars(select(func.count()).where(Run.status == "queued", ahead)).one()

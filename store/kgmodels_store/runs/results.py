@@ -1,0 +1,89 @@
+"""What a succeeded run leaves: its model, figures and ranks."""
+
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy.orm import Session
+
+from kgmodels_store.errors import NotFoundError
+from kgmodels_store.leaderboard import standings
+from kgmodels_store.runs import runs
+from kgmodels_store.runs.attempts import RunLease
+from kgmodels_store.storage import artifacts, revision
+from kgmodels_store.storage.artifacts import Draft, Slot
+from kgmodels_store.storage.database import Database
+from kgmodels_store.tables import Result
+
+if TYPE_CHECKING:
+    from kgmodels.evaluation.metrics import Evaluation
+    from kgmodels.model import TrainedModel
+
+
+def succeed(
+    lease: RunLease,
+    model: Draft,
+    evaluations: Mapping[str, "Evaluation"],
+    details: dict[str, Any],
+    state: Draft | None = None,
+) -> None:
+    """Publish the model and every result, and end the run, in one transaction."""
+    rows = [_row(lease.id, split, evaluation) for split, evaluation in evaluations.items()]
+    metrics = {split: evaluation.metrics for split, evaluation in evaluations.items()}
+    with lease.database.write() as session:
+        revision.advance(session)
+        run = lease.hold(session)
+        artifacts.publish(session, model, Slot("model", run_id=run.id))
+        if state:
+            artifacts.publish(session, state, Slot("state", run_id=run.id))
+        session.add_all(rows)
+        run.metrics, run.details, run.progress = metrics, details, 1.0
+        standings.enter(session, run, evaluations.get("test"))
+        RunLease.end_attempt(session, run, "succeeded")
+
+
+def get(session: Session, run_id: int, split: str) -> Result:
+    runs.get_succeeded(session, run_id)
+    result = session.get(Result, (run_id, split))
+    if result is None:
+        raise NotFoundError(f"Run {run_id} has no {split} results: that split is empty.")
+    return result
+
+
+def ranks(session: Session, run_id: int, split: str) -> NDArray[np.float32]:
+    """Each query's rank, as [filtered, raw][head, tail][row of the split]."""
+    stored: NDArray[np.float32] = np.load(io.BytesIO(get(session, run_id, split).ranks))
+    return stored
+
+
+@contextmanager
+def model_folder(database: Database, run_id: int) -> Iterator[Path]:
+    with artifacts.unpacked(database, Slot("model", run_id=run_id)) as folder:
+        if folder is None:
+            raise NotFoundError(f"Run {run_id} has been deleted.")
+        yield folder
+
+
+def load_model(database: Database, run_id: int, device: str = "cpu") -> "TrainedModel":
+    from kgmodels.model import load_model  # The Celery process must not import torch.
+
+    with model_folder(database, run_id) as folder:
+        return load_model(folder, device)
+
+
+def _row(run_id: int, split: str, evaluation: "Evaluation") -> Result:
+    packed = io.BytesIO()
+    np.save(packed, evaluation.ranks, allow_pickle=False)
+    return Result(
+        run_id=run_id,
+        split=split,
+        triples=evaluation.triples,
+        unseen=evaluation.unseen,
+        per_relation=evaluation.per_relation,
+        per_kind=evaluation.per_kind,
+        ranks=packed.getvalue(),
+    )

@@ -1,0 +1,1 @@
+"""Using trained models: aliases, the choice of a run, and discoveries."""

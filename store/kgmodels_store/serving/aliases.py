@@ -1,0 +1,110 @@
+"""Names for runs. An alias belongs to a dataset's name, and holds until someone moves it.
+
+Each version also remembers the last of its own runs that the alias named. That is what
+`name@version` gets, so that its answers can be repeated after the alias has moved on.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
+
+from kgmodels.errors import AmbiguousNameError
+from kgmodels_store.datasets import datasets
+from kgmodels_store.errors import ConflictError, NotFoundError
+from kgmodels_store.runs import runs
+from kgmodels_store.storage import revision
+from kgmodels_store.storage.paging import Window, page
+from kgmodels_store.tables import Alias, AliasMove, Dataset
+
+CHAMPION = "champion"
+
+
+def resolve(session: Session, run: int | str, dataset: int | str | None = None) -> int:
+    """The id of the run that `run` names: an id, `DATASET:ALIAS`, or an alias alone.
+
+    An alias alone is looked for in `dataset`, or else in the one dataset that has it.
+    """
+    if (run_id := datasets.as_id(run)) is not None:
+        return run_id
+    stated, _, name = str(run).rpartition(":")
+    if scope := stated or dataset:
+        return get(session, str(scope), name).run_id
+    found = session.scalars(_called(name).where(Alias.is_current).order_by(Dataset.name)).all()
+    if not found:
+        raise NotFoundError(f"There is no run with the id or alias {str(run)!r}.")
+    if len(found) > 1:
+        choices = [f"{alias.dataset.name}:{name}" for alias in found]
+        raise AmbiguousNameError(
+            f"Several datasets have the alias {name!r}. Write one of: {', '.join(choices)}.",
+            choices,
+        )
+    return found[0].run_id
+
+
+def find(session: Session, reference: str, name: str) -> Alias | None:
+    if datasets.is_bare_name(reference):
+        return session.scalar(_called(name).where(Dataset.name == reference, Alias.is_current))
+    return session.scalar(_called(name).where(Dataset.id == datasets.get(session, reference).id))
+
+
+def get(session: Session, reference: str, name: str) -> Alias:
+    datasets.get(session, reference)
+    if alias := find(session, reference, name):
+        return alias
+    raise NotFoundError(f"No run of {reference} has the alias {name!r}.")
+
+
+def point(session: Session, reference: str, name: str, run_id: int) -> Alias:
+    revision.advance(session)
+    version = runs.get_succeeded(session, run_id).dataset
+    if version not in datasets.versions(session, reference):
+        raise ConflictError(
+            f"Run {run_id} belongs to {version.title}, not {reference}. "
+            f"Set the alias on {version.name}."
+        )
+    earlier = find(session, version.name, name)
+    if earlier and earlier.run_id == run_id:  # A retry is no move.
+        return earlier
+    if earlier:
+        name, earlier.is_current = earlier.name, False
+    name = CHAMPION if name.lower() == CHAMPION else name
+    session.add(AliasMove(dataset=version.name, name=name, run_id=run_id))
+    alias = session.get(Alias, (version.id, name)) or Alias(dataset=version, name=name)
+    alias.run_id, alias.is_current = run_id, True
+    session.add(alias)
+    return alias
+
+
+def remove(session: Session, reference: str, name: str) -> None:
+    """A version that the alias has left only forgets it: that must not unset it elsewhere."""
+    revision.advance(session)
+    alias = get(session, reference, name)
+    removed: Sequence[Alias] = [alias]
+    if alias.is_current:
+        session.add(AliasMove(dataset=alias.dataset.name, name=alias.name, run_id=None))
+        removed = session.scalars(_called(name).where(Dataset.name == alias.dataset.name)).all()
+    for row in removed:
+        session.delete(row)
+
+
+def listing(session: Session, reference: str, window: Window) -> tuple[Sequence[Alias], int]:
+    its_own = Dataset.name == datasets.get(session, reference).name
+    current = select(Alias).join(Dataset).where(its_own, Alias.is_current)
+    return page(session, current.order_by(Alias.name), window)
+
+
+def history(
+    session: Session, reference: str, name: str, window: Window
+) -> tuple[Sequence[AliasMove], int]:
+    its_own = AliasMove.dataset == datasets.get(session, reference).name
+    moves = select(AliasMove).where(its_own, _in_any_case(AliasMove.name, name))
+    return page(session, moves.order_by(AliasMove.id.desc()), window)
+
+
+def _called(name: str) -> Select[Alias]:
+    return select(Alias).join(Dataset).where(_in_any_case(Alias.name, name))
+
+
+def _in_any_case(column: InstrumentedAttribute[str], name: str) -> ColumnElement[bool]:
+    return func.lower(column) == name.lower()

@@ -1,0 +1,57 @@
+"""Which run answers a prediction, and why."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from kgmodels_store.datasets import datasets
+from kgmodels_store.errors import ConflictError, NotFoundError
+from kgmodels_store.leaderboard import standings
+from kgmodels_store.runs import runs
+from kgmodels_store.serving import aliases
+from kgmodels_store.tables import Dataset
+
+Reason = Literal["id", "alias", "champion", "leader"]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    run: int
+    dataset_id: int
+    dataset: str
+    dataset_version: int
+    chosen_by: Reason
+
+    @classmethod
+    def of(cls, run_id: int, version: Dataset, reason: Reason) -> Self:
+        return cls(run_id, version.id, version.name, version.version, reason)
+
+
+def candidates(session: Session, run: str | None, dataset: str | None) -> list[Candidate]:
+    """The runs that a request could mean, one per dataset name. `run` is an id or an alias."""
+    if run is not None and (datasets.as_id(run) is not None or ":" in run):
+        run_id = aliases.resolve(session, run)
+        owner = runs.get_succeeded(session, run_id).dataset
+        if dataset is not None and owner not in datasets.versions(session, dataset):
+            raise ConflictError(f"Run {run} belongs to {owner.title}, not {dataset}.")
+        return [Candidate.of(run_id, owner, "alias" if ":" in run else "id")]
+    every_name = select(Dataset.name).distinct().order_by(Dataset.name)
+    references = session.scalars(every_name).all() if dataset is None else [dataset]
+    if found := [one for each in references if (one := _answering(session, each, run))]:
+        return found
+    scope = "" if dataset is None else f" of {dataset}"
+    if run is not None:
+        raise NotFoundError(f"No run{scope} has the id or alias {run!r}.")
+    raise NotFoundError(f"No run{scope} has succeeded yet. Submit one with POST /api/runs.")
+
+
+def _answering(session: Session, reference: str, alias_name: str | None) -> Candidate | None:
+    versions = datasets.versions(session, reference)
+    if alias := aliases.find(session, reference, alias_name or aliases.CHAMPION):
+        return Candidate.of(alias.run_id, alias.dataset, "alias" if alias_name else "champion")
+    for version in versions if alias_name is None else ():
+        if leader := standings.leader(session, version.id):
+            return Candidate.of(leader, version, "leader")
+    return None

@@ -1,0 +1,1 @@
+"""The database and the disk: transactions, the revision counter and stored files."""

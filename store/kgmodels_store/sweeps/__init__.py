@@ -1,0 +1,1 @@
+"""Searches over settings, whose trials are runs."""
