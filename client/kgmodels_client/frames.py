@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
-from kgmodels_client.schemas import Epoch, Figures
+from kgmodels_client.schemas import Entry, Epoch, Figures, Prediction, ScoredTriple, Trial
 
 if TYPE_CHECKING:
-    from kgmodels_client.schemas import Entry, Prediction, ScoredTriple, Trial
+    import polars as pl
 
 METRICS = tuple(Figures.model_fields)
 
@@ -47,6 +45,8 @@ def of_curve(epochs: Sequence[Epoch]) -> pl.DataFrame:
 
 
 def of_trials(trials: Sequence[Trial]) -> pl.DataFrame:
+    import polars as pl
+
     schema = {"number": int, "run": int, "model": str, "seed": int, "status": str, "pruned": bool}
     schema |= {"epoch": int, "valid_mrr": float, "training_seconds": float}
     searched = dict.fromkeys(name for trial in trials for name in trial.params)
@@ -72,4 +72,6 @@ def of_scores(scores: Sequence[ScoredTriple]) -> pl.DataFrame:
 
 
 def _frame(rows: Sequence[Mapping[str, object]], schema: Mapping[str, Any]) -> pl.DataFrame:
+    import polars as pl  # Only here, so that commands without a frame start sooner.
+
     return pl.DataFrame({name: [row.get(name) for row in rows] for name in schema}, schema)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from kgmodels_client import schemas
+from kgmodels_client import frames, schemas
 from kgmodels_client.schemas import Figures
 
 if TYPE_CHECKING:
@@ -64,8 +64,6 @@ class Discovery(schemas.Discovery):
 
 class Leaderboard(schemas.Leaderboard):
     def to_frame(self) -> "pl.DataFrame":
-        from kgmodels_client import frames
-
         return frames.of_entries(self.items)
 
 
@@ -96,8 +94,6 @@ class Predictions(schemas.Predictions):
     predictions: list[Prediction]  # type: ignore[assignment]
 
     def to_frame(self) -> "pl.DataFrame":
-        from kgmodels_client import frames
-
         return frames.of_predictions([self.predictions]).drop("query")
 
 
@@ -106,13 +102,9 @@ class BatchPredictions(schemas.BatchPredictions):
 
     def to_frame(self) -> "pl.DataFrame":
         """A row per answer. `query` is its query's position, from 0."""
-        from kgmodels_client import frames
-
         return frames.of_predictions(self.predictions)
 
 
 class Scores(schemas.Scores):
     def to_frame(self) -> "pl.DataFrame":
-        from kgmodels_client import frames
-
         return frames.of_scores(self.scores)

@@ -2,7 +2,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from kgmodels_client import waiting
+from kgmodels_client import frames, waiting
 from kgmodels_client.connection import Page, Resource
 from kgmodels_client.errors import RunError, UnavailableError
 from kgmodels_client.records import Device, HeldOut, Run
@@ -131,8 +131,6 @@ class Runs(Resource):
 
     def curve(self, run: RunRef) -> "pl.DataFrame":
         """`epochs` as a frame."""
-        from kgmodels_client import frames
-
         return frames.of_curve(self.epochs(run))
 
     def results(self, run: RunRef, split: HeldOut = "test") -> Results:

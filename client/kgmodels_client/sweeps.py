@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from kgmodels_client import waiting
+from kgmodels_client import frames, waiting
 from kgmodels_client.connection import Resource
 from kgmodels_client.errors import NotSucceededError
 from kgmodels_client.records import Device, Sweep
@@ -92,8 +92,6 @@ class Sweeps(Resource):
 
     def frame(self, sweep: SweepRef) -> "pl.DataFrame":
         """`trials` as a frame, with a column for each searched setting."""
-        from kgmodels_client import frames
-
         return frames.of_trials(self.trials(sweep))
 
     def configurations(self, sweep: SweepRef, limit: int | None = None) -> list[Configuration]:

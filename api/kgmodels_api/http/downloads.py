@@ -10,6 +10,8 @@ MEDIA_TYPES = {
     "csv": "text/csv",
     "tsv": "text/tab-separated-values",
     "parquet": "application/vnd.apache.parquet",
+    "md": "text/markdown",
+    "tex": "text/x-tex",
     "zip": "application/zip",
 }
 CHUNK_BYTES = 2**20

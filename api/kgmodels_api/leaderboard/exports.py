@@ -99,18 +99,12 @@ def as_latex(sheet: Sheet) -> str:
     return "\n".join([*lines, ""])
 
 
-@dataclass(frozen=True)
-class Exporter:
-    write: Callable[[Sheet], str]
-    media_type: str
-    suffix: str
-
-
-EXPORTERS: dict[Format, Exporter] = {
-    "csv": Exporter(as_csv, "text/csv", "csv"),
-    "markdown": Exporter(as_markdown, "text/markdown", "md"),
-    "latex": Exporter(as_latex, "text/x-tex", "tex"),
+WRITERS: dict[Format, tuple[Callable[[Sheet], str], str]] = {
+    "csv": (as_csv, "csv"),
+    "markdown": (as_markdown, "md"),
+    "latex": (as_latex, "tex"),
 }
+"""Each with its file's suffix."""
 
 
 def _records(sheet: Sheet) -> Iterator[dict[str, object]]:

@@ -30,24 +30,10 @@ CONVE = "Dettmers et al. 2018", "https://github.com/TimDettmers/ConvE"
 
 
 def _result(
-    model: str,
-    source: tuple[str, str],
-    mrr: float,
-    hits_at_1: float,
-    hits_at_3: float,
-    hits_at_10: float,
-    mr: float | None = None,
+    model: str, source: tuple[str, str], *figures: float, mr: float | None = None
 ) -> Reference:
-    return Reference(
-        model=model,
-        source=source[0],
-        url=source[1],
-        mrr=mrr,
-        mr=mr,
-        hits_at_1=hits_at_1,
-        hits_at_3=hits_at_3,
-        hits_at_10=hits_at_10,
-    )
+    named = dict(zip(("mrr", "hits_at_1", "hits_at_3", "hits_at_10"), figures, strict=True))
+    return Reference(model=model, source=source[0], url=source[1], mr=mr, **named)
 
 
 BENCHMARKS = {

@@ -6,8 +6,9 @@ from pydantic import Field
 from kgmodels.significance import Protocol, Side
 from kgmodels_api.datasets.views import Dataset
 from kgmodels_api.http.deps import DatasetQuery, Page, Paging, Shared
+from kgmodels_api.http.downloads import documented, download
 from kgmodels_api.leaderboard.entries import Entry
-from kgmodels_api.leaderboard.exports import EXPORTERS, Format, Sheet
+from kgmodels_api.leaderboard.exports import WRITERS, Format, Sheet
 from kgmodels_api.leaderboard.published import BENCHMARKS, Benchmark
 from kgmodels_store import tables
 from kgmodels_store.datasets import datasets
@@ -71,11 +72,7 @@ def get_leaderboard(
         )
 
 
-@router.get(
-    "/export",
-    response_class=Response,
-    responses={200: {"content": {exporter.media_type: {} for exporter in EXPORTERS.values()}}},
-)
+@router.get("/export", response_class=Response, responses=documented("csv", "md", "tex"))
 def export_leaderboard(
     services: Shared, dataset: DatasetQuery, view: ChosenView, format: Format = "csv"
 ) -> Response:
@@ -98,13 +95,9 @@ def export_leaderboard(
             references=benchmark.references if benchmark else [],
             warning=Dataset.of(version).warning,
         )
-    exporter = EXPORTERS[format]
-    name = f"leaderboard-{version.id}-{view.protocol}-{view.side}.{exporter.suffix}"
-    return Response(
-        exporter.write(sheet),
-        media_type=exporter.media_type,
-        headers={"Content-Disposition": f'attachment; filename="{name}"'},
-    )
+    write, suffix = WRITERS[format]
+    stem = f"leaderboard-{version.id}-{view.protocol}-{view.side}"
+    return download(stem, suffix, lambda file: file.write(write(sheet).encode()))
 
 
 def _benchmark(dataset: tables.Dataset, view: View) -> Benchmark | None:

@@ -21,7 +21,6 @@ from kgmodels_api.reader.messages import (
     Failure,
     FilePreview,
     Order,
-    Reply,
     Result,
 )
 
@@ -33,7 +32,7 @@ def main() -> None:
     orders: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=[orders], daemon=True).start()
     while True:
-        reply = Reply(outcome=_attempt(Order.model_validate_json(orders.get())))
+        reply = _attempt(Order.model_validate_json(orders.get()))
         sys.stdout.buffer.write(reply.model_dump_json().encode() + b"\n")
         sys.stdout.buffer.flush()
 

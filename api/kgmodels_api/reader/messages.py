@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
 from kgmodels.graph import Split
 from kgmodels.graph.saved import SavedGraph
@@ -48,5 +48,4 @@ class Failure(BaseModel):
     message: str
 
 
-class Reply(BaseModel):
-    outcome: Result | Failure
+REPLY: TypeAdapter[Result | Failure] = TypeAdapter(Result | Failure)

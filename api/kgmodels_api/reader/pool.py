@@ -14,7 +14,7 @@ import psutil
 
 from kgmodels import errors
 from kgmodels.errors import GraphError, TooLargeError
-from kgmodels_api.reader.messages import Failure, Order, Reply, Result
+from kgmodels_api.reader.messages import REPLY, Failure, Order, Result
 from kgmodels_store.settings import MIB, Settings
 from kgmodels_store.storage.periodic import repeating
 
@@ -103,7 +103,7 @@ class Reader:
             line = self._process.stdout.readline()
         if not line.endswith(b"\n"):
             raise self._explain_end()
-        outcome = Reply.model_validate_json(line).outcome
+        outcome = REPLY.validate_json(line)
         if isinstance(outcome, Failure):
             raise _as_error(outcome)
         return outcome

@@ -10,7 +10,7 @@ from kgmodels_api.http.references import with_run_ids
 from kgmodels_api.runs.submissions import IdempotencyKey, Placement
 from kgmodels_api.state.services import Services
 from kgmodels_api.sweeps import scheduler
-from kgmodels_api.sweeps.views import Configuration, Importance, Sweep, Trial, ranked, show
+from kgmodels_api.sweeps.views import Configuration, Importance, Sweep, ranked, show
 from kgmodels_store import deletion, tables, upkeep
 from kgmodels_store.datasets import datasets
 from kgmodels_store.jobs import workers
@@ -85,11 +85,11 @@ def get_sweep(services: Shared, id: IdPath) -> Sweep:
 
 
 @router.get("/{id}/trials")
-def list_trials(services: Shared, id: IdPath, window: Paging) -> Page[Trial]:
+def list_trials(services: Shared, id: IdPath, window: Paging) -> Page[trials.Trial]:
     """In the order of their numbers."""
     with services.database.read() as session:
         made = [t for t in trials.read(session, sweeps.get(session, id)) if not t.deleted]
-    return Page(items=list(map(Trial.model_validate, window.of(made))), total=len(made))
+    return Page(items=window.of(made), total=len(made))
 
 
 @router.get("/{id}/configurations")
@@ -109,7 +109,7 @@ def get_importance(services: Shared, id: IdPath, window: Paging) -> Page[Importa
         outcomes = scheduler.outcomes_of(sweep, trials.extrapolated(session, sweep))
     shares = importances(sweep.spaces, outcomes)
     items = [Importance(setting=name, share=share) for name, share in shares.items()]
-    return Page(items=list(window.of(items)), total=len(items))
+    return Page(items=window.of(items), total=len(items))
 
 
 @router.post("/{id}/cancel")

@@ -14,22 +14,9 @@ from kgmodels.sweeps.spaces import Space
 from kgmodels_api.runs.views import Figures
 from kgmodels_store import tables
 from kgmodels_store.sweeps import sweeps, trials
-from kgmodels_store.tables import DeviceWish, Status, SweepStatus
+from kgmodels_store.tables import DeviceWish, SweepStatus
 
 Seeds = Sequence[trials.Trial]
-
-
-class Trial(BaseModel, from_attributes=True):
-    id: int = Field(description="The trial's run.")
-    number: int = Field(description="From 1, in the order of proposal.")
-    model: str
-    params: dict[str, Any] = Field(description="Its values of the searched settings.")
-    seed: int
-    status: Status
-    pruned: bool = Field(description="Stopped for lagging. Its status is `cancelled`.")
-    epoch: int
-    valid_mrr: float | None = Field(description="Final once it has succeeded; else its best yet.")
-    training_seconds: float
 
 
 class Configuration(BaseModel):

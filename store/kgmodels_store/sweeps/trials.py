@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import Field
 from sqlalchemy import ColumnElement, and_, func, select
 from sqlalchemy.orm import Session
 
@@ -22,19 +23,22 @@ _EPOCH_MRR = Epoch.valid["mrr"].as_float()
 
 @dataclass(frozen=True)
 class Trial:
-    id: int
-    number: int
+    id: Annotated[int, Field(description="The trial's run.")]
+    number: Annotated[int, Field(description="From 1, in the order of proposal.")]
     model: str
-    params: dict[str, Any]
+    params: Annotated[dict[str, Any], Field(description="Its values of the searched settings.")]
     seed: int
     status: Status
-    pruned: bool
+    pruned: Annotated[bool, Field(description="Stopped for lagging. Its status is `cancelled`.")]
     epoch: int
-    epochs: int
-    valid_mrr: float | None
-    test: dict[str, float] | None
+    valid_mrr: Annotated[
+        float | None, Field(description="Final once it has succeeded; else its best yet.")
+    ]
     training_seconds: float
-    deleted: bool = False
+    # The API shows all but these.
+    epochs: Annotated[int, Field(exclude=True)]
+    test: Annotated[dict[str, float] | None, Field(exclude=True)]
+    deleted: Annotated[bool, Field(exclude=True)] = False
 
 
 def read(session: Session, sweep: Sweep) -> list[Trial]:

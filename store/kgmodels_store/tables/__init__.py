@@ -10,35 +10,3 @@ from kgmodels_store.tables.runs import Need, Phase, Run, Tag
 from kgmodels_store.tables.service import Revision, Token, Worker
 from kgmodels_store.tables.standings import GroupStanding, Standing, StandingCount
 from kgmodels_store.tables.sweeps import Sweep, SweepStatus
-
-__all__ = [
-    "LARGEST_ID",
-    "UNFINISHED",
-    "Alias",
-    "AliasMove",
-    "Artifact",
-    "Base",
-    "Chunk",
-    "Dataset",
-    "DatasetName",
-    "DeviceWish",
-    "Discovery",
-    "Epoch",
-    "Failure",
-    "GroupStanding",
-    "Job",
-    "LogLine",
-    "Need",
-    "Phase",
-    "Result",
-    "Revision",
-    "Run",
-    "Standing",
-    "StandingCount",
-    "Status",
-    "Sweep",
-    "SweepStatus",
-    "Tag",
-    "Token",
-    "Worker",
-]

@@ -1,12 +1,15 @@
 """Getting ready, and then doing what the supervisor orders."""
 
+import gc
 from collections.abc import Callable
 from typing import Any
 
 import psutil
+import torch
 from sqlalchemy.orm import configure_mappers
 
-from kgmodels.environment import library_versions
+from kgmodels.catalogue import catalogue
+from kgmodels.environment import find_device, library_versions, total_memory
 from kgmodels_store.jobs.leases import Lease
 from kgmodels_store.runs.attempts import RunLease
 from kgmodels_store.serving.discoveries import DiscoveryLease
@@ -15,15 +18,14 @@ from kgmodels_store.storage.database import Database
 from kgmodels_worker.job.attempt import Attempt
 from kgmodels_worker.job.channel import Channel, Stopped
 from kgmodels_worker.job.discovering import discover
-from kgmodels_worker.job.machine import get_ready, release_memory
-from kgmodels_worker.messages import Done
+from kgmodels_worker.messages import Done, Ready
 
 MOST_LEFTOVER_BYTES = GIB
 """A process that has grown by more than this exits after all, to give the memory back."""
 
 
 def take_orders(channel: Channel, wanted_device: str) -> None:
-    ready, settings = get_ready(wanted_device), Settings()
+    ready, settings = _get_ready(wanted_device), Settings()
     database, versions = Database(settings), library_versions()
 
     def train(lease: RunLease, device: str, channel: Channel) -> bool:
@@ -47,6 +49,21 @@ def take_orders(channel: Channel, wanted_device: str) -> None:
         except Stopped:
             lease.release()
             return
-        if not goes_on or release_memory() > most_bytes:
+        if not goes_on or _release_memory() > most_bytes:
             return
         channel.send(Done())
+
+
+def _get_ready(wanted: str) -> Ready:
+    device, note = find_device(wanted)
+    memory = total_memory(device) if device.type == "cuda" else None
+    return Ready(
+        device=str(device), device_note=note, gpu_memory_bytes=memory, models=[*catalogue()]
+    )
+
+
+def _release_memory() -> int:
+    """Let go of what an ended run held, and return the bytes that the process still takes."""
+    gc.collect()
+    torch.cuda.empty_cache()
+    return psutil.Process().memory_info().rss
