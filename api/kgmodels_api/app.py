@@ -46,7 +46,7 @@ def create_app(settings: Settings) -> FastAPI:
         services = Services(settings)
         # Workers do these too, but a run must not look alive when every worker is dead.
         with (
-            upkeep.chores(services.database, settings.lease_seconds),
+            upkeep.maintenance(services.database, settings.lease_seconds),
             repeating(lambda: scheduler.schedule(services), scheduler.ROUND_SECONDS),
         ):
             yield {"services": services}

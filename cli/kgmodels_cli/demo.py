@@ -11,7 +11,7 @@ DATASET = "countries"
 HEAD, RELATION, K = "France", "continent", 3
 
 
-def show_around(url: str, token: str | None) -> None:
+def run_demo(url: str, token: str | None) -> None:
     try:
         with Client(url, token) as client:
             run = _trained(client)

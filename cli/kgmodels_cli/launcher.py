@@ -51,7 +51,7 @@ def serve(
                 timeout_graceful_shutdown=5,
             )
             print(f"kgmodels is at {url}", flush=True)
-            needs_token = _see_to_tokens(settings, database, url)
+            needs_token = _ensure_token(settings, database, url)
             database.close()
             if then:
                 if needs_token and not settings.token:  # Stored ones cannot be read back.
@@ -79,7 +79,7 @@ def _shown(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-def _see_to_tokens(settings: Settings, database: Database, url: str) -> bool:
+def _ensure_token(settings: Settings, database: Database, url: str) -> bool:
     """Whether a token is required. If so and there is none, make the first."""
     with database.write() as session:
         if not tokens.are_required(session, settings):

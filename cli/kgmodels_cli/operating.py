@@ -51,9 +51,9 @@ def demo(port: Port = 8000, home: Home = None) -> None:
     """Serve, train a model on the sample graph, and show how to ask it."""
     with opened(home) as (settings, database):
         from kgmodels_cli import launcher
-        from kgmodels_cli.demo import show_around
+        from kgmodels_cli.demo import run_demo
 
-        launcher.serve(settings, database, "127.0.0.1", port, None, "auto", then=show_around)
+        launcher.serve(settings, database, "127.0.0.1", port, None, "auto", then=run_demo)
 
 
 @app.command()

@@ -15,18 +15,18 @@ class Heading(str):
     """A line to print in bold."""
 
 
-def inert(text: str) -> str:
+def escaped(text: str) -> str:
     return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def show(lines: Iterable[str]) -> None:
     for line in lines:
-        typer.secho(inert(line), bold=isinstance(line, Heading) or None)
+        typer.secho(escaped(line), bold=isinstance(line, Heading) or None)
 
 
 def say(message: str) -> None:
     """Progress and advice go to standard error, so that a pipe gets only the data."""
-    typer.echo(inert(message), err=True)
+    typer.echo(escaped(message), err=True)
 
 
 def fail(message: str) -> NoReturn:
@@ -45,7 +45,7 @@ def table(rows: Iterable[Mapping[str, object]], if_empty: str = "") -> Iterator[
     columns = []
     for name in dict.fromkeys(name for row in rows for name in row):
         values = [row.get(name) for row in rows]
-        cells = [inert(text) for text in (name, *map(cell, values))]
+        cells = [escaped(text) for text in (name, *map(cell, values))]
         if any(cells[1:]):
             width = max(map(cell_len, cells))
             numeric = any(type(value) in (int, float, Figure) for value in values)

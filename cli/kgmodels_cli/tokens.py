@@ -49,7 +49,7 @@ def list_all(home: Home = None, as_json: Json = False) -> None:
         print_json(rows)
     else:
         for row in rows:
-            typer.echo("\t".join(terminal.inert(str(value)) for value in row.values()))
+            typer.echo("\t".join(terminal.escaped(str(value)) for value in row.values()))
 
 
 @app.command()

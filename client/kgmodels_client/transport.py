@@ -16,7 +16,7 @@ from kgmodels_client.encoding import encoded, given
 from kgmodels_client.errors import ServiceError, UnavailableError
 
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
-PASSING = (httpx.TransportError, UnavailableError)
+TRANSIENT = (httpx.TransportError, UnavailableError)
 OUTAGE_STATUSES = (502, 503, 504)
 # Below uvicorn's 5 s, so that no request goes out on a connection that the server is closing.
 KEEP_ALIVE = httpx.Limits(max_connections=100, max_keepalive_connections=20, keepalive_expiry=2)
@@ -94,7 +94,7 @@ class Transport:
         def is_safe_to_repeat(fault: BaseException) -> bool:
             # Where nothing has ever answered, the address is wrong or nobody has started it.
             safe = self.has_answered if isinstance(fault, NEVER_SENT) else repeatable
-            return safe and isinstance(fault, PASSING) and _retrying.get()
+            return safe and isinstance(fault, TRANSIENT) and _retrying.get()
 
         # From the first failure, which may come late in a long transfer.
         deadline = cache(lambda: time.monotonic() + self._retry_seconds)
@@ -105,7 +105,7 @@ class Transport:
                 wait=wait_exponential(0.1, max=2),
                 reraise=True,
             )(send)
-        except PASSING as fault:
+        except TRANSIENT as fault:
             in_doubt = not (isinstance(fault, NEVER_SENT) or repeatable)
             raise self._unavailable(fault, in_doubt) from None
 

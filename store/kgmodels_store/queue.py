@@ -52,8 +52,8 @@ class Reaper:
         suspects, self._suspects = self._suspects, set()
 
         def seen_before(job: Job) -> bool:
-            self._suspects.add(sighting := (type(job), job.id, job.lease_expires_at))
-            return sighting in suspects
+            self._suspects.add(lease := (type(job), job.id, job.lease_expires_at))
+            return lease in suspects
 
         _take_back(self._database, lambda table: table.lease_expires_at < Now(), seen_before)
 

@@ -1,4 +1,4 @@
-"""Chores that every API process and worker repeats, so that any one of them is enough."""
+"""Maintenance that every API process and worker repeats, so that any one of them is enough."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ def free_space(database: Database) -> None:
 
 
 @contextmanager
-def chores(database: Database, lease_seconds: float) -> Iterator[None]:
+def maintenance(database: Database, lease_seconds: float) -> Iterator[None]:
     with (
         repeating(Reaper(database).reap, lease_seconds / 4),
         repeating(lambda: artifacts.collect(database), lease_seconds),

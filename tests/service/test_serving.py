@@ -20,7 +20,7 @@ from tests.support.graphs import QUESTION, small_triples
 from tests.support.installing import install
 from tests.support.service import ok, refusal
 
-RARELY = 10**5  # Seconds between chores, so that none uses the database meanwhile.
+RARELY = 10**5  # Seconds between periodic tasks, so that none uses the database meanwhile.
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from kgmodels_store.storage.periodic import repeating
 from kgmodels_worker.messages import Fault, Order
 from kgmodels_worker.process import JobProcess, explain_exit
 
-LOOK_SECONDS = 0.25
+POLL_SECONDS = 0.25
 STOP_SECONDS = 5
 """How long a job that was asked to stop may stay silent before it is killed."""
 
@@ -56,7 +56,7 @@ def _watch(
 ) -> Fault | None:
     """Return once the job has ended or must be killed: with a fault, unless it was stopped."""
     asked_at: float | None = None
-    while (code := job.outcome(wait=LOOK_SECONDS)) is None:
+    while (code := job.outcome(wait=POLL_SECONDS)) is None:
         stop = shutdown.is_set()
         with suppress(DBAPIError):  # The failing renewals log an outage.
             stop = stop or lease.should_stop()

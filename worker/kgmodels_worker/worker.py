@@ -79,7 +79,7 @@ class Worker:
         try:
             with (
                 repeating(self._round, min(ROUND_SECONDS, lease_seconds / 6)),
-                upkeep.chores(self._database, lease_seconds),
+                upkeep.maintenance(self._database, lease_seconds),
             ):
                 consumer.start()
         finally:

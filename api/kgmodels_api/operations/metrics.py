@@ -3,7 +3,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from kgmodels_api.http.deps import Shared
-from kgmodels_store import census
+from kgmodels_store import monitoring
 
 router = APIRouter(tags=["operations"])
 
@@ -12,7 +12,7 @@ router = APIRouter(tags=["operations"])
 def get_metrics(services: Shared) -> PlainTextResponse:
     """Runs, workers, storage and request times, in Prometheus's text format."""
     with services.database.read() as session:
-        now = census.take(session)
+        now = monitoring.snapshot(session)
     registry = CollectorRegistry()
     registry.register(services.request_seconds)
     for name, label, counts in (("runs", "status", now.runs), ("workers", "state", now.workers)):

@@ -18,9 +18,9 @@ from kgmodels_store import tables
 from kgmodels_store.datasets import datasets
 from kgmodels_store.jobs import workers
 from kgmodels_store.runs import runs, submissions
-from kgmodels_store.runs.submissions import Receipt
+from kgmodels_store.runs.submissions import Idempotency
 from kgmodels_store.serving import aliases
-from kgmodels_store.tables import DeviceWish
+from kgmodels_store.tables import RequestedDevice
 
 router = APIRouter(prefix="/api/runs", tags=["runs"])
 
@@ -34,7 +34,9 @@ class Placement(BaseModel, extra="forbid"):
     """What the submissions of runs and of sweeps share."""
 
     dataset: Annotated[str, Field(pattern=NO_NUL)] | int = Field(description=DATASET_HELP)
-    device: DeviceWish = Field("auto", description="`auto` takes any worker, and its GPU if any.")
+    device: RequestedDevice = Field(
+        "auto", description="`auto` takes any worker, and its GPU if any."
+    )
     tags: Tags = []
 
 
@@ -58,10 +60,10 @@ class Extension(BaseModel, extra="forbid"):
 @router.post("", status_code=202)
 def submit_run(services: Shared, asked: Submission, idempotency_key: IdempotencyKey = None) -> Run:
     """Queue a training run."""
-    receipt = Receipt.of(idempotency_key, asked.model_dump())
+    idempotency = Idempotency.of(idempotency_key, asked.model_dump())
     with services.database.read() as session:
         # First, since by now the name may mean another version, which could refuse the request.
-        if earlier := submissions.already_submitted(session, tables.Run, receipt):
+        if earlier := submissions.already_submitted(session, tables.Run, idempotency):
             return show(session, earlier)
         dataset = datasets.get(session, asked.dataset)
         memory = workers.largest_memory(session, asked.device)
@@ -85,7 +87,7 @@ def submit_run(services: Shared, asked: Submission, idempotency_key: Idempotency
         start_from=start_from,
         **asked.model_dump(include={"model", "recipe", "device", "notes"}),
     )
-    return _enqueue(services, run, config, receipt)
+    return _enqueue(services, run, config, idempotency)
 
 
 @router.post("/{id}/extend", status_code=202)
@@ -111,7 +113,7 @@ def extend_run(
         start_from=id if start.start_from else None,
         epoch=start.epoch,
     )
-    return _enqueue(services, run, config, Receipt.of(idempotency_key, [id, changes]))
+    return _enqueue(services, run, config, Idempotency.of(idempotency_key, [id, changes]))
 
 
 @router.post("/{id}/resume")
@@ -124,11 +126,13 @@ def resume_run(services: Shared, id: RunId) -> Run:
 
 
 def _enqueue(
-    services: Services, row: tables.Run, config: RunConfig, receipt: Receipt | None
+    services: Services, row: tables.Run, config: RunConfig, idempotency: Idempotency | None
 ) -> Run:
     row.config = config.model_dump(mode="json")
     limit = services.settings.max_queue_length
     with services.database.write() as session:
-        run = show(session, submissions.submit(session, row, config.needed_runs(), receipt, limit))
+        run = show(
+            session, submissions.submit(session, row, config.needed_runs(), idempotency, limit)
+        )
     services.broker.wake(needs_gpu=run.device == "cuda")
     return run

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from kgmodels_store import tables
 from kgmodels_store.jobs import workers
 from kgmodels_store.runs import attempts, logs
-from kgmodels_store.tables import DeviceWish, Failure, Phase, Status
+from kgmodels_store.tables import Failure, Phase, RequestedDevice, Status
 
 LOG_TAIL_LINES = 30
 
@@ -43,7 +43,7 @@ class Run(BaseModel):
     recipe: str
     overrides: dict[str, Any] = Field(description="The settings that were submitted.")
     config: dict[str, Any] = Field(description="Every setting, resolved.")
-    device: DeviceWish = Field(description="The device that was asked for.")
+    device: RequestedDevice = Field(description="The device that was asked for.")
     extends: int | None = Field(description="The run whose training this one continues.")
     start_from: int | None = Field(description="The run whose weights this one started from.")
     sweep_id: int | None
@@ -93,7 +93,7 @@ def show_all(session: Session, rows: Sequence[tables.Run]) -> list[Run]:
     return [_show(session, row, seen) for row in rows]
 
 
-def _show(session: Session, row: tables.Run, seen: Sequence[workers.Sighting]) -> Run:
+def _show(session: Session, row: tables.Run, seen: Sequence[workers.WorkerState]) -> Run:
     tail = logs.read(session, row.id, LOG_TAIL_LINES) if row.status == "failed" else ()
     derived = {
         "dataset": row.dataset.name,
@@ -108,7 +108,7 @@ def _show(session: Session, row: tables.Run, seen: Sequence[workers.Sighting]) -
     return Run.model_validate(stored | derived)
 
 
-def _waiting_for(session: Session, row: tables.Run, seen: Sequence[workers.Sighting]) -> str:
+def _waiting_for(session: Session, row: tables.Run, seen: Sequence[workers.WorkerState]) -> str:
     able = workers.able(seen, row.device, row.needed_models)
     if not able and workers.is_starting(session, row.device):
         return "A worker that is starting."
@@ -123,6 +123,6 @@ def _waiting_for(session: Session, row: tables.Run, seen: Sequence[workers.Sight
         return "A worker with a GPU: none is alive. Start one with `kgmodels worker --device cuda`."
     if not able:
         return "A worker: none is alive. Start one with `kgmodels worker`."
-    if not all(sighting.busy for sighting in able):
+    if not all(state.busy for state in able):
         return "An idle worker to take it up."
     return f"A free worker: {len(able)} busy, and {attempts.ahead_of(session, row)} queued ahead."

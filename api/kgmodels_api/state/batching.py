@@ -20,13 +20,13 @@ WORTH_ANOTHER_THREAD = 6
 
 
 @dataclass
-class _Lane(Generic[Item, Result]):
+class _Queue(Generic[Item, Result]):
     work: Work[Item, Result]
     most: int
     waiting: deque[tuple[Item, asyncio.Future[Result]]] = field(default_factory=deque)
     running: int = 0
     unanswered: int = 0
-    crowd: int = 0
+    peak: int = 0
     """The most unanswered since just before the last batch ended. Most of them soon ask again."""
 
 
@@ -38,33 +38,33 @@ class Batcher(Generic[Item, Result]):
 
     def __init__(self, cores: int = os.cpu_count() or 1) -> None:
         self._cores = cores
-        self._lanes: dict[Hashable, _Lane[Item, Result]] = {}
+        self._queues: dict[Hashable, _Queue[Item, Result]] = {}
         self._threads = ThreadPoolExecutor(MOST_THREADS, "batch")
 
     async def ask(self, key: Hashable, work: Work[Item, Result], item: Item, most: int) -> Result:
         """Equal keys promise equal `work`, which gets at most `most` items at a time."""
-        if key not in self._lanes:
-            self._lanes[key] = _Lane(work, most)
-        lane = self._lanes[key]
+        if key not in self._queues:
+            self._queues[key] = _Queue(work, most)
+        queue = self._queues[key]
         result: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        lane.waiting.append((item, result))
-        lane.unanswered += 1
-        lane.crowd = max(lane.crowd, lane.unanswered)
+        queue.waiting.append((item, result))
+        queue.unanswered += 1
+        queue.peak = max(queue.peak, queue.unanswered)
         self._start(key)
         return await result
 
     def _start(self, key: Hashable) -> None:
-        lane = self._lanes[key]
+        queue = self._queues[key]
         # Equal shares leave no remainder that waits while a core is idle.
-        share = min(max(lane.crowd // self._cores, WORTH_ANOTHER_THREAD), lane.most)
-        if len(lane.waiting) < (share if lane.running else 1) or lane.running == self._cores:
+        share = min(max(queue.peak // self._cores, WORTH_ANOTHER_THREAD), queue.most)
+        if len(queue.waiting) < (share if queue.running else 1) or queue.running == self._cores:
             return
-        batch = [lane.waiting.popleft() for _ in range(min(len(lane.waiting), share))]
-        lane.running += 1
+        batch = [queue.waiting.popleft() for _ in range(min(len(queue.waiting), share))]
+        queue.running += 1
 
         def finish(done: asyncio.Future[Sequence[Result | Exception]]) -> None:
-            lane.running -= 1
-            lane.crowd, lane.unanswered = lane.unanswered, lane.unanswered - len(batch)
+            queue.running -= 1
+            queue.peak, queue.unanswered = queue.unanswered, queue.unanswered - len(batch)
             for place, (_, result) in enumerate(batch):
                 if result.cancelled():
                     continue
@@ -73,10 +73,10 @@ class Batcher(Generic[Item, Result]):
                     result.set_exception(outcome)
                 else:
                     result.set_result(outcome)
-            if lane.waiting:
+            if queue.waiting:
                 self._start(key)
-            elif not lane.running:
-                del self._lanes[key]
+            elif not queue.running:
+                del self._queues[key]
 
         items, loop = [item for item, _ in batch], asyncio.get_running_loop()
-        loop.run_in_executor(self._threads, lane.work, items).add_done_callback(finish)
+        loop.run_in_executor(self._threads, queue.work, items).add_done_callback(finish)

@@ -15,7 +15,7 @@ from kgmodels_store import deletion, tables, upkeep
 from kgmodels_store.datasets import datasets
 from kgmodels_store.jobs import workers
 from kgmodels_store.runs import submissions
-from kgmodels_store.runs.submissions import Receipt
+from kgmodels_store.runs.submissions import Idempotency
 from kgmodels_store.sweeps import sweeps, trials
 
 router = APIRouter(prefix="/api/sweeps", tags=["sweeps"])
@@ -35,9 +35,9 @@ def submit_sweep(
     services: Shared, asked: SweepSubmission, idempotency_key: IdempotencyKey = None
 ) -> Sweep:
     """Start a search over models and settings, or repeat one configuration over seeds."""
-    receipt = Receipt.of(idempotency_key, asked.model_dump())
+    idempotency = Idempotency.of(idempotency_key, asked.model_dump())
     with services.database.read() as session:
-        if earlier := submissions.already_submitted(session, tables.Sweep, receipt):
+        if earlier := submissions.already_submitted(session, tables.Sweep, idempotency):
             return show(session, earlier)
     dataset_id, search = _prepare(services, asked)
     row = tables.Sweep(
@@ -53,7 +53,7 @@ def submit_sweep(
     first = scheduler.next_trials(row, search, made=[])
     with services.database.write() as session:
         limit = services.settings.max_queue_length
-        sweep = show(session, sweeps.submit(session, row, first, receipt, limit))
+        sweep = show(session, sweeps.submit(session, row, first, idempotency, limit))
     services.broker.wake(needs_gpu=sweep.device == "cuda")
     return sweep
 

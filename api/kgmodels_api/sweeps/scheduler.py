@@ -97,7 +97,7 @@ def _step(services: Services, sweep_id: int) -> bool:
         is_whole = counts.total() == sweep.proposed  # Deleted trials are made again, late or not.
         is_late = is_whole and sweeps.time_used(session, sweep) >= 1 and (more or counts["queued"])
         able = workers.able(workers.listing(session), sweep.device)
-        wanted = SPARE_TRIALS + sum(not sighting.busy for sighting in able)
+        wanted = SPARE_TRIALS + sum(not state.busy for state in able)
         is_short = more and counts["queued"] < wanted
         is_over = not more and not any(counts[status] for status in UNFINISHED)
         if sweep.status != "running" or not (is_late or is_short or is_over):

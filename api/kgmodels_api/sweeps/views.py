@@ -14,7 +14,7 @@ from kgmodels.sweeps.spaces import Space
 from kgmodels_api.runs.views import Figures
 from kgmodels_store import tables
 from kgmodels_store.sweeps import sweeps, trials
-from kgmodels_store.tables import DeviceWish, SweepStatus
+from kgmodels_store.tables import RequestedDevice, SweepStatus
 
 Seeds = Sequence[trials.Trial]
 
@@ -75,7 +75,7 @@ class Sweep(BaseModel):
     dataset_version: int
     plan: SweepPlan = Field(description="What was asked for.")
     spaces: dict[str, Space] = Field(description="What is searched, for each model.")
-    device: DeviceWish
+    device: RequestedDevice
     tags: list[str]
 
     status: SweepStatus

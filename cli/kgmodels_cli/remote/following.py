@@ -44,7 +44,7 @@ def start(client: "Client", submit: Callable[[], Work], detach: bool) -> Report:
     return interruptible(submit, follow, stop, lambda work: _command("cancel", work))
 
 
-def look_on(client: "Client", work: Work) -> Report:
+def attach(client: "Client", work: Work) -> Report:
     """Follow what another command has started. Ctrl-C only stops looking."""
     try:
         return _to_end(client, work)

@@ -32,7 +32,7 @@ WithRuns = Annotated[bool, flag("--with-runs", "Delete its runs too.")]
 
 Split = Annotated[Literal["valid", "test"], Option(help="Which held-out triples.")]
 Protocol = Annotated[
-    Literal["filtered", "raw"], Option(help="raw counts other true answers as rivals.")
+    Literal["filtered", "raw"], Option(help="raw counts other true answers as competitors.")
 ]
 Side = Annotated[Literal["both", "head", "tail"], Option(help="Which end is ranked.")]
 OnlyModel = Annotated[str | None, Option(help="Only runs of this model.")]

@@ -107,15 +107,15 @@ def _compared(comparison: "Comparison", split: str) -> Iterator[str]:
     yield ""
     yield from table(
         {
-            "run": rival.run,
-            f"{split} MRR": figure(rival.mrr),
-            f"against {titles[0]}": Figure(f"{rival.test.difference:+.4f}"),
-            "95% interval": f"{rival.test.low:+.4f} to {rival.test.high:+.4f}",
-            "p": Figure(f"{rival.test.p_value:.2g}"),
-            "verdict": ("better" if rival.test.difference > 0 else "worse")
-            if rival.test.significant
+            "run": challenger.run,
+            f"{split} MRR": figure(challenger.mrr),
+            f"against {titles[0]}": Figure(f"{challenger.test.difference:+.4f}"),
+            "95% interval": f"{challenger.test.low:+.4f} to {challenger.test.high:+.4f}",
+            "p": Figure(f"{challenger.test.p_value:.2g}"),
+            "verdict": ("better" if challenger.test.difference > 0 else "worse")
+            if challenger.test.significant
             else "within noise",
         }
-        for rival in comparison.challengers
+        for challenger in comparison.challengers
     )
     yield from comparison.untested

@@ -21,7 +21,7 @@ group = typer.Typer(help="List runs, look into one, annotate or delete it.")
 @remote
 def wait(client: "Client", run: options.Run) -> Report:
     """Follow a run to its end. Exits with 1 unless it succeeds; Ctrl-C leaves it running."""
-    return following.look_on(client, client.runs.get(run))
+    return following.attach(client, client.runs.get(run))
 
 
 @app.command()

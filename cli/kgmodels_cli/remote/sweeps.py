@@ -61,7 +61,7 @@ def trials(client: "Client", sweep: SweepId) -> Report:
 @remote
 def wait(client: "Client", sweep: SweepId) -> Report:
     """Follow a sweep to its end. Ctrl-C leaves it running."""
-    return following.look_on(client, client.sweeps.get(sweep))
+    return following.attach(client, client.sweeps.get(sweep))
 
 
 @group.command()

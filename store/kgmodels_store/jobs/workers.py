@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from kgmodels_store.tables import DeviceWish, Discovery, Run, Worker
+from kgmodels_store.tables import Discovery, RequestedDevice, Run, Worker
 from kgmodels_store.tables.clock import Now
 
 FORGOTTEN_AFTER_SECONDS = 24 * 3600
@@ -31,7 +31,7 @@ class Identity(BaseModel):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class WorkerState:
     worker: Worker
     alive: bool
     run_id: int | None
@@ -63,16 +63,16 @@ def forget(session: Session, name: str) -> None:
     session.execute(gone, execution_options={"synchronize_session": False})
 
 
-def listing(session: Session) -> Sequence[Sighting]:
+def listing(session: Session) -> Sequence[WorkerState]:
     run_id, discovery_id = (
         select(func.max(job.id)).filter_by(status="running", worker=Worker.name).scalar_subquery()
         for job in (Run, Discovery)
     )
     query = select(Worker, Worker.expires_at > Now(), run_id, discovery_id).order_by(Worker.name)
-    return [Sighting(*row) for row in session.execute(query.where(Worker.seen_at != NEVER))]
+    return [WorkerState(*row) for row in session.execute(query.where(Worker.seen_at != NEVER))]
 
 
-def is_starting(session: Session, device: DeviceWish) -> bool:
+def is_starting(session: Session, device: RequestedDevice) -> bool:
     """Whether a worker that may take a run which asks for `device` is on its way."""
     query = select(Worker.device).where(Worker.seen_at == NEVER, Worker.expires_at > Now())
     return any(device != "cuda" or its_own != "cpu" for its_own in session.scalars(query))
@@ -82,19 +82,21 @@ def is_alive_on(session: Session, host: str) -> bool:
     return any(seen.alive and seen.worker.host == host for seen in listing(session))
 
 
-def can_take(worker: Identity | Worker, device: DeviceWish, needed_models: str = "") -> bool:
+def can_take(worker: Identity | Worker, device: RequestedDevice, needed_models: str = "") -> bool:
     has_device = device != "cuda" or worker.gpu_memory_bytes is not None
     return has_device and set(needed_models.split()) <= set(worker.models)
 
 
-def able(sightings: Sequence[Sighting], device: DeviceWish, models: str = "") -> list[Sighting]:
+def able(
+    states: Sequence[WorkerState], device: RequestedDevice, models: str = ""
+) -> list[WorkerState]:
     """The live workers that could take a job with these needs."""
-    return [seen for seen in sightings if seen.alive and can_take(seen.worker, device, models)]
+    return [seen for seen in states if seen.alive and can_take(seen.worker, device, models)]
 
 
-def largest_memory(session: Session, device: DeviceWish) -> int | None:
+def largest_memory(session: Session, device: RequestedDevice) -> int | None:
     """The most memory that a live worker could give such a run, if any is alive."""
-    workers = [sighting.worker for sighting in able(listing(session), device)]
+    workers = [state.worker for state in able(listing(session), device)]
     sizes = [
         w.memory_bytes if device == "cpu" else w.gpu_memory_bytes or w.memory_bytes for w in workers
     ]

@@ -22,7 +22,7 @@ Submitted = TypeVar("Submitted", Run, Sweep)
 
 
 @dataclass(frozen=True)
-class Receipt:
+class Idempotency:
     """What recognises a retried submission: the client's key, and the request it was sent with."""
 
     key: str
@@ -35,12 +35,12 @@ class Receipt:
 
 
 def already_submitted(
-    session: Session, table: type[Submitted], receipt: Receipt | None
+    session: Session, table: type[Submitted], idempotency: Idempotency | None
 ) -> Submitted | None:
-    if receipt is None:
+    if idempotency is None:
         return None
-    made = session.scalar(select(table).filter_by(idempotency_key=receipt.key))
-    if made and made.request_digest != receipt.digest:
+    made = session.scalar(select(table).filter_by(idempotency_key=idempotency.key))
+    if made and made.request_digest != idempotency.digest:
         raise ConflictError(
             f"This Idempotency-Key made {table.__name__.lower()} {made.id}, "
             "from a different request. Use a new key."
@@ -48,23 +48,27 @@ def already_submitted(
     return made
 
 
-def admit(session: Session, row: Submitted, receipt: Receipt | None) -> Submitted | None:
+def admit(session: Session, row: Submitted, idempotency: Idempotency | None) -> Submitted | None:
     """Take the lock, and return what an earlier try made. If nothing, `row` is ready to add."""
     revision.lock(session)
-    if earlier := already_submitted(session, type(row), receipt):
+    if earlier := already_submitted(session, type(row), idempotency):
         return earlier
     if session.get(Dataset, row.dataset_id) is None:
         raise NotFoundError(f"Dataset {row.dataset_id} has just been deleted.")
-    if receipt:
-        row.idempotency_key, row.request_digest = receipt.key, receipt.digest
+    if idempotency:
+        row.idempotency_key, row.request_digest = idempotency.key, idempotency.digest
     return None
 
 
 def submit(
-    session: Session, run: Run, needs: Iterable[int], receipt: Receipt | None, max_length: int
+    session: Session,
+    run: Run,
+    needs: Iterable[int],
+    idempotency: Idempotency | None,
+    max_length: int,
 ) -> Run:
     """Queue `run`, or return the run that an earlier try of the same request made."""
-    if earlier := admit(session, run, receipt):
+    if earlier := admit(session, run, idempotency):
         return earlier
     needed = {*needs, *filter(None, (run.extends, run.start_from))}
     parents = check_needs(session, run, needed)

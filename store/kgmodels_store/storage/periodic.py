@@ -7,16 +7,16 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def repeating(chore: Callable[[], object], seconds: float) -> Iterator[None]:
-    """Do `chore` in the background every `seconds`, through any outage, until the block ends."""
+def repeating(task: Callable[[], object], seconds: float) -> Iterator[None]:
+    """Do `task` in the background every `seconds`, through any outage, until the block ends."""
     done = threading.Event()
 
     def repeat() -> None:
         while not done.wait(seconds):
             try:
-                chore()
+                task()
             except Exception as error:
-                log.warning("A periodic chore failed and will be tried again: %s", error)
+                log.warning("A periodic task failed and will be tried again: %s", error)
 
     thread = threading.Thread(target=repeat, daemon=True)
     thread.start()

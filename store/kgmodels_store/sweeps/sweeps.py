@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.runs import runs, submissions
-from kgmodels_store.runs.submissions import Receipt
+from kgmodels_store.runs.submissions import Idempotency
 from kgmodels_store.storage import revision
 from kgmodels_store.storage.paging import Window, page
 from kgmodels_store.sweeps import trials
@@ -24,11 +24,11 @@ def submit(
     session: Session,
     sweep: Sweep,
     first: Sequence[NewTrial],
-    receipt: Receipt | None,
+    idempotency: Idempotency | None,
     max_length: int,
 ) -> Sweep:
     """Store `sweep` with its first trials, or return what an earlier try of the request made."""
-    if earlier := submissions.admit(session, sweep, receipt):
+    if earlier := submissions.admit(session, sweep, idempotency):
         return earlier
     submissions.check_needs(session, sweep, sweep.plan.needed_runs())
     session.add(sweep)

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from kgmodels_store.tables.base import Base, Created, Id
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-DeviceWish = Literal["auto", "cpu", "cuda"]
+RequestedDevice = Literal["auto", "cpu", "cuda"]
 Failure = Literal["diverged", "refused", "out_of_memory", "disk_full", "killed", "hung", "crashed"]
 
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
@@ -18,7 +18,7 @@ class Job(Base):
     __abstract__ = True
 
     id: Mapped[Id]
-    device: Mapped[DeviceWish] = mapped_column(Text, default="auto", server_default="auto")
+    device: Mapped[RequestedDevice] = mapped_column(Text, default="auto", server_default="auto")
     needed_models: Mapped[str] = mapped_column(server_default="")
     """The names of the models that its worker must have installed, with spaces between them."""
 

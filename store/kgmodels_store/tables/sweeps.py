@@ -8,7 +8,7 @@ from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.spaces import Space
 from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Created, Id, Json, JsonList, Validated
 from kgmodels_store.tables.datasets import Dataset
-from kgmodels_store.tables.jobs import DeviceWish
+from kgmodels_store.tables.jobs import RequestedDevice
 
 SweepStatus = Literal["running", "succeeded", "failed", "cancelled"]
 
@@ -27,7 +27,7 @@ class Sweep(Base):
     plan: Mapped[SweepPlan] = mapped_column(Validated(TypeAdapter(SweepPlan)))
     spaces: Mapped[dict[str, Space]] = mapped_column(Validated(TypeAdapter(dict[str, Space])))
     """Each model's space, resolved at submission, so that later defaults cannot change it."""
-    device: Mapped[DeviceWish] = mapped_column(Text)
+    device: Mapped[RequestedDevice] = mapped_column(Text)
     tags: Mapped[JsonList]
     idempotency_key: Mapped[str | None] = mapped_column(unique=True)
     request_digest: Mapped[str | None]

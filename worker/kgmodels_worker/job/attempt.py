@@ -47,7 +47,7 @@ class Attempt:
 
     def run(self) -> None:
         try:
-            training, config = self._recorder.patiently(self._prepare)
+            training, config = self._recorder.with_retries(self._prepare)
             try:
                 self._train(training, config)
                 self._finish(training)
@@ -114,7 +114,7 @@ class Attempt:
                     progress=progress,
                     training_seconds=self._seconds,
                 )
-            self._channel.go_on_or_stop()
+            self._channel.check_stop()
             if now >= save_at:
                 pause = TRAINING_PER_SAVE * self._save(training)
                 save_at = time.monotonic() + max(pause, self._checkpoint_seconds)
@@ -131,7 +131,7 @@ class Attempt:
     def _prune_if_lagging(self, epoch: int, kept: float) -> None:
         self._recorder.flush(training_seconds=self._seconds)
         self._channel.heartbeat(saving=True)
-        if self._recorder.patiently(lambda: trials.prune_if_lagging(self._lease, epoch, kept)):
+        if self._recorder.with_retries(lambda: trials.prune_if_lagging(self._lease, epoch, kept)):
             raise Pruned
 
     def _save(self, training: Training) -> float:
@@ -150,7 +150,7 @@ class Attempt:
         evaluations = {}
         for split in ("valid", "test"):
             if len(model.graph.triples(split)):
-                evaluations[split] = evaluation = model.evaluate(split, self._channel.go_on_or_stop)
+                evaluations[split] = evaluation = model.evaluate(split, self._channel.check_stop)
                 mrr = evaluation.metrics["filtered"]["both"]["mrr"]
                 self._recorder.say(f"Filtered {split} MRR {mrr:.4f}.")
         self._recorder.succeed(model, evaluations, partial(self._write_state, training, model))

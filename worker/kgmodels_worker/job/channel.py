@@ -44,7 +44,7 @@ class Channel:
             self._sent_at, self._saving = time.monotonic(), saving
             self.send(Heartbeat(saving=saving))
 
-    def go_on_or_stop(self, _progress: float = 0) -> None:
+    def check_stop(self, _progress: float = 0) -> None:
         """For work that can be dropped at this point."""
         self.heartbeat()
         if self.stop.is_set():

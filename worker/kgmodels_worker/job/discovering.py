@@ -21,7 +21,7 @@ def discover(lease: DiscoveryLease, device: str, channel: Channel) -> bool:
 
     def on_progress(fraction: float) -> None:
         nonlocal reported_at
-        channel.go_on_or_stop()
+        channel.check_stop()
         if time.monotonic() - reported_at > REPORT_SECONDS:
             lease.report(fraction)
             reported_at = time.monotonic()

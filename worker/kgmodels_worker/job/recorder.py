@@ -31,7 +31,7 @@ WORK_PER_FLUSH = 100
 """Progress is written as often as costs 1% of the time, whatever the disk or the network."""
 LONGEST_SILENCE_SECONDS = 3
 LONGEST_PAUSE_SECONDS = 30
-PATIENCE_SECONDS = 3600
+RETRY_SECONDS = 3600
 
 log = logging.getLogger("kgmodels.job")
 
@@ -67,7 +67,7 @@ class Recorder:
                 logs.append(session, run.id, *self._lines)
 
         began = time.monotonic()
-        self.patiently(write)
+        self.with_retries(write)
         self._fields, self._epochs, self._lines = {}, [], []
         now = time.monotonic()
         age = now - self._started  # The first steps are shown at once.
@@ -99,7 +99,7 @@ class Recorder:
         self.note(phase="saving")
         self._store(publish, model=model.save, state=save_state)
 
-    def patiently(self, work: Callable[[], T]) -> T:
+    def with_retries(self, work: Callable[[], T]) -> T:
         """Repeat `work` while the database is away or a disk full: memory holds what took long."""
 
         def before_sleep(state: RetryCallState) -> None:
@@ -111,7 +111,7 @@ class Recorder:
         stop = self._channel.stop
         return Retrying(
             retry=retry_if_exception(is_outage),
-            stop=lambda state: stop.is_set() or state.idle_for > PATIENCE_SECONDS,
+            stop=lambda state: stop.is_set() or state.idle_for > RETRY_SECONDS,
             wait=wait_exponential(0.25, min=1, max=LONGEST_PAUSE_SECONDS, exp_base=1.25),
             sleep=sleep_using_event(stop),
             before_sleep=before_sleep,
@@ -132,4 +132,4 @@ class Recorder:
 
         self._channel.heartbeat(saving=True)
         self.flush()  # A state does not report its epochs again, so they go in before it.
-        return self.patiently(store)
+        return self.with_retries(store)

@@ -12,14 +12,14 @@ from kgmodels_store.tables.clock import Now
 
 
 @dataclass(frozen=True)
-class Census:
+class Snapshot:
     runs: dict[str, int]
     workers: dict[str, int]
     oldest_queued_seconds: float
     stored_bytes: int
 
 
-def take(session: Session) -> Census:
+def snapshot(session: Session) -> Snapshot:
     runs = dict.fromkeys(get_args(Status), 0)
     runs.update(session.execute(select(Run.status, func.count()).group_by(Run.status)).all())
     states = dict.fromkeys(("idle", "busy", "lost"), 0)
@@ -27,4 +27,4 @@ def take(session: Session) -> Census:
         states["lost" if not seen.alive else "busy" if seen.busy else "idle"] += 1
     age = session.scalar(select(Now() - func.min(Run.created_at)).where(Run.status == "queued"))
     stored = session.scalar(select(func.sum(Artifact.size)))
-    return Census(runs, states, age or 0.0, int(stored or 0))
+    return Snapshot(runs, states, age or 0.0, int(stored or 0))
