@@ -16,14 +16,14 @@ Floats = NDArray[np.float32]
 
 
 class Adjacency(NamedTuple):
-    """Train's edges in both directions: entity → its fans, one per relation → their targets."""
+    """Train's edges in both directions: entity → its groups, one per relation → their targets."""
 
-    first_fan: Places  # [entities + 1]
-    fan_relation: Places  # [fans], ascending within an entity
-    first_target: Places  # [fans + 1]
-    fan_cost: NDArray[np.float64]  # [fans], log2 of the number of targets
-    targets: Places  # ascending within a fan
-    fan_back: Places  # for each of `targets`, the fan that leads back from it
+    first_group: Places  # [entities + 1]
+    group_relation: Places  # [groups], ascending within an entity
+    first_target: Places  # [groups + 1]
+    group_cost: NDArray[np.float64]  # [groups], log2 of the number of targets
+    targets: Places  # ascending within a group
+    group_back: Places  # for each of `targets`, the group that leads back from it
     relations: int  # directed
 
     @classmethod
@@ -31,20 +31,22 @@ class Adjacency(NamedTuple):
         directed, triples = 2 * stats.relations, np.ascontiguousarray(train, np.int32)
         edges = _edge_keys(triples, stats.entities, directed)
         edges.sort()
-        first_fan, fan_relation, first_target, targets = _fans(edges, stats.entities, directed)
+        first_group, group_relation, first_target, targets = _groups(
+            edges, stats.entities, directed
+        )
         del edges
         costs, backs = np.log2(np.diff(first_target)), np.empty_like(targets)
-        graph = cls(first_fan, fan_relation, first_target, costs, targets, backs, directed)
+        graph = cls(first_group, group_relation, first_target, costs, targets, backs, directed)
         _lead_back(graph)
         return graph
 
     def answers(self, anchors: Ids, relations: Ids) -> tuple[Ids, Ids]:
         """How many answers train has for each query, and all of those answers end to end."""
-        starts, ends = _find_fans(self, anchors, relations)
+        starts, ends = _find_groups(self, anchors, relations)
         return ends - starts, self.targets[expand_ranges(starts, ends - starts)].astype(np.int64)
 
     def counts(self, anchors: Ids, relations: Ids) -> Ids:
-        starts, ends = _find_fans(self, anchors, relations)
+        starts, ends = _find_groups(self, anchors, relations)
         counts: Ids = ends - starts
         return counts
 
@@ -55,48 +57,48 @@ def inverse_of(relation: int, directed: int) -> int:
 
 
 @numba.njit(nogil=True, cache=True, inline="always")
-def find_fan(graph: Adjacency, entity: int, relation: int) -> tuple[int, int]:
+def find_group(graph: Adjacency, entity: int, relation: int) -> tuple[int, int]:
     """The stretch of `graph.targets` that this relation leads to from this entity."""
-    fan = _place_of(graph, entity, relation)
-    is_found = fan < graph.first_fan[entity + 1] and graph.fan_relation[fan] == relation
-    return _start_of(graph, fan), _start_of(graph, fan + is_found)
+    group = _place_of(graph, entity, relation)
+    is_found = group < graph.first_group[entity + 1] and graph.group_relation[group] == relation
+    return _start_of(graph, group), _start_of(graph, group + is_found)
 
 
 @numba.njit(nogil=True, cache=True, inline="always")
 def edges_of(graph: Adjacency, entity: int) -> tuple[int, int]:
     """The stretch of `graph.targets` that any relation leads to from this entity."""
-    first, last = graph.first_fan[entity], graph.first_fan[entity + 1]
+    first, last = graph.first_group[entity], graph.first_group[entity + 1]
     return _start_of(graph, first), _start_of(graph, last)
 
 
 @numba.njit(nogil=True, cache=True, inline="always")
-def size_of(graph: Adjacency, fan: int) -> int:
-    return _start_of(graph, fan + 1) - _start_of(graph, fan)
+def size_of(graph: Adjacency, group: int) -> int:
+    return _start_of(graph, group + 1) - _start_of(graph, group)
 
 
 @numba.njit(nogil=True, cache=True, inline="always")
-def _start_of(graph: Adjacency, fan: int) -> int:
+def _start_of(graph: Adjacency, group: int) -> int:
     """Signed, as Numba's arithmetic turns a mix of signed and unsigned into floats."""
-    return int(np.int64(graph.first_target[fan]))
+    return int(np.int64(graph.first_target[group]))
 
 
 @numba.njit(nogil=True, cache=True, inline="always")
 def _place_of(graph: Adjacency, entity: int, relation: int) -> int:
     """A bisection with no branch to mispredict, and no slice to count references to."""
-    place = np.int64(graph.first_fan[entity])
-    size = graph.first_fan[entity + 1] - place
+    place = np.int64(graph.first_group[entity])
+    size = graph.first_group[entity + 1] - place
     while size > 0:
         half = (size + 1) >> 1
-        place += half * (graph.fan_relation[np.uint32(place + half - 1)] < relation)
+        place += half * (graph.group_relation[np.uint32(place + half - 1)] < relation)
         size >>= 1
     return int(place)
 
 
 @numba.njit(nogil=True, cache=True)
-def _find_fans(graph: Adjacency, anchors: Ids, relations: Ids) -> Ids:
+def _find_groups(graph: Adjacency, anchors: Ids, relations: Ids) -> Ids:
     bounds = np.empty((2, len(anchors)), np.int64)
     for query in range(len(anchors)):
-        bounds[0, query], bounds[1, query] = find_fan(graph, anchors[query], relations[query])
+        bounds[0, query], bounds[1, query] = find_group(graph, anchors[query], relations[query])
     return bounds
 
 
@@ -111,26 +113,29 @@ def _edge_keys(train: ShortIds, entities: int, directed: int) -> Ids:
 
 
 @numba.njit(nogil=True, cache=True)
-def _fans(keys: Ids, entities: int, directed: int) -> tuple[Places, Places, Places, Places]:
-    first_fan, targets = np.zeros(entities + 1, np.uint32), np.empty(len(keys), np.uint32)
-    # There is a fan for each edge at most. What is never written takes no memory.
-    fan_relation, first_target = np.empty(len(keys), np.uint32), np.empty(len(keys) + 1, np.uint32)
-    fans, before = 0, -1
+def _groups(keys: Ids, entities: int, directed: int) -> tuple[Places, Places, Places, Places]:
+    first_group, targets = np.zeros(entities + 1, np.uint32), np.empty(len(keys), np.uint32)
+    # There is a group for each edge at most. What is never written takes no memory.
+    group_relation, first_target = (
+        np.empty(len(keys), np.uint32),
+        np.empty(len(keys) + 1, np.uint32),
+    )
+    groups, before = 0, -1
     for edge, key in enumerate(keys):
         query, targets[edge] = divmod(key, entities)
         if query != before:
-            entity, fan_relation[fans] = divmod(query, directed)
-            first_fan[entity + 1] += 1
-            first_target[fans], before = edge, query
-            fans += 1
-    first_target[fans] = len(keys)
-    first_fan[:] = np.cumsum(first_fan)
-    return first_fan, fan_relation[:fans], first_target[: fans + 1], targets
+            entity, group_relation[groups] = divmod(query, directed)
+            first_group[entity + 1] += 1
+            first_target[groups], before = edge, query
+            groups += 1
+    first_target[groups] = len(keys)
+    first_group[:] = np.cumsum(first_group)
+    return first_group, group_relation[:groups], first_target[: groups + 1], targets
 
 
 @numba.njit(nogil=True, cache=True)
 def _lead_back(graph: Adjacency) -> None:
-    for fan, relation in enumerate(graph.fan_relation):
+    for group, relation in enumerate(graph.group_relation):
         inverse = inverse_of(relation, graph.relations)
-        for edge in range(graph.first_target[fan], graph.first_target[fan + 1]):
-            graph.fan_back[edge] = _place_of(graph, graph.targets[edge], inverse)
+        for edge in range(graph.first_target[group], graph.first_target[group + 1]):
+            graph.group_back[edge] = _place_of(graph, graph.targets[edge], inverse)

@@ -3,16 +3,16 @@
 from kgmodels.config import EvidenceConfig
 from kgmodels.graph import GraphStats
 
-_MOST_SKETCH_NUMBERS = 2**25
+_MOST_COMPONENT_NUMBERS = 2**25
 _MANY_TRIPLES = 500_000
 # Mostly its features, in half precision.
 _BYTES_PER_CANDIDATE = 230
-# Itself as 32-bit ids, and in each direction an edge and at most one fan.
+# Itself as 32-bit ids, and in each direction an edge and at most one group.
 _BYTES_PER_TRIPLE = 60
 
 
-def sketch_size(entities: int) -> int:
-    return min(128, max(16, _MOST_SKETCH_NUMBERS // entities))
+def component_count(entities: int) -> int:
+    return min(128, max(16, _MOST_COMPONENT_NUMBERS // entities))
 
 
 def is_worth_rehearsing(stats: GraphStats) -> bool:
@@ -21,7 +21,7 @@ def is_worth_rehearsing(stats: GraphStats) -> bool:
 
 
 def fitting_bytes(config: EvidenceConfig, stats: GraphStats) -> int:
-    """What the fit holds beside its base: examples, the adjacency and the sketches."""
+    """What the fit holds beside its base: examples, the adjacency and the components."""
     candidates = min(2 * stats.valid, config.most_queries) * min(config.shortlist, stats.entities)
-    sketches = 4 * stats.entities * sketch_size(stats.entities)
-    return candidates * _BYTES_PER_CANDIDATE + stats.train * _BYTES_PER_TRIPLE + sketches
+    components = 4 * stats.entities * component_count(stats.entities)
+    return candidates * _BYTES_PER_CANDIDATE + stats.train * _BYTES_PER_TRIPLE + components

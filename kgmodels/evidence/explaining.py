@@ -23,7 +23,7 @@ def strongest_paths(
     walk = new_walk(rules.longest, source.config.path_budget)
     ends = walk.end[: walk.first_path[explore(graph, anchor, walk)]]
     paths = np.flatnonzero(np.isin(ends[1:], answers)) + 1
-    keys = walk.body[walk.bundle[paths]] * graph.relations + relation
+    keys = walk.body[walk.expansion[paths]] * graph.relations + relation
     followed = look_up_all(*table_of(rules.index, relation), keys)
     paths, followed = paths[followed >= 0], followed[followed >= 0]
     order = np.argsort(-rules.index.confidence[followed], kind="stable")

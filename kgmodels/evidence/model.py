@@ -13,7 +13,7 @@ from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.ranker import EvidenceRanker
 from kgmodels.evidence.reranker import Reranker, from_format_1
 from kgmodels.evidence.rules import Rules
-from kgmodels.evidence.shortlist import Shortlister, sketch
+from kgmodels.evidence.shortlist import Shortlister, principal_components
 from kgmodels.graph import Graph
 from kgmodels.module import Model
 from kgmodels.queries import FOLDS, Ids
@@ -28,7 +28,7 @@ class Evidence(Model):
     """
 
     config: EvidenceConfig
-    sketches: Tensor
+    components: Tensor
     calibration: Tensor | None
 
     def __init__(
@@ -36,7 +36,7 @@ class Evidence(Model):
         config: EvidenceConfig,
         base: Model,
         rules: Rules,
-        sketches: Tensor,
+        components: Tensor,
         rerankers: Sequence[Reranker],
         calibration: Tensor | None,
         summary: Mapping[str, Any],
@@ -46,16 +46,16 @@ class Evidence(Model):
         self.rules, self.summary, self._rerankers = rules, summary, rerankers
         self.register_buffer("keys", torch.from_numpy(rules.keys))
         self.register_buffer("counts", torch.from_numpy(rules.counts))
-        self.register_buffer("sketches", sketches)
+        self.register_buffer("components", components)
         self.register_buffer("calibration", calibration)
 
     def ranker(self, graph: Graph, rows: Ids | None) -> Ranker:
         """The rules stay as they were mined. Paths and counts come from the graph given."""
-        base, sketches = self.base.ranker(graph, rows), self.sketches
+        base, components = self.base.ranker(graph, rows), self.components
         if rows is not None:
-            sketches = sketch(require(base, HasEntityVectors).entity_vectors())
+            components = principal_components(require(base, HasEntityVectors).entity_vectors())
         adjacency = Adjacency.of(graph.train, graph.stats)
-        shortlister = Shortlister(self.config, base, adjacency, self.rules, sketches)
+        shortlister = Shortlister(self.config, base, adjacency, self.rules, components)
         return EvidenceRanker(shortlister, self._rerankers, self.calibration)
 
     def details(self) -> dict[str, Any]:
@@ -78,4 +78,5 @@ class Evidence(Model):
             weights = unnest(f"reranker.{index}", own)
             rerankers.append(Reranker(len(weights["centre"]), directed))
             load_weights(rerankers[-1], from_format_1(weights) if "last" in weights else weights)
-        return cls(config, base, rules, own["sketches"], rerankers, own.get("calibration"), summary)
+        components = own["sketches" if "sketches" in own else "components"]  # Format 1's name.
+        return cls(config, base, rules, components, rerankers, own.get("calibration"), summary)

@@ -9,23 +9,23 @@ from kgmodels.evidence.adjacency import (
     Places,
     ShortIds,
     edges_of,
-    find_fan,
+    find_group,
     inverse_of,
     size_of,
 )
 from kgmodels.evidence.hashing import empty_table, slot_of
 from kgmodels.queries import Ids
 
-LIKENESSES = 4
+SIMILARITIES = 4
 COUNTS = 9
-TRAIT_FEATURES = 4
+ATOM_FEATURES = 4
 
 # Longer lists are sampled evenly, which bounds the work that a hub can cause.
 _MOST_COMPARED = 32
-_MOST_TRAITS = 128
-_MOST_CANDIDATE_TRAITS = 512
+_MOST_ATOMS = 128
+_MOST_CANDIDATE_ATOMS = 512
 _MOST_PEERS = 96
-_DOUBT = 2
+_SMOOTHING = 2
 
 
 @numba.njit(nogil=True, cache=True, inline="always")
@@ -34,13 +34,13 @@ def _stride(count: int, most: int) -> int:
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True)
-def _likeness(sketches: Floats, entity: int, others: Places) -> tuple[float, float]:
+def _similarity(components: Floats, entity: int, others: Places) -> tuple[float, float]:
     """The greatest and the mean cosine with the others."""
     best, total, count = np.float32(-1), np.float32(0), 0
     for other in others[:: _stride(len(others), _MOST_COMPARED)]:
         cosine = np.float32(0)
-        for k in range(sketches.shape[1]):
-            cosine += sketches[entity, k] * sketches[other, k]
+        for k in range(components.shape[1]):
+            cosine += components[entity, k] * components[other, k]
         best, total, count = max(best, cosine), total + cosine, count + 1
     return float(best), float(total / count)
 
@@ -48,11 +48,11 @@ def _likeness(sketches: Floats, entity: int, others: Places) -> tuple[float, flo
 @numba.njit(nogil=True, cache=True)
 def gather_counts(
     graph: Adjacency,
-    sketches: Floats,
+    components: Floats,
     anchors: Ids,
     relations: Ids,
     shortlists: Ids,
-    likenesses: Floats,
+    similarities: Floats,
     counts: Floats,
 ) -> None:
     """Degrees, and how like each end is to the entities that the other end already links to."""
@@ -62,15 +62,15 @@ def gather_counts(
         for column, candidate in enumerate(shortlists[query]):
             if candidate < 0:
                 continue
-            like, count = likenesses[query, column], counts[query, column]
+            like, count = similarities[query, column], counts[query, column]
             ends = (anchor, relation, inverse, candidate), (candidate, inverse, relation, anchor)
             for side, (entity, toward, away, other) in enumerate(ends):
-                first, last = find_fan(graph, entity, toward)
+                first, last = find_group(graph, entity, toward)
                 if last > first:
                     linked = graph.targets[first:last]
-                    like[2 * side], like[2 * side + 1] = _likeness(sketches, other, linked)
-                edges, opposite = edges_of(graph, entity), find_fan(graph, entity, away)
-                count[4 * side] = graph.first_fan[entity + 1] - graph.first_fan[entity]
+                    like[2 * side], like[2 * side + 1] = _similarity(components, other, linked)
+                edges, opposite = edges_of(graph, entity), find_group(graph, entity, away)
+                count[4 * side] = graph.first_group[entity + 1] - graph.first_group[entity]
                 count[4 * side + 1] = edges[1] - edges[0]
                 count[4 * side + 2] = last - first
                 count[4 * side + 3] = opposite[1] - opposite[0]
@@ -87,35 +87,35 @@ def _credit(cell: Floats, confidence: float, support: float) -> None:
 
 
 @numba.njit(nogil=True, cache=True)
-def gather_traits(
+def gather_atoms(
     graph: Adjacency, anchors: Ids, relations: Ids, shortlists: Ids, out: Floats
 ) -> None:
-    """Rules with a constant, counted on the spot, into [queries, width, 2, TRAIT_FEATURES].
+    """Rules with a constant, counted on the spot, into [queries, width, 2, ATOM_FEATURES].
 
-    A *trait* is a relation to one entity, such as "speaks French"; the fan that leads back from
-    French lists its holders. Side 0 asks how many holders of an anchor's trait have the candidate
-    as an answer; side 1, how many holders of a candidate's trait are answers of the anchor.
+    An *atom* is a relation to one entity, such as "speaks French"; the group that leads back from
+    French lists its holders. Side 0 asks how many holders of an anchor's atom have the candidate
+    as an answer; side 1, how many holders of a candidate's atom are answers of the anchor.
     """
-    column_of = np.zeros(len(graph.first_fan), np.int32)
+    column_of = np.zeros(len(graph.first_group), np.int32)
     for query in range(len(anchors)):
         anchor, relation, shortlist = anchors[query], relations[query], shortlists[query]
         column_of[shortlist] = np.arange(1, len(shortlist) + 1)
-        _anchor_traits(graph, anchor, relation, column_of, out[query, :, 0])
+        _anchor_atoms(graph, anchor, relation, column_of, out[query, :, 0])
         column_of[shortlist] = 0
-        _candidate_traits(graph, anchor, relation, shortlist, out[query, :, 1])
+        _candidate_atoms(graph, anchor, relation, shortlist, out[query, :, 1])
 
 
 @numba.njit(nogil=True, cache=True)
-def _anchor_traits(
+def _anchor_atoms(
     graph: Adjacency, anchor: int, relation: int, column_of: ShortIds, out: Floats
 ) -> None:
     votes = np.zeros(len(out) + 1, np.int32)
     first, last = edges_of(graph, anchor)
-    for edge in range(first, last, _stride(last - first, _MOST_TRAITS)):
-        trait, voters = graph.fan_back[edge], 0
-        peers = graph.targets[graph.first_target[trait] : graph.first_target[trait + 1]]
+    for edge in range(first, last, _stride(last - first, _MOST_ATOMS)):
+        atom, voters = graph.group_back[edge], 0
+        peers = graph.targets[graph.first_target[atom] : graph.first_target[atom + 1]]
         for peer in peers[:: _stride(len(peers), _MOST_PEERS)]:
-            low, high = find_fan(graph, peer, relation)
+            low, high = find_group(graph, peer, relation)
             if peer != anchor and high > low:
                 voters += 1
                 for answer in graph.targets[low : min(high, low + _MOST_PEERS)]:
@@ -123,46 +123,48 @@ def _anchor_traits(
         if voters:
             for column in range(len(out)):
                 if votes[column + 1]:
-                    _credit(out[column], votes[column + 1] / (voters + _DOUBT), votes[column + 1])
+                    _credit(
+                        out[column], votes[column + 1] / (voters + _SMOOTHING), votes[column + 1]
+                    )
             votes[:] = 0
 
 
 @numba.njit(nogil=True, cache=True)
-def _candidate_traits(
+def _candidate_atoms(
     graph: Adjacency, anchor: int, relation: int, shortlist: Ids, out: Floats
 ) -> None:
-    low, high = find_fan(graph, anchor, relation)
+    low, high = find_group(graph, anchor, relation)
     if low == high:
         return
     stride = _stride(high - low, 2 * _MOST_PEERS)
     answers, most = graph.targets[low:high:stride], 0
     for answer in answers:
-        most += len(_traits_of(graph, answer))
+        most += len(_atoms_of(graph, answer))
     table = empty_table(most)
     holders = np.zeros(len(table), np.float32)
-    # By a trait's low 16 bits. Most traits fail this test, which needs no branch.
+    # By an atom's low 16 bits. Most atoms fail this test, which needs no branch.
     may_be_held = np.zeros(2**16, np.bool_)
     for answer in answers:
-        for trait in _traits_of(graph, answer):
-            slot = slot_of(table, trait + 1)
-            table[slot] = trait + 1
+        for atom in _atoms_of(graph, answer):
+            slot = slot_of(table, atom + 1)
+            table[slot] = atom + 1
             holders[slot] += 1
-            may_be_held[np.uint16(trait)] = True
-    likely = np.empty(_MOST_CANDIDATE_TRAITS, np.uint32)
+            may_be_held[np.uint16(atom)] = True
+    likely = np.empty(_MOST_CANDIDATE_ATOMS, np.uint32)
     for column, candidate in enumerate(shortlist):
         if candidate >= 0:
             count, cell = 0, out[column]
-            for trait in _traits_of(graph, candidate):
-                likely[count] = trait
-                count += may_be_held[np.uint16(trait)]
-            for trait in likely[:count]:
-                held = holders[slot_of(table, trait + 1)]
+            for atom in _atoms_of(graph, candidate):
+                likely[count] = atom
+                count += may_be_held[np.uint16(atom)]
+            for atom in likely[:count]:
+                held = holders[slot_of(table, atom + 1)]
                 if held:
-                    others = size_of(graph, trait) - 1
-                    _credit(cell, min(others, stride * held) / (others + _DOUBT), held)
+                    others = size_of(graph, atom) - 1
+                    _credit(cell, min(others, stride * held) / (others + _SMOOTHING), held)
 
 
 @numba.njit(nogil=True, cache=True)
-def _traits_of(graph: Adjacency, entity: int) -> Places:
+def _atoms_of(graph: Adjacency, entity: int) -> Places:
     first, last = edges_of(graph, entity)
-    return graph.fan_back[first : min(last, first + _MOST_CANDIDATE_TRAITS)]
+    return graph.group_back[first : min(last, first + _MOST_CANDIDATE_ATOMS)]

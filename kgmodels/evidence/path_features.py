@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from kgmodels.evidence.adjacency import Adjacency, Floats, Places, ShortIds, find_fan
+from kgmodels.evidence.adjacency import Adjacency, Floats, Places, ShortIds, find_group
 from kgmodels.evidence.hashing import look_up_all
 from kgmodels.evidence.paths import Walk, cost_back, explore, new_walk
 from kgmodels.evidence.rules import RuleIndex, table_of
@@ -36,25 +36,25 @@ def gather_paths(
 
     The shortlists come in the base model's order, with -1 where there are too few candidates.
     """
-    walk, bundles = new_walk(longest, budget), 0
-    summed = np.zeros(len(graph.first_fan), np.float32)
-    column_of = np.zeros(len(graph.first_fan), np.int32)
+    walk, expansions = new_walk(longest, budget), 0
+    summed = np.zeros(len(graph.first_group), np.float32)
+    column_of = np.zeros(len(graph.first_group), np.int32)
     for query in range(len(anchors)):
         if query == 0 or anchors[query] != anchors[query - 1]:
-            bundles = explore(graph, anchors[query], walk)
-        keys = walk.body[:bundles] * graph.relations + relations[query]
+            expansions = explore(graph, anchors[query], walk)
+        keys = walk.body[:expansions] * graph.relations + relations[query]
         rule_of = look_up_all(*table_of(rules, relations[query]), keys)
         if not direct_links:
-            for bundle in np.flatnonzero((walk.length[:bundles] == 1) & (rule_of >= 0)):
-                if rules.confidence[rule_of[bundle]] < _WEAK_RULE:
-                    rule_of[bundle] = -1
+            for expansion in np.flatnonzero((walk.length[:expansions] == 1) & (rule_of >= 0)):
+                if rules.confidence[rule_of[expansion]] < _WEAK_RULE:
+                    rule_of[expansion] = -1
 
         shortlist = shortlists[query]
-        first, last = find_fan(graph, anchors[query], relations[query])
+        first, last = find_group(graph, anchors[query], relations[query])
         if shortlist[-1] >= 0:
             _nominate(
                 walk,
-                bundles,
+                expansions,
                 rules,
                 rule_of,
                 graph.targets[first:last],
@@ -65,7 +65,7 @@ def gather_paths(
 
         # Columns count from 1, so that 0 can mean "not shortlisted". Id -1 lands on a spare cell.
         column_of[shortlist] = np.arange(1, len(shortlist) + 1)
-        _credit_paths(graph, walk, bundles, rules, rule_of, direct_links, column_of, out[query])
+        _credit_paths(graph, walk, expansions, rules, rule_of, direct_links, column_of, out[query])
         column_of[shortlist] = 0
 
 
@@ -73,7 +73,7 @@ def gather_paths(
 def _credit_paths(
     graph: Adjacency,
     walk: Walk,
-    bundles: int,
+    expansions: int,
     rules: RuleIndex,
     rule_of: Ids,
     direct_links: bool,
@@ -81,15 +81,15 @@ def _credit_paths(
     out: Floats,
 ) -> None:
     """Add each path that ends in the shortlist to its candidate's features."""
-    arriving, count = np.empty(walk.first_path[bundles], np.uint32), 0
-    for path in range(1, walk.first_path[bundles]):
+    arriving, count = np.empty(walk.first_path[expansions], np.uint32), 0
+    for path in range(1, walk.first_path[expansions]):
         arriving[count] = path
         count += column_of[walk.end[path]] > 0
     for path in arriving[:count]:
-        bundle, column = walk.bundle[path], column_of[walk.end[path]] - 1
-        cell, rule = out[column, walk.length[bundle] - 1], rule_of[bundle]
-        chance = np.exp2(-np.float32(walk.cost[bundle]))
-        if direct_links or walk.length[bundle] > 1:
+        expansion, column = walk.expansion[path], column_of[walk.end[path]] - 1
+        cell, rule = out[column, walk.length[expansion] - 1], rule_of[expansion]
+        chance = np.exp2(-np.float32(walk.cost[expansion]))
+        if direct_links or walk.length[expansion] > 1:
             cell[PATHS] += 1
             cell[CHANCE] += chance
         if rule >= 0:
@@ -110,7 +110,7 @@ def _credit_paths(
 @numba.njit(nogil=True, cache=True)
 def _nominate(
     walk: Walk,
-    bundles: int,
+    expansions: int,
     rules: RuleIndex,
     rule_of: Ids,
     known: Places,
@@ -119,11 +119,11 @@ def _nominate(
     summed: Floats,
 ) -> None:
     """Put the entities with the most summed confidence in the shortlist's last `count` places."""
-    reached, distinct = np.empty(walk.first_path[bundles], np.int64), 0
-    for bundle in range(1, bundles):
-        if rule_of[bundle] >= 0:
-            confidence = rules.confidence[rule_of[bundle]]
-            for path in range(walk.first_path[bundle], walk.first_path[bundle + 1]):
+    reached, distinct = np.empty(walk.first_path[expansions], np.int64), 0
+    for expansion in range(1, expansions):
+        if rule_of[expansion] >= 0:
+            confidence = rules.confidence[rule_of[expansion]]
+            for path in range(walk.first_path[expansion], walk.first_path[expansion + 1]):
                 reached[distinct] = walk.end[path]
                 distinct += summed[walk.end[path]] == 0
                 summed[walk.end[path]] += confidence

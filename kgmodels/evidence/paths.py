@@ -2,7 +2,7 @@
 
 A path's *body* is its sequence of directed relations, packed into one integer. Its *chance* is
 that of a walker who follows those relations and picks evenly among the entities each leads to.
-Paths that extend one path by one relation share both, and form a *bundle*.
+Paths that extend one path by one relation share both, and form an *expansion*.
 """
 
 import math
@@ -16,13 +16,13 @@ from kgmodels.evidence.adjacency import Adjacency, Places, edges_of, inverse_of,
 from kgmodels.queries import Ids
 
 LONGEST_PATH = 6
-# Bundles are admitted by chance, in classes a factor of √2 apart.
+# Expansions are admitted by chance, in classes a factor of √2 apart.
 _CLASSES = 64
 
 
 def affordable_length(graph: Adjacency, budget: int) -> int:
     """One step past the longest length whose walks fit the budget for a typical answer."""
-    degrees = np.diff(graph.first_target[graph.first_fan])
+    degrees = np.diff(graph.first_target[graph.first_group])
     walks, length = degrees.astype(np.float64), 2
     while length < longest_packable(graph.relations):
         walks = _one_step_longer(graph, walks)
@@ -47,16 +47,16 @@ def longest_packable(relations: int) -> int:
 
 
 class Walk(NamedTuple):
-    """Room for one entity's paths. Path 0 is the empty one, and bundles go by length."""
+    """Room for one entity's paths. Path 0 is the empty one, and expansions go by length."""
 
     end: Places  # [paths]
     parent: Places  # [paths], the path that this one extends
-    bundle: Places  # [paths]
+    expansion: Places  # [paths]
     edge: Places  # [paths], its last step
-    first_path: Places  # [bundles + 1]
-    body: Ids  # [bundles]
-    cost: NDArray[np.float64]  # [bundles], -log2 of the chance
-    length: Places  # [bundles]
+    first_path: Places  # [expansions + 1]
+    body: Ids  # [expansions]
+    cost: NDArray[np.float64]  # [expansions], -log2 of the chance
+    length: Places  # [expansions]
     longest: int
     budget: int  # the most paths of each length
 
@@ -64,65 +64,65 @@ class Walk(NamedTuple):
 @numba.njit(nogil=True, cache=True)
 def new_walk(longest: int, budget: int) -> Walk:
     size = longest * budget + 2
-    end, parent, bundle, edge, first_path, length = np.zeros((6, size), np.uint32)
+    end, parent, expansion, edge, first_path, length = np.zeros((6, size), np.uint32)
     body, cost = np.zeros(size, np.int64), np.zeros(size)
-    return Walk(end, parent, bundle, edge, first_path, body, cost, length, longest, budget)
+    return Walk(end, parent, expansion, edge, first_path, body, cost, length, longest, budget)
 
 
 @numba.njit(nogil=True, cache=True)
 def explore(graph: Adjacency, start: int, walk: Walk) -> int:
-    """Fill `walk` with the likeliest paths from `start`. Its bundles are 1 up to the result."""
+    """Fill `walk` with the likeliest paths from `start`. Its expansions are 1 up to the result."""
     walk.end[0], walk.first_path[1] = start, 1
-    first, last, paths, bundles = 0, 1, 1, 1
+    first, last, paths, expansions = 0, 1, 1, 1
     for length in range(1, walk.longest + 1):
         last_class, room = _admission(graph, walk, first, last)
         for path in range(np.uint32(first), np.uint32(last)):
-            entity, before = walk.end[path], walk.bundle[path]
+            entity, before = walk.end[path], walk.expansion[path]
             cost_before = walk.cost[before]
             if _class_of(cost_before) > last_class - (room == 0):
                 continue
             shifted = walk.body[before] * (graph.relations + 1)
-            for fan in range(graph.first_fan[entity], graph.first_fan[entity + 1]):
-                cost = cost_before + graph.fan_cost[fan]
+            for group in range(graph.first_group[entity], graph.first_group[entity + 1]):
+                cost = cost_before + graph.group_cost[group]
                 kind = _class_of(cost)
                 if kind > last_class:
                     continue
                 if kind == last_class:
-                    if size_of(graph, fan) > room:
+                    if size_of(graph, group) > room:
                         continue
-                    room -= size_of(graph, fan)
+                    room -= size_of(graph, group)
                 paths_before = paths
                 # A path that comes back on itself is written and then overwritten, as is a
-                # bundle left empty. Branching on either would be mispredicted too often.
-                for edge in range(graph.first_target[fan], graph.first_target[fan + 1]):
+                # expansion left empty. Branching on either would be mispredicted too often.
+                for edge in range(graph.first_target[group], graph.first_target[group + 1]):
                     target, earlier, is_new = graph.targets[edge], path, True
                     for _ in range(length):
                         is_new &= walk.end[earlier] != target
                         earlier = walk.parent[earlier]
                     slot = np.uint32(paths)
                     walk.end[slot], walk.edge[slot] = target, edge
-                    walk.parent[slot], walk.bundle[slot] = path, bundles
+                    walk.parent[slot], walk.expansion[slot] = path, expansions
                     paths += is_new
-                slot = np.uint32(bundles)
-                walk.body[slot] = shifted + graph.fan_relation[fan] + 1
+                slot = np.uint32(expansions)
+                walk.body[slot] = shifted + graph.group_relation[group] + 1
                 walk.cost[slot], walk.length[slot], walk.first_path[slot + 1] = cost, length, paths
-                bundles += paths > paths_before
+                expansions += paths > paths_before
         first, last = last, paths
-    return bundles
+    return expansions
 
 
 @numba.njit(nogil=True, cache=True)
 def _admission(graph: Adjacency, walk: Walk, first: int, last: int) -> tuple[int, int]:
-    """The class of bundles in which the budget runs out, and how many paths it has room for."""
+    """The class of expansions in which the budget runs out, and how many paths it has room for."""
     sizes, last_class, admitted = np.zeros(_CLASSES, np.int64), _CLASSES, 0
     for path in range(np.uint32(first), np.uint32(last)):
-        entity, cost = walk.end[path], walk.cost[walk.bundle[path]]
-        # A step never makes a path likelier, so most paths' fans need no look.
+        entity, cost = walk.end[path], walk.cost[walk.expansion[path]]
+        # A step never makes a path likelier, so most paths' groups need no look.
         if _class_of(cost) >= last_class:
             continue
-        for fan in range(graph.first_fan[entity], graph.first_fan[entity + 1]):
-            kind = _class_of(cost + graph.fan_cost[fan])
-            size = size_of(graph, fan) * (kind < last_class)
+        for group in range(graph.first_group[entity], graph.first_group[entity + 1]):
+            kind = _class_of(cost + graph.group_cost[group])
+            size = size_of(graph, group) * (kind < last_class)
             sizes[kind] += size
             admitted += size
         while admitted > walk.budget:
@@ -141,7 +141,7 @@ def cost_back(graph: Adjacency, walk: Walk, path: int) -> float:
     """The cost of walking a path from its end."""
     cost = 0.0
     while path:
-        cost += graph.fan_cost[graph.fan_back[walk.edge[path]]]
+        cost += graph.group_cost[graph.group_back[walk.edge[path]]]
         path = walk.parent[path]
     return cost
 

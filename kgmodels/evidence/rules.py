@@ -85,7 +85,7 @@ def _pair_up(rules: RuleIndex, keys: Ids, relations: int) -> None:
 
 def mine_rules(graph: Adjacency, longest: int, budget: int) -> Generator[float, None, Rules]:
     """Every rule that holds for at least two entities. Yields the share done."""
-    starts = np.random.default_rng(0).permutation(len(graph.first_fan) - 1)[:_MOST_STARTS]
+    starts = np.random.default_rng(0).permutation(len(graph.first_group) - 1)[:_MOST_STARTS]
     rounds = np.array_split(starts, -(-len(starts) // _STARTS_AT_ONCE))
 
     table = empty_table(min(_MOST_RULES, 64 * len(graph.targets)))
@@ -118,10 +118,10 @@ def _link(graph: Adjacency, start: int, first_link: Ids) -> tuple[Ids, Ids]:
     first, last = edges_of(graph, start)
     offset, size = first - 1, last - first + 1
     next_link, relation = np.zeros(size, np.int64), np.zeros(size, np.int64)
-    for fan in range(graph.first_fan[start], graph.first_fan[start + 1]):
-        for edge in range(graph.first_target[fan], graph.first_target[fan + 1]):
+    for group in range(graph.first_group[start], graph.first_group[start + 1]):
+        for edge in range(graph.first_target[group], graph.first_target[group + 1]):
             link, target = edge - offset, graph.targets[edge]
-            next_link[link], relation[link] = first_link[target], graph.fan_relation[fan]
+            next_link[link], relation[link] = first_link[target], graph.group_relation[group]
             first_link[target] = link
     return next_link, relation
 
@@ -135,7 +135,7 @@ def _unlink(graph: Adjacency, start: int, first_link: Ids) -> None:
 @numba.njit(nogil=True, cache=True)
 def _closing_rules(graph: Adjacency, starts: Ids, longest: int, budget: int) -> Ids:
     """The keys of the rules that hold for each start, once per start."""
-    walk, first_link = new_walk(longest, budget), np.zeros(len(graph.first_fan), np.int64)
+    walk, first_link = new_walk(longest, budget), np.zeros(len(graph.first_group), np.int64)
     seen, taken = np.zeros(2**15, np.int64), np.zeros(2**14, np.int64)
     found = []
     for start in starts:
@@ -144,7 +144,7 @@ def _closing_rules(graph: Adjacency, starts: Ids, longest: int, budget: int) -> 
         for path in range(1, walk.first_path[explore(graph, start, walk)]):
             link = first_link[walk.end[path]]
             while link and distinct < len(taken):
-                body = walk.body[walk.bundle[path]]
+                body = walk.body[walk.expansion[path]]
                 key = body * graph.relations + relation[link]
                 slot = slot_of(seen, key)
                 # "r suggests r" says nothing.
@@ -182,21 +182,21 @@ def _count(
     implied: Ids,
     counts: Ids,
 ) -> None:
-    walk, first_link = new_walk(longest, budget), np.zeros(len(graph.first_fan), np.int64)
+    walk, first_link = new_walk(longest, budget), np.zeros(len(graph.first_group), np.int64)
     of_body, met = np.zeros((len(first_rule), 2), np.int64), np.zeros(len(walk.body), np.int64)
     has_relation = np.zeros(graph.relations, np.bool_)
     for start in starts:
         next_link, relation = _link(graph, start, first_link)
         distinct = 0
-        for bundle in range(1, explore(graph, start, walk)):
-            body = look_up(bodies, body_places, walk.body[bundle])
+        for expansion in range(1, explore(graph, start, walk)):
+            body = look_up(bodies, body_places, walk.body[expansion])
             if body < 0:
                 continue
             if not of_body[body, 0]:
                 met[distinct] = body
                 distinct += 1
-            chance = int(2 ** (_CHANCE_BITS - walk.cost[bundle]))
-            for path in range(walk.first_path[bundle], walk.first_path[bundle + 1]):
+            chance = int(2 ** (_CHANCE_BITS - walk.cost[expansion]))
+            for path in range(walk.first_path[expansion], walk.first_path[expansion + 1]):
                 of_body[body, 0] += 1
                 of_body[body, 1] += chance
                 link = first_link[walk.end[path]]

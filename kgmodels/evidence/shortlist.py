@@ -13,13 +13,13 @@ from kgmodels.config import EvidenceConfig
 from kgmodels.evidence import neighbourhoods, path_features
 from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.base_scores import WIDE, BaseScores, base_scores, best_ids
-from kgmodels.evidence.bounds import sketch_size
+from kgmodels.evidence.bounds import component_count
 from kgmodels.evidence.rules import Rules
 from kgmodels.evidence.threads import spread
 from kgmodels.queries import Ids
 from kgmodels.ranker import Ranker, TwoWay, require
 
-_TRAIT_FLOOR = 0.01
+_ATOM_FLOOR = 0.01
 # Stands in for the log-probability of a place that holds no candidate.
 ABSENT = -1e4
 
@@ -32,12 +32,12 @@ class Shortlists(NamedTuple):
     features: Tensor  # [queries, width, features]
 
 
-def sketch(vectors: Tensor) -> Tensor:
+def principal_components(vectors: Tensor) -> Tensor:
     """Short unit vectors that keep most of the entities' cosines, by principal components."""
     centre, blocks = vectors.mean(0), vectors.split(WIDE)
     units = (functional.normalize(block - centre) for block in blocks)
     axes = torch.linalg.eigh(sum(some.T @ some for some in units)).eigenvectors
-    axes = axes[:, -sketch_size(len(vectors)) :]
+    axes = axes[:, -component_count(len(vectors)) :]
     units = (functional.normalize(block - centre) for block in blocks)
     return torch.cat([functional.normalize(some @ axes).cpu() for some in units])
 
@@ -48,7 +48,7 @@ class Shortlister:
     base: Ranker
     graph: Adjacency
     rules: Rules
-    sketches: Tensor
+    components: Tensor
 
     @cached_property
     def _two_way(self) -> Ranker:
@@ -60,7 +60,7 @@ class Shortlister:
     def __call__(self, anchors: Tensor, relations: Tensor) -> tuple[Shortlists, BaseScores]:
         both = anchors.repeat(2), torch.cat([relations, relations + self.graph.relations])
         # Only the shortlist is scored from the other end, unless one product for all is cheap.
-        is_wide = len(self.sketches) > WIDE
+        is_wide = len(self.components) > WIDE
         both_ways = None if is_wide else self._two_way.scores(*both)
         forward = (
             self.base.scores(anchors, relations)
@@ -90,11 +90,11 @@ class Shortlister:
         """Also lets the rules put their own nominees into `ids`."""
         config, graph, rules = self.config, self.graph, self.rules.index
         paths = np.zeros((*ids.shape, self.rules.longest, len(path_features.FLOORS)), np.float32)
-        traits = np.zeros((*ids.shape, 2, neighbourhoods.TRAIT_FEATURES), np.float32)
-        likenesses = np.zeros((*ids.shape, neighbourhoods.LIKENESSES), np.float32)
+        atoms = np.zeros((*ids.shape, 2, neighbourhoods.ATOM_FEATURES), np.float32)
+        similarities = np.zeros((*ids.shape, neighbourhoods.SIMILARITIES), np.float32)
         counts = np.zeros((*ids.shape, neighbourhoods.COUNTS), np.float32)
         walking = self.rules.longest, config.path_budget, config.direct_links
-        sketches = self.sketches.numpy()
+        components = self.components.numpy()
 
         def gather(_: int, queries: Ids) -> None:
             part = slice(queries[0], queries[-1] + 1)
@@ -102,17 +102,17 @@ class Shortlister:
             path_features.gather_paths(
                 graph, rules, *walking, *asked, by_rules, ids[part], paths[part]
             )
-            neighbourhoods.gather_traits(graph, *asked, ids[part], traits[part])
+            neighbourhoods.gather_atoms(graph, *asked, ids[part], atoms[part])
             neighbourhoods.gather_counts(
-                graph, sketches, *asked, ids[part], likenesses[part], counts[part]
+                graph, components, *asked, ids[part], similarities[part], counts[part]
             )
 
         spread(gather, np.arange(len(ids)))
         paths /= path_features.FLOORS
-        overall = [paths[:, :, 1:].sum(2), traits / _TRAIT_FLOOR]
+        overall = [paths[:, :, 1:].sum(2), atoms / _ATOM_FLOOR]
         parts = [part.reshape(*ids.shape, -1) for part in (*overall, paths, counts)]
         sizes = torch.from_numpy(np.concatenate(parts, 2)).log1p_()
         # A candidate's evidence matters most by how it compares with the best in its shortlist.
         compared = sizes[..., : parts[0].shape[2] + parts[1].shape[2]]
         gaps = compared - compared.amax(1, keepdim=True)
-        return torch.cat([gaps, sizes, torch.from_numpy(likenesses)], 2)
+        return torch.cat([gaps, sizes, torch.from_numpy(similarities)], 2)

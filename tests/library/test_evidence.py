@@ -78,8 +78,8 @@ def test_the_budget_drops_a_hubs_paths_and_keeps_the_telling_ones():
     hub = [(person, 0, 1) for person in (0, *range(4, 500))]
     graph = graph_of([*hub, (0, 1, 2), (2, 1, 3)], 500, 2, held_out=0)
     walk = new_walk(2, 10)
-    bundles = explore(Adjacency.of(graph.train, graph.stats), 0, walk)
-    assert walk.end[1 : walk.first_path[bundles]].tolist() == [1, 2, 3]
+    expansions = explore(Adjacency.of(graph.train, graph.stats), 0, walk)
+    assert walk.end[1 : walk.first_path[expansions]].tolist() == [1, 2, 3]
 
 
 @quick

@@ -25,18 +25,18 @@ def test_the_adjacency_has_trains_answers_and_each_edge_leads_back(graph):
     ours, index = Adjacency.of(graph.train, graph.stats), AnswerIndex(graph.train, graph.stats)
     every = np.indices((graph.stats.entities, ours.relations)).reshape(2, -1)
     np.testing.assert_equal(ours.answers(*every), index.answers(*every))
-    fans = index.queries()
-    assert (fans.anchors[ours.fan_back] == ours.targets).all()
-    inverses = (np.repeat(fans.relations, fans.counts) + graph.stats.relations) % ours.relations
-    assert (fans.relations[ours.fan_back] == inverses).all()
+    groups = index.queries()
+    assert (groups.anchors[ours.group_back] == ours.targets).all()
+    inverses = (np.repeat(groups.relations, groups.counts) + graph.stats.relations) % ours.relations
+    assert (groups.relations[ours.group_back] == inverses).all()
 
 
 @quick
 @given(graph=graphs(), budget=st.integers(1, 12))
 def test_no_length_of_path_exceeds_the_budget(graph, budget):
     walk = new_walk(3, budget)
-    bundles = explore(Adjacency.of(graph.train, graph.stats), 0, walk)
-    paths = np.bincount(walk.length[walk.bundle[1 : walk.first_path[bundles]]])
+    expansions = explore(Adjacency.of(graph.train, graph.stats), 0, walk)
+    paths = np.bincount(walk.length[walk.expansion[1 : walk.first_path[expansions]]])
     assert (paths <= budget).all()
 
 
@@ -48,7 +48,7 @@ def test_a_paths_cost_from_its_end_is_that_of_the_opposite_path(graph):
     for start in range(graph.stats.entities):
         walk = new_walk(2, 10_000)
         for path in range(1, walk.first_path[explore(adjacency, start, walk)]):
-            ahead.append((start, walk.end[path], round(walk.cost[walk.bundle[path]], 6)))
+            ahead.append((start, walk.end[path], round(walk.cost[walk.expansion[path]], 6)))
             back.append((walk.end[path], start, round(cost_back(adjacency, walk, path), 6)))
     assert sorted(back) == sorted(ahead)
 
@@ -85,11 +85,16 @@ def test_scoring_only_the_shortlist_backwards_changes_no_score(graph, monkeypatc
     base = train(graph, base, dim=4, epochs=2)
     ranker = train(graph, "evidence", base=base, rehearsal=False).ranker
     asked, vectors = (torch.arange(40), torch.arange(40) % 8), ranker.entity_vectors()
-    features, sketches = ranker.shortlister(*asked)[0].features, shortlist.sketch(vectors)
+    features, components = (
+        ranker.shortlister(*asked)[0].features,
+        shortlist.principal_components(vectors),
+    )
     monkeypatch.setattr(shortlist, "WIDE", 16)
     torch.testing.assert_close(ranker.shortlister(*asked)[0].features, features, atol=1e-3, rtol=0)
-    in_blocks = shortlist.sketch(vectors)
-    torch.testing.assert_close(in_blocks @ in_blocks.T, sketches @ sketches.T, atol=1e-4, rtol=0)
+    in_blocks = shortlist.principal_components(vectors)
+    torch.testing.assert_close(
+        in_blocks @ in_blocks.T, components @ components.T, atol=1e-4, rtol=0
+    )
 
 
 def test_only_large_graphs_with_ample_validation_go_without_rehearsal():

@@ -11,7 +11,7 @@ from torch import Tensor
 from kgmodels.config import EvidenceConfig, TrainingConfig
 from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.rules import mine_rules
-from kgmodels.evidence.shortlist import Shortlister, sketch
+from kgmodels.evidence.shortlist import Shortlister, principal_components
 from kgmodels.graph import Graph
 from kgmodels.module import Model
 from kgmodels.queries import AnswerIndex
@@ -42,7 +42,7 @@ def build_shortlister(
 ) -> Generator[float, None, Shortlister]:
     rules = yield from mine_rules(adjacency, longest, config.path_budget)
     vectors = require(base, HasEntityVectors).entity_vectors()
-    return Shortlister(config, base, adjacency, rules, sketch(vectors))
+    return Shortlister(config, base, adjacency, rules, principal_components(vectors))
 
 
 def validation_examples(graph: Graph, shortlister: Shortlister) -> Generator[float, None, Examples]:

@@ -62,8 +62,8 @@ def fit_evidence(
         "rule_count": len(shortlister.rules.keys),
         "best_rules": best_rules(shortlister.rules, graph),
     }
-    rules, sketches = shortlister.rules, shortlister.sketches
-    return Evidence(config, base, rules, sketches, rerankers, calibration, summary)
+    rules, components = shortlister.rules, shortlister.components
+    return Evidence(config, base, rules, components, rerankers, calibration, summary)
 
 
 def _rehearse(
