@@ -21,8 +21,9 @@ check: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Most tests spend their time waiting for a service, so two files run at once.
 test: check
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 extras: install
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[text,bench]'

@@ -9,9 +9,11 @@ from typing import Any
 
 import kgmodels
 from kgmodels.graph import Graph
+from kgmodels.host import tune_allocator
 
 
 def parser_with_data(description: str | None) -> argparse.ArgumentParser:
+    tune_allocator()  # As a worker's job does.
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )

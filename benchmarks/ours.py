@@ -2,19 +2,23 @@
 
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 import torch
 
 import kgmodels
 from benchmarks.common import best_of, best_time
 from benchmarks.trials import Outcome, best_time_on, validation_mrr
-from kgmodels.catalogue import resolve_config
+from kgmodels.catalogue import copy_model, resolve_config
 from kgmodels.config import EmbeddingConfig, RGCNConfig
 from kgmodels.encoders.rgcn import RGCN
-from kgmodels.environment import keep_freed_memory
 from kgmodels.graph import Graph
+from kgmodels.host import tune_allocator
+from kgmodels.model import TrainedModel
 from kgmodels.training import EpochReport, start_training
-from kgmodels.training.base import Setup
+
+# As a worker's job does.
+tune_allocator()
 
 
 def epoch(graph: Graph, name: str, config: EmbeddingConfig, device: torch.device) -> Outcome:
@@ -55,6 +59,14 @@ def evaluation(folder: Path, device: torch.device) -> Outcome:
     return Outcome(best_time(lambda: model.evaluate().metrics), mrr)
 
 
+def untrained_evaluation(graph: Graph, name: str, config: Any, device: torch.device) -> Outcome:
+    """Each time from a copy, so that whatever a ranker works out once is counted too."""
+    module = start_training(graph, name, config, device).result().module
+    copies = [TrainedModel(copy_model(module, graph, device)) for _ in range(4)]
+    copies.pop().evaluate()
+    return Outcome(best_time(lambda: copies.pop().evaluate().metrics))
+
+
 def reading(path: Path, graph: Graph) -> Outcome:
     # PyKEEN does not split. Nor do we, when given one triple each as valid and test.
     others = [graph.named(split)[:1] for split in ("valid", "test")]
@@ -62,7 +74,6 @@ def reading(path: Path, graph: Graph) -> Outcome:
 
 
 def rgcn(graph: Graph, dim: int, blocks: int, device: torch.device) -> Outcome:
-    keep_freed_memory()
     config = RGCNConfig(dim=dim, layers=2, blocks=blocks, normalizer="relation", init_scale=1)
-    encoder = RGCN(config, Setup("rgcn", graph, device), torch.Generator(device))
-    return Outcome(best_time_on(device, lambda: encoder().sum().backward()))
+    encoder = RGCN(config, graph, torch.Generator(device))
+    return Outcome(best_time_on(device, lambda: encoder(None)[0].sum().backward()))

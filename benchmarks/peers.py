@@ -1,6 +1,7 @@
 """PyKEEN and PyG doing the same work as we do. They come with the `bench` extra."""
 
 import logging
+import math
 import statistics
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,7 +26,8 @@ from kgmodels.config import EmbeddingConfig
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel, load_model
 from kgmodels.models.embedding import decoders
-from kgmodels.ranker import Embeddings
+from kgmodels.models.tables import TableRanker
+from kgmodels.queries import AnswerIndex
 
 for noisy in ("pykeen", "torch_max_mem"):
     logging.getLogger(noisy).setLevel(logging.ERROR)
@@ -39,7 +41,31 @@ COUNTERPARTS = {
     "hole": (models.HolE, 1),
     "rescal": (models.RESCAL, 1),
     "rotate": (models.RotatE, 2),
+    "conve": (models.ConvE, 1),
+    "tucker": (models.TuckER, 1),
+    "compgcn": (models.CompGCN, 1),
+    "transh": (models.TransH, 1),
+    "transr": (models.TransR, 1),
+    "pairre": (models.PairRE, 1),
 }
+# PyKEEN's words for the rest of our sizes.
+SIZES: dict[str, Callable[[Any], dict[str, Any]]] = {
+    "transe": lambda config: {"scoring_fct_norm": config.norm},
+    "conve": lambda config: {"output_channels": config.filters},
+    "tucker": lambda config: {"relation_dim": config.relation_dim},
+    "transr": lambda config: {"relation_dim": config.dim, "scoring_fct_norm": 2},
+    "pairre": lambda _: {"p": 2},
+    "compgcn": lambda config: {
+        "encoder_kwargs": {
+            "entity_representations_kwargs": {"embedding_dim": config.dim},
+            "relation_representations_kwargs": {"embedding_dim": config.dim},
+            "num_layers": config.layers,
+            "layer_kwargs": {"composition": "multiplication"},
+        }
+    },
+}
+# The others build a [batch, entities, dim] tensor.
+BY_PRODUCTS = models.ComplEx, models.DistMult, models.ConvE, models.TuckER, models.CompGCN
 
 
 def _factory(graph: Graph, inverse: bool = False) -> CoreTriplesFactory:
@@ -49,8 +75,7 @@ def _factory(graph: Graph, inverse: bool = False) -> CoreTriplesFactory:
 
 def counterpart(factory: CoreTriplesFactory, name: str, config: Any, **options: Any) -> Any:
     kind, numbers = COUNTERPARTS[name]
-    if name == "transe":
-        options["scoring_fct_norm"] = config.norm
+    options |= SIZES.get(name, lambda _: {})(config)
     return kind(
         triples_factory=factory, embedding_dim=config.dim // numbers, random_seed=0, **options
     )
@@ -64,21 +89,21 @@ def _tables(model: Any) -> list[torch.Tensor]:
 def pykeen_copy(ours: TrainedModel) -> Any:
     """PyKEEN's ComplEx or TransE holding our weights, which must not be reciprocal."""
     model = counterpart(_factory(ours.graph), ours.name, ours.config).to(ours.ranker.device)
-    for table, weights in zip(_tables(model), ours.ranker.tensors().values(), strict=True):
+    for table, weights in zip(_tables(model), ours.module.state_dict().values(), strict=True):
         if ours.name == "complex":
             weights = torch.stack(weights.chunk(2, 1), 2).flatten(1)
         table.copy_(weights[: len(table)])
     return model
 
 
-def _our_copy(model: Any, name: str, config: EmbeddingConfig) -> Embeddings:
-    scorer, (entities, relations) = decoders()[name](config), _tables(model)
+def _our_copy(model: Any, graph: Graph, name: str, config: EmbeddingConfig) -> TableRanker:
+    scorer, (entities, relations) = decoders()[name].scorer(config), _tables(model)
     if name == "complex":
         entities, relations = (torch.cat([x[:, ::2], x[:, 1::2]], 1) for x in (entities, relations))
     # PyKEEN puts each inverse right after its relation.
     forward = relations[::2] if config.reciprocal else relations
     backward = relations[1::2] if config.reciprocal else scorer.inverse(relations)
-    return Embeddings(scorer, entities, torch.cat([forward, backward]))
+    return TableRanker(graph, scorer, entities, torch.cat([forward, backward]))
 
 
 class _EnoughError(Exception):
@@ -111,14 +136,16 @@ def _train(
     """With our configuration's sizes, start, optimizer and penalty."""
     factory = _factory(graph, inverse=config.reciprocal)
     start = partial(torch.nn.init.normal_, std=config.init_scale)
+    options: dict[str, Any] = {"loss": "crossentropy"}
     if name == "complex":
         penalty = config.regularization and PowerSumRegularizer(weight=config.regularization, p=3)
-        options = {"loss": "crossentropy", "regularizer": penalty or None}
-    else:
+        options["regularizer"] = penalty or None
+    elif name == "transe":
         # By default it would also rescale every entity after each step, which we do not.
         loss = MarginRankingLoss(config.margin, reduction=config.reduction)
         options = {"loss": loss, "entity_constrainer": None}
-    options |= {"entity_initializer": start, "relation_initializer": start}
+    if name != "compgcn":
+        options |= {"entity_initializer": start, "relation_initializer": start}
     model = counterpart(factory, name, config, **options).to(device)
     loop = LCWATrainingLoop
     if config.sampling != "all":
@@ -132,11 +159,16 @@ def _train(
         optimizer_kwargs={"lr": config.learning_rate},
         automatic_memory_optimization=False,
     )
+    batch_size = config.batch_size
+    if name == "compgcn":
+        # Ours counts facts and PyKEEN's counts queries. Both take the same number of steps.
+        queries = len(AnswerIndex(graph.train, graph.stats).queries().anchors)
+        batch_size = math.ceil(queries / math.ceil(len(graph.train) / batch_size))
     with suppress(_EnoughError):
         training.train(
             factory,
             config.epochs,
-            config.batch_size,
+            batch_size,
             use_tqdm=False,
             callbacks=[watch],
             pin_memory=device.type == "cuda",
@@ -148,7 +180,9 @@ def epoch(graph: Graph, name: str, config: EmbeddingConfig, device: torch.device
     _train(replace(graph, train=graph.train[:3000]), name, config, device)
     runs = []
     seconds = best_of(lambda: runs.append(_train(graph, name, config, device)) or runs[-1][0])
-    mrr = validation_mrr(graph, _our_copy(runs[-1][1], name, config))
+    mrr = None
+    if name in ("complex", "transe"):
+        mrr = validation_mrr(graph, _our_copy(runs[-1][1], graph, name, config))
     return Outcome(seconds / config.epochs, mrr)
 
 
@@ -158,7 +192,7 @@ def to_quality(
     mrrs = []
 
     def is_enough(seconds: float, model: Any) -> bool:
-        mrrs.append(validation_mrr(graph, _our_copy(model, "complex", config)))
+        mrrs.append(validation_mrr(graph, _our_copy(model, graph, "complex", config)))
         return mrrs[-1] >= goal or seconds > most_seconds
 
     return Outcome(_train(graph, "complex", config, device, is_enough)[0], max(mrrs))
@@ -171,12 +205,11 @@ def pykeen_evaluate(model: Any, graph: Graph, batch_size: int = 64) -> Any:
     )
 
 
-def fastest_evaluation(model: Any, graph: Graph) -> Outcome:
+def fastest_evaluation(model: Any, graph: Graph, dim: int) -> Outcome:
     """At whichever batch size is fastest on a sample, which also warms it up."""
     sizes = (256, 1024, 4096) if model.device.type == "cuda" else (4, 32, 256)
-    numbers = len(graph.entities) * _tables(model)[0].shape[1]
-    if model.device.type == "cpu" and not isinstance(model, (models.ComplEx, models.DistMult)):
-        # These build a [batch, entities, dim] tensor.
+    numbers = len(graph.entities) * dim
+    if model.device.type == "cpu" and not isinstance(model, BY_PRODUCTS):
         sizes = tuple(size for size in (1, *sizes) if size == 1 or size * numbers < 2**27)
     sample, results = replace(graph, test=graph.test[: max(32, sizes[-1])]), []
     size = min(sizes, key=lambda size: timed(pykeen_evaluate, model, sample, size)[1])
@@ -186,11 +219,12 @@ def fastest_evaluation(model: Any, graph: Graph) -> Outcome:
 
 def evaluation(folder: Path, device: torch.device) -> Outcome:
     ours = load_model(folder, device)
-    return fastest_evaluation(pykeen_copy(ours), ours.graph)
+    return fastest_evaluation(pykeen_copy(ours), ours.graph, ours.config.dim)
 
 
 def untrained_evaluation(graph: Graph, name: str, config: Any, device: torch.device) -> Outcome:
-    return fastest_evaluation(counterpart(_factory(graph), name, config).to(device), graph)
+    factory = _factory(graph, inverse=name in ("conve", "compgcn"))
+    return fastest_evaluation(counterpart(factory, name, config).to(device), graph, config.dim)
 
 
 def prediction(folder: Path, device: torch.device) -> Outcome:

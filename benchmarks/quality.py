@@ -50,6 +50,12 @@ ROWS = {
     "fb15k-237/rgcn": Row("rgcn", {MRR: 0.31}, 30),
     "fb15k-237/rgcn-plus": Row("ensemble", recipe="rgcn-plus", built_on=("rgcn", "distmult")),
     "fb15k-237/drgat": Row("drgat", {MRR: 0.32}, 30),
+    "fb15k-237/conve": Row("conve", {MRR: 0.335}, 30),
+    "fb15k-237/tucker": Row("tucker", {MRR: 0.355}, 30),
+    "fb15k-237/compgcn": Row("compgcn", {MRR: 0.345}, 30),
+    "fb15k-237/pairre": Row("pairre", {MRR: 0.34}, 30),
+    "fb15k-237/transh": Row("transh", {MRR: 0.32}, 30),
+    "fb15k-237/transr": Row("transr", {MRR: 0.32}, 30),
     "fb15k-237/evidence": Row("evidence", {MRR: 0.42}, 20, built_on=("complex",)),
     "fb15k/transe-paper": Row(
         "transe", {"raw/tail/hits_at_10": 0.3448, "raw/tail/mr": 322}, 1, "paper"

@@ -1,6 +1,6 @@
 """Time our work on FB15k-237 beside PyKEEN and PyG, in one run.
 
-    python -m benchmarks.speed [ROW ...] [--data FOLDER] [--device cuda]
+    python -m benchmarks.speed [ROW ...] [--data FOLDER] [--device cuda] [--graph NAME]
 
 Both sides are warm, work on the whole input, and get the same sizes and optimizer. It needs the
 `bench` extra, and 20 GB for PyG's R-GCN. It fails if the two sides' quality is not comparable.
@@ -56,6 +56,8 @@ TRANSE_SMALL = (
     ),
 )
 
+BY_RECIPE = "conve", "tucker", "compgcn", "transh", "transr", "pairre"
+
 Kind = tuple[str, EmbeddingConfig]
 Sides = tuple[Outcome, Outcome]
 
@@ -82,7 +84,7 @@ def both(work: str, *arguments: object) -> Sides:
 
 def epoch(kind: Kind, bench: Bench) -> Sides:
     us, them = both("epoch", bench.graph, *kind, bench.device)
-    if us.mrr < 0.9 * them.mrr:
+    if them.mrr and us.mrr < 0.9 * them.mrr:
         raise SystemExit(f"Equal epochs gave us MRR {us.mrr:.4f}, and the peer {them.mrr:.4f}.")
     return us, them
 
@@ -92,6 +94,17 @@ def evaluation(kind: Kind, bench: Bench) -> Sides:
     if abs(us.mrr - them.mrr) > 1e-4:
         raise SystemExit(f"The same weights gave us MRR {us.mrr:.6f}, and the peer {them.mrr:.6f}.")
     return us, them
+
+
+def by_recipe(work: str, name: str, bench: Bench) -> Sides:
+    """Default sizes, with what PyKEEN has too: Adam, and a softmax over all entities."""
+    shared = {"sampling": "all", "reciprocal": True, "optimizer": "adam", "learning_rate": 0.003}
+    plain = dict.fromkeys(("regularization", "relation_prediction", "averaging", "damping"), 0)
+    sizes = {"edge_dropout": 0} if name == "compgcn" else {"batch_size": 1000}
+    config = resolve_config(
+        name, "default", shared | plain | sizes | {"epochs": 1}, bench.graph.stats
+    )
+    return both(work, bench.graph, name, config, bench.device)
 
 
 def rgcn(bench: Bench) -> Sides:
@@ -130,6 +143,10 @@ ROWS: dict[str, Callable[[Bench], Sides]] = {
     "transe-small-epoch": partial(epoch, TRANSE_SMALL),
     "complex-evaluation": partial(evaluation, COMPLEX),
     "transe-l1-evaluation": partial(evaluation, TRANSE_L1),
+    **{f"{name}-epoch": partial(by_recipe, "epoch", name) for name in BY_RECIPE},
+    **{
+        f"{name}-evaluation": partial(by_recipe, "untrained_evaluation", name) for name in BY_RECIPE
+    },
     "rgcn": rgcn,
     "prediction": prediction,
     "reading": reading,
@@ -146,8 +163,13 @@ def main() -> None:
     parser = parser_with_data(__doc__)
     parser.add_argument("rows", nargs="*", default=["*"], help=f"patterns among {', '.join(ROWS)}")
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--graph", default="fb15k-237")
     options = parser.parse_args()
-    graph, device, lines = find_graph("fb15k-237", options.data), choose_device(options.device), []
+    graph, device, lines = (
+        find_graph(options.graph, options.data),
+        choose_device(options.device),
+        [],
+    )
     with TemporaryDirectory() as folder:
         for name in (name for pattern in options.rows for name in fnmatch.filter(ROWS, pattern)):
             us, them = ROWS[name](Bench(graph, device, Path(folder)))

@@ -7,7 +7,7 @@ from importlib import metadata
 
 import torch
 
-from kgmodels.config import impossible
+from kgmodels.config import TrainingConfig, impossible
 from kgmodels.host import host_memory
 
 _RECORDED_PACKAGES = ("kgmodels", "torch", "numpy", "numba", "safetensors", "gensim")
@@ -76,6 +76,14 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
     return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def mixed_precision(
+    config: TrainingConfig, device: torch.device, training: bool = True
+) -> torch.autocast:
+    wanted = training and config.precision == "auto" and has_bfloat16(device)
+    # Cached casts of weights would outlive the recording of a step on a GPU.
+    return torch.autocast(device.type, torch.bfloat16, enabled=wanted, cache_enabled=False)
 
 
 def library_versions() -> dict[str, str]:

@@ -2,8 +2,11 @@ import os
 
 import pytest
 
+from kgmodels_worker.process import JOB_DEFAULTS
 from tests.support.servers import Postgres, Redis
 
+# Before PyTorch loads: tests share the cores with services, as a job does.
+os.environ.update(JOB_DEFAULTS)
 pytest.register_assert_rewrite("tests.support.service", "kgmodels.contract")
 
 

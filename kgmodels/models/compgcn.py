@@ -8,14 +8,16 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.nn import functional
 
+from kgmodels.catalogue import Recipe, Settings
 from kgmodels.config import EncoderConfig, impossible
 from kgmodels.encoders.edges import MessageGraph
 from kgmodels.encoders.message_passing import MESSAGE_START, GraphEncoder, near_identity
 from kgmodels.encoders.table import random_parameter, random_vectors
+from kgmodels.environment import mixed_precision
 from kgmodels.graph import Graph, GraphStats
 from kgmodels.kernels.rows import take_rows
 from kgmodels.models.complex_numbers import multiply
-from kgmodels.models.defaults import ENCODED
+from kgmodels.models.defaults import bilinear, encoded, schedule
 from kgmodels.models.embedding import EncoderModel
 
 
@@ -45,8 +47,10 @@ class CompGCN(GraphEncoder):
         for depth, (of_entities, of_relations) in enumerate(self.own):
             vectors = vectors.relu() if depth else vectors
             sums = self._compose(graph, vectors, relations).unflatten(0, (2, -1))
-            heard = (sums @ (self.directions[depth] / math.sqrt(vectors.shape[1]))).sum(0)
-            vectors = self.drop_own(near_identity(vectors, of_entities), generator) + heard
+            with mixed_precision(self._config, vectors.device, generator is not None):
+                heard = (sums @ (self.directions[depth] / math.sqrt(vectors.shape[1]))).sum(0)
+                change = vectors @ (of_entities / len(of_entities))
+            vectors = self.drop_own(vectors + change, generator) + heard
             relations = near_identity(relations, of_relations)
         return vectors, relations
 
@@ -89,6 +93,18 @@ class CompGCNModel(EncoderModel[CompGCNConfig]):
             raise impossible("decoder", "must give a relation as many numbers as an entity")
 
 
+def _default(stats: GraphStats) -> Settings:
+    return bilinear(stats, 256) | {
+        "epochs": schedule(stats, length=0.8)["epochs"],
+        "batch_size": max(16, min(stats.train // 55, 40_000)),
+        "negatives": 1024,
+        "edge_dropout": 0.9,
+        "message_facts": encoded(stats)["message_facts"],
+        "init_scale": 0.01,
+        "clip_norm": 0,
+    }
+
+
 MODEL = CompGCNModel(
     name="compgcn",
     title="CompGCN",
@@ -96,5 +112,5 @@ MODEL = CompGCNModel(
     paper="Vashishth et al. 2020",
     config_class=CompGCNConfig,
     encoder=CompGCN,
-    recipes={"default": ENCODED},
+    recipes={"default": Recipe("As for DistMult, with one layer of messages.", _default)},
 )

@@ -38,18 +38,18 @@ class ConvE(Scorer):
         super().__init__(config)
         dim = config.dim
         rows = max(count for count in range(1, math.isqrt(dim) + 1) if dim % count == 0)
-        self._image = 1, 2 * rows, dim // rows
-        height, width = (side - min(3, side) + 1 for side in self._image[1:])
-        kernel = min(3, 2 * rows), min(3, dim // rows)
-        self.features = nn.Sequential(
-            nn.BatchNorm2d(1),
-            nn.Conv2d(1, config.filters, kernel, bias=False),
-            nn.BatchNorm2d(config.filters),
+        self._image = 2 * rows, dim // rows
+        self._kernel = min(3, 2 * rows), min(3, dim // rows)
+        places = (2 * rows - self._kernel[0] + 1) * (dim // rows - self._kernel[1] + 1)
+        self.scaling = nn.BatchNorm1d(1)
+        # The convolution, as a layer over patches: on a CPU, Conv2d is slow with one channel.
+        self.filters = nn.Sequential(
+            nn.Linear(math.prod(self._kernel), config.filters, bias=False),
+            nn.BatchNorm1d(config.filters),
             nn.ReLU(inplace=True),
-            nn.Dropout2d(config.filter_dropout),
         )
         self.hidden = nn.Sequential(
-            nn.Linear(config.filters * height * width, dim - 1),
+            nn.Linear(places * config.filters, dim - 1),
             nn.Dropout(config.query_dropout),
             nn.BatchNorm1d(dim - 1),
             nn.ReLU(),
@@ -60,7 +60,13 @@ class ConvE(Scorer):
         return False
 
     def query(self, heads: Tensor, relations: Tensor) -> Tensor:
-        maps = self.features(torch.cat([heads, relations], 1).unflatten(1, self._image))
+        images = self.scaling(torch.cat([heads, relations], 1)[:, None]).view(-1, *self._image)
+        patches = images.unfold(1, self._kernel[0], 1).unfold(2, self._kernel[1], 1)
+        maps = self.filters(patches.flatten(3).flatten(0, 2)).unflatten(0, (len(heads), -1))
+        if self.training and self.config.filter_dropout:
+            maps = maps * functional.dropout(
+                torch.ones_like(maps[:, :1]), self.config.filter_dropout
+            )
         return functional.pad(self.hidden(maps.flatten(1)), (0, 1), value=1)
 
 

@@ -15,6 +15,8 @@ _FEW_FACTS = 10_000
 # The entity table stays within 512 MiB, of which training holds about five copies.
 _MOST_TABLE_NUMBERS = 2**27
 
+Changes = Callable[[GraphStats], Settings]
+
 
 def _between(low: float, value: float, high: float) -> float:
     return max(low, min(value, high))
@@ -96,7 +98,27 @@ def bilinear_recipe(
     )
 
 
-def distance_recipe(changes: Callable[[GraphStats], Settings] = lambda _: {}) -> Recipe:
+def matrix_batch(stats: GraphStats) -> int:
+    """Every step updates every relation's matrix, so steps are few and large."""
+    return int(max(schedule(stats)["batch_size"], min(3000, stats.train // 90)))
+
+
+def matrices(stats: GraphStats) -> Settings:
+    return {
+        **schedule(stats, length=1.3),
+        # The matrices cost as much per step as 20,000 candidates, so sampling saves little.
+        **softmax_sampling(stats, few=20_000),
+        "dim": matrix_dim(stats, 256),
+        "batch_size": matrix_batch(stats),
+        "learning_rate": 0.3,
+        "regularizer": "dura",
+        "regularization": regularization(stats, 0.6),
+        "dropout": 0.5,
+        "damping": 0.1,
+    }
+
+
+def distance_recipe(changes: Changes = lambda _: {}) -> Recipe:
     def settings(stats: GraphStats) -> Settings:
         return {
             **schedule(stats, length=4),
@@ -110,6 +132,11 @@ def distance_recipe(changes: Callable[[GraphStats], Settings] = lambda _: {}) ->
     return Recipe("L2 with a softmax loss, sized to the graph.", settings)
 
 
+def projecting(stats: GraphStats) -> Settings:
+    """These learn in fewer epochs than TransE, and each negative costs them more."""
+    return schedule(stats, length=1.2) | {"negatives": 1024, "damping": 0.2}
+
+
 def _adam(stats: GraphStats) -> Settings:
     return {
         **schedule(stats, length=2),
@@ -120,7 +147,7 @@ def _adam(stats: GraphStats) -> Settings:
     }
 
 
-def layers_recipe(changes: Callable[[GraphStats], Settings] = lambda _: {}) -> Recipe:
+def layers_recipe(changes: Changes = lambda _: {}) -> Recipe:
     def settings(stats: GraphStats) -> Settings:
         noise = {"init_scale": 0.1, "dropout": 0.2, "regularization": regularization(stats, 0.3)}
         return _adam(stats) | softmax_sampling(stats) | noise | changes(stats)

@@ -4,7 +4,7 @@ import torch
 from torch import Generator, Tensor, nn
 
 from kgmodels.config import EmbeddingConfig
-from kgmodels.encoders.table import Encoder, random_vectors
+from kgmodels.encoders.table import Encoder, Table, random_vectors
 from kgmodels.models.scorer import Scorer
 
 # An encoder's batch may be the whole graph. Its loss is taken this many queries at a time.
@@ -22,6 +22,8 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         self.config, self.scorer, self.encoder = config, scorer, encoder
+        if isinstance(encoder, Table):
+            encoder.vectors.data = scorer.start_entities(encoder.vectors.data)
         rows = relations * (2 if config.reciprocal else 1)
         noise = random_vectors(rows, scorer.relation_size, config, generator)
         if config.init == "transe":

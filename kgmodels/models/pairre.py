@@ -4,8 +4,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from kgmodels.catalogue import Settings
+from kgmodels.graph import GraphStats
 from kgmodels.kernels.rows import take_rows
-from kgmodels.models.defaults import distance_recipe
+from kgmodels.models.defaults import distance_recipe, fitting_dim, projecting
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.projecting import ProjectingScorer, products
 
@@ -35,8 +37,16 @@ class PairRE(ProjectingScorer):
     def projected_squares(self, entities: Tensor, relations: Tensor) -> Tensor:
         return products(relations.chunk(2, -1)[1].square(), entities.square())
 
+    def start_entities(self, noise: Tensor) -> Tensor:
+        """With a part m that all entities share, m ∘ (r_H - r_T) can translate as in TransE."""
+        return noise + 1
+
     def start_relations(self, noise: Tensor, generator: torch.Generator) -> Tensor:
-        return noise.uniform_(-0.5, 0.5, generator=generator)
+        return noise + 1
+
+
+def _sizes(stats: GraphStats) -> Settings:
+    return projecting(stats) | {"dim": fitting_dim(stats, 512), "learning_rate": 0.2}
 
 
 MODEL = ScoringModel(
@@ -45,5 +55,5 @@ MODEL = ScoringModel(
     summary="A relation scales the head and the tail, each by its own vector, until they meet.",
     paper="Chao et al. 2021",
     scorer=PairRE,
-    recipes={"default": distance_recipe()},
+    recipes={"default": distance_recipe(_sizes)},
 )

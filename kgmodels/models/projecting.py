@@ -56,11 +56,11 @@ class ProjectingScorer(Scorer):
             else:
                 squares = take_rows(of_all, ids)
             own = queries.square().sum(1, keepdim=True)
-            squares = squares.add_(own).add_(
-                products(self.project_back(queries, table, ids), candidates), alpha=-2
-            )
+            cross = products(self.project_back(queries, table, ids), candidates)
+            squares = squares.add_(own).add_(cross, alpha=-2)
             # Below this the difference is rounding noise, whose slope would be huge.
-            return -squares.clamp(min=own.detach() * 1e-6 + TINY).sqrt()
+            squares.detach().clamp_(min=own.detach() * torch.finfo(cross.dtype).eps + TINY)
+            return -squares.sqrt()
 
         return compare
 

@@ -3,14 +3,10 @@ import math
 import torch
 from torch import Tensor
 
-from kgmodels.catalogue import Recipe, Settings
-from kgmodels.graph import GraphStats
+from kgmodels.catalogue import Recipe
 from kgmodels.kernels.rows import multiply_rows
 from kgmodels.models.defaults import (
-    matrix_dim,
-    regularization,
-    schedule,
-    softmax_sampling,
+    matrices,
 )
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
@@ -42,23 +38,6 @@ class Rescal(Scorer):
         return relations.reshape(-1, self.config.dim, self.config.dim)
 
 
-def _default(stats: GraphStats) -> Settings:
-    timing = schedule(stats, length=1.3)
-    return {
-        **timing,
-        # The matrices cost as much per step as 20,000 candidates, so sampling saves little.
-        **softmax_sampling(stats, few=20_000),
-        "dim": matrix_dim(stats, 256),
-        # Every step updates every matrix, so steps are few and large.
-        "batch_size": max(timing["batch_size"], min(3000, stats.train // 90)),
-        "learning_rate": 0.3,
-        "regularizer": "dura",
-        "regularization": regularization(stats, 0.6),
-        "dropout": 0.5,
-        "damping": 0.1,
-    }
-
-
 MODEL = ScoringModel(
     name="rescal",
     title="RESCAL",
@@ -67,7 +46,7 @@ MODEL = ScoringModel(
     scorer=Rescal,
     recipes={
         "default": Recipe(
-            "A softmax loss with DURA and heavy dropout, sized to the graph.", _default
+            "A softmax loss with DURA and heavy dropout, sized to the graph.", matrices
         )
     },
 )

@@ -89,6 +89,10 @@ class Scorer(nn.Module, ABC):
         probe = torch.zeros_like(heads, requires_grad=True)
         return torch.autograd.grad(self.query(heads, probe), probe, tails, create_graph=True)[0]
 
+    def start_entities(self, noise: Tensor) -> Tensor:
+        """The first entity table, given the random one that the configuration asks for."""
+        return noise
+
     def start_relations(self, noise: Tensor, generator: torch.Generator) -> Tensor:
         """The first relation table, given the random one that the configuration asks for."""
         return noise

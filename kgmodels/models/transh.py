@@ -3,7 +3,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from kgmodels.kernels.rows import take_rows
-from kgmodels.models.defaults import distance_recipe
+from kgmodels.models.defaults import distance_recipe, projecting
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.projecting import ProjectingScorer, products
 
@@ -47,5 +47,5 @@ MODEL = ScoringModel(
     summary="TransE within a plane of the relation's own, so that many entities can share a tail.",
     paper="Wang et al. 2014",
     scorer=TransH,
-    recipes={"default": distance_recipe()},
+    recipes={"default": distance_recipe(projecting)},
 )

@@ -3,13 +3,15 @@ import math
 import torch
 from torch import Tensor
 
+from kgmodels.catalogue import Settings
+from kgmodels.graph import GraphStats
 from kgmodels.kernels.rows import multiply_rows, take_rows
-from kgmodels.models.defaults import distance_recipe, matrix_dim
+from kgmodels.models.defaults import distance_recipe, matrix_batch, matrix_dim, projecting
 from kgmodels.models.embedding import ScoringModel
-from kgmodels.models.projecting import ProjectingScorer
+from kgmodels.models.projecting import ProjectingScorer, products
 
-# Entities are projected for a few relations at a time: on a CPU, few enough to stay in cache.
-_BLOCK_NUMBERS = {"cpu": 2**22, "cuda": 2**28}
+# Outer products of entities are made in blocks of this many numbers.
+_BLOCK_NUMBERS = 2**24
 
 
 class TransR(ProjectingScorer):
@@ -39,10 +41,12 @@ class TransR(ProjectingScorer):
         return multiply_rows(queries / math.sqrt(self.config.dim), self._parts(table)[1].mT, ids)
 
     def projected_squares(self, entities: Tensor, relations: Tensor) -> Tensor:
-        size = max(1, _BLOCK_NUMBERS[entities.device.type] // entities.numel())
-        blocks = self._parts(relations)[1].split(size)
-        lengths = [torch.linalg.vector_norm(entities @ block, dim=2) for block in blocks]
-        return torch.cat(lengths).float().square() / self.config.dim
+        # ‖tM‖² is MMᵀ · tᵀt, which needs no projection of every entity for every relation.
+        matrices, dim = self._parts(relations)[1], self.config.dim
+        grams = (matrices @ matrices.mT).flatten(1)
+        blocks = entities.to(grams.dtype).split(max(1, _BLOCK_NUMBERS // dim**2))
+        outers = ((block[:, :, None] @ block[:, None]).flatten(1) for block in blocks)
+        return torch.cat([products(grams, outer) for outer in outers], 1).float() / dim
 
     def start_relations(self, noise: Tensor, generator: torch.Generator) -> Tensor:
         """It starts as TransE."""
@@ -57,11 +61,16 @@ class TransR(ProjectingScorer):
         return relations[:, :dim], relations[:, dim:].unflatten(1, (dim, dim))
 
 
+def _sizes(stats: GraphStats) -> Settings:
+    sizes = {"dim": matrix_dim(stats, 64), "batch_size": matrix_batch(stats), "negatives": 512}
+    return projecting(stats) | sizes | {"learning_rate": 0.15}
+
+
 MODEL = ScoringModel(
     name="transr",
     title="TransR",
     summary="TransE in a space of the relation's own, reached by a full matrix.",
     paper="Lin et al. 2015",
     scorer=TransR,
-    recipes={"default": distance_recipe(lambda stats: {"dim": matrix_dim(stats, 128)})},
+    recipes={"default": distance_recipe(_sizes)},
 )

@@ -4,10 +4,12 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from kgmodels.catalogue import Recipe, Settings
 from kgmodels.config import EmbeddingConfig
 from kgmodels.config.run import Share
+from kgmodels.graph import GraphStats
 from kgmodels.kernels.rows import multiply_rows
-from kgmodels.models.defaults import layers_recipe, matrix_dim
+from kgmodels.models.defaults import matrices, matrix_dim, softmax_sampling
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.scorer import Scorer
 
@@ -49,6 +51,9 @@ class TuckER(Scorer):
         return self.queries(heads, relations, torch.arange(len(heads), device=heads.device))
 
     def queries(self, heads: Tensor, table: Tensor, ids: Tensor) -> Tensor:
+        if self.training and table.is_cpu:  # A batch holds about half of the relations.
+            used, ids = ids.unique(return_inverse=True)
+            table = table[used]
         unit = 1 / math.sqrt(self.config.dim * self.relation_size)
         queries: Tensor = self.dropout(multiply_rows(heads * unit, self._matrices(table), ids))
         return queries
@@ -65,6 +70,12 @@ class TuckER(Scorer):
         return matrices
 
 
+def _default(stats: GraphStats) -> Settings:
+    dim = matrix_dim(stats, 200)
+    sizes = {"dim": dim, "relation_dim": min(dim, 4 * stats.relations), "init_scale": 0.01}
+    return matrices(stats) | softmax_sampling(stats) | sizes
+
+
 MODEL = ScoringModel(
     name="tucker",
     title="TuckER",
@@ -72,5 +83,5 @@ MODEL = ScoringModel(
     paper="Balažević et al. 2019",
     scorer=TuckER,
     config_class=TuckERConfig,
-    recipes={"default": layers_recipe(lambda stats: {"dim": matrix_dim(stats, 200)})},
+    recipes={"default": Recipe("As for RESCAL, with sampled negatives.", _default)},
 )

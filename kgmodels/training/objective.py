@@ -7,8 +7,7 @@ import torch
 from torch import Generator, Tensor
 from torch.nn.functional import cross_entropy
 
-from kgmodels.config import TrainingConfig
-from kgmodels.environment import has_bfloat16
+from kgmodels.environment import has_bfloat16, mixed_precision
 from kgmodels.graph import Graph
 from kgmodels.kernels.rows import Scratch
 from kgmodels.models.scorer import Scorer
@@ -18,12 +17,6 @@ from kgmodels.training.gradients import EntityReader
 from kgmodels.training.losses import per_answer, sampled_loss, shared_softmax_loss
 from kgmodels.training.negatives import SharedNegatives, corruptions, mask_own_answers
 from kgmodels.training.softmax import Softmax
-
-
-def mixed_precision(config: TrainingConfig, device: torch.device) -> torch.autocast:
-    # Cached casts of weights would outlive the recording of a step on a GPU.
-    wanted = config.precision == "auto" and has_bfloat16(device)
-    return torch.autocast(device.type, torch.bfloat16, enabled=wanted, cache_enabled=False)
 
 
 class Objective:

@@ -10,13 +10,14 @@ from torch.func import functional_call
 from kgmodels.checkpoint import nest, unnest
 from kgmodels.config import EncoderConfig, TrainingConfig
 from kgmodels.encoders.table import Table
+from kgmodels.environment import mixed_precision
 from kgmodels.graph import Graph
 from kgmodels.kernels.rows import Scratch
 from kgmodels.models.network import QUERIES_AT_ONCE, Network
 from kgmodels.module import Batch, Model
 from kgmodels.training.batches import Batches, FactBatches, QueryBatches
 from kgmodels.training.gradients import EntityReader
-from kgmodels.training.objective import Objective, mixed_precision
+from kgmodels.training.objective import Objective
 from kgmodels.training.optimizer import Optimizer
 from kgmodels.training.replay import ReplayedStep
 

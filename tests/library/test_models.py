@@ -124,9 +124,9 @@ def test_conve_convolves_the_head_above_the_relation_and_adds_the_tails_bias(gra
     image = torch.cat([h.view(2, 4), r.view(2, 4)])
     maps = [
         (image[y : y + 3, x : x + 3] * kernel).sum()
-        for kernel in weights["features.1.weight"]
         for y in range(2)
         for x in range(2)
+        for kernel in weights["filters.0.weight"].view(-1, 3, 3)
     ]
     hidden = weights["hidden.0.weight"] @ torch.stack(maps).relu() + weights["hidden.0.bias"]
     expected = hidden.relu() @ t[:-1] + t[-1]

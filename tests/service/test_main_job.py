@@ -116,7 +116,7 @@ def test_an_ensemble_outlives_its_members_and_a_deleted_run_stops_answering(serv
         service.get("/predict", run=member, **question)
         ok(service.http.delete(f"/api/runs/{member}"))
         refusal(service.http.get("/predict", params={"run": member, **question}), 404)
-    assert service.get("/predict", **question) == before
+    assert service.get("/predict", **question) == before | {"chosen_by": "leader"}
     assert service.get("/api/leaderboard", dataset="other")["total"] == 1
     ok(service.http.delete("/api/datasets/other", params={"with_runs": True}))
     refusal(service.http.get("/predict", params=question), 404)
