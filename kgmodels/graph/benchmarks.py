@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pooch
 
@@ -24,7 +25,7 @@ class Benchmark:
     credit: str
     address: str
     files: dict[str, str]
-    """The SHA-256 of one archive, or of train, valid and test, by name under `address`."""
+    """The SHA-256 of one archive, or of train and then each other role's file, under `address`."""
 
 
 BENCHMARKS = {
@@ -64,6 +65,12 @@ BENCHMARKS = {
             "train.txt": "64f93b7f314f3936a6f65739721429db3f6a7c8f5a1e1104ec3bb544f7434f59",
             "valid.txt": "3831c0e57daef03c3a18cdd1a72e370b496f696c5218883d35c7d2ab8a6a772c",
             "test.txt": "27127fcb34688c4778e88a39ef3c9b540807da846021e9d9685660ac1838aca1",
+            "valid_negatives.txt": (
+                "c1d84860d6ee786419f1f118d0e9479c6614283b3e267afc158734389036901f"
+            ),
+            "test_negatives.txt": (
+                "d3fb32c41f3be26d09484ace571965806f1ade0ca712551b0de684c283cdbb22"
+            ),
         },
     ),
 }
@@ -80,8 +87,9 @@ def load_benchmark(name: str, cache: str | Path | None = None, mirror: str | Non
     benchmark = BENCHMARKS[key]
     address = f"{mirror.rstrip('/')}/{key}/" if mirror else benchmark.address
     folder = Path(cache or pooch.os_cache("kgmodels")) / key
-    paths = [_fetch(address, file, sha256, folder) for file, sha256 in benchmark.files.items()]
-    return load_graph(*paths)
+    train, *others = (_fetch(address, *file, folder) for file in benchmark.files.items())
+    by_role: dict[str, Any] = {path.stem: path for path in others}
+    return load_graph(train, **by_role)
 
 
 def _fetch(address: str, file: str, sha256: str, folder: Path) -> Path:

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -19,6 +19,9 @@ from kgmodels.graph.vocabulary import Vocabulary
 
 Split = Literal["train", "valid", "test"]
 SPLITS: tuple[Split, ...] = ("train", "valid", "test")
+HELD_OUT = SPLITS[1:]
+NEGATIVES = {split: f"{split}_negatives" for split in HELD_OUT}
+"""What each split's false triples are called: as a field, a file and an argument."""
 ROLES = ("head", "relation", "tail")
 
 Triples = NDArray[np.int64]
@@ -64,9 +67,26 @@ class Graph:
     shared: Shared = Shared()
     drawn: tuple[Split, ...] = ()
     """Those of valid and test that kgmodels drew. The others were given, and never gain triples."""
+    sizes: Mapping[Split, float] = field(default_factory=dict)
+    """The `valid_size` and `test_size` that were chosen, if any. Updates keep to them."""
+    valid_negatives: Triples = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+    """Triples that are known to be false, for classification. No split holds one as a fact."""
+    test_negatives: Triples = field(default_factory=lambda: np.zeros((0, 3), np.int64))
 
     def triples(self, split: Split) -> Triples:
         return {"train": self.train, "valid": self.valid, "test": self.test}[split]
+
+    def negatives(self, split: Split) -> Triples:
+        return self.arrays.get(f"{split}_negatives", self.train[:0])
+
+    @property
+    def has_negatives(self) -> bool:
+        return bool(len(self.valid_negatives) or len(self.test_negatives))
+
+    @property
+    def arrays(self) -> dict[str, Triples]:
+        """Every field that holds numbered triples, by its name."""
+        return {name: getattr(self, name) for name in (*SPLITS, *NEGATIVES.values())}
 
     def named(self, split: Split) -> list[tuple[str, str, str]]:
         """A split's triples as ids."""
@@ -100,7 +120,10 @@ class Graph:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the named triples in each split, whatever their order and numbering."""
+        """A hash of the named facts in each split, whatever their order and numbering.
+
+        Like labels, false triples are no part of it: ranks compare with or without them.
+        """
         digest = hashlib.sha256()
         ranks = []
         for vocabulary in (self.entities, self.relations):
@@ -124,10 +147,8 @@ class Graph:
     def save(self, folder: Path) -> None:
         """Write `graph.safetensors` and `graph.json`. Other files may share the folder."""
         folder.mkdir(parents=True, exist_ok=True)
-        splits: dict[str, NDArray[np.int32]] = {
-            split: np.ascontiguousarray(self.triples(split), dtype=np.int32) for split in SPLITS
-        }
-        save_file(splits, folder / "graph.safetensors")
+        arrays = {name: np.ascontiguousarray(rows, np.int32) for name, rows in self.arrays.items()}
+        save_file(arrays, folder / "graph.safetensors")
         names = {
             "format": FORMAT_VERSION,
             "entities": self.entities.as_json(),
@@ -136,6 +157,7 @@ class Graph:
             "held_out": self.held_out,
             "shared": asdict(self.shared),
             "drawn": self.drawn,
+            "sizes": dict(self.sizes),
         }
         (folder / "graph.json").write_text(json.dumps(names, ensure_ascii=False), "utf-8")
 
@@ -148,13 +170,17 @@ class Graph:
                     f"This graph was saved in format {names['format']}, and this kgmodels reads "
                     f"up to {FORMAT_VERSION}. Upgrade kgmodels."
                 )
-            splits = load_file(folder / "graph.safetensors")
-            train, valid, test = (splits[split].astype(np.int64) for split in SPLITS)
-            entities, relations = Vocabulary(**names["entities"]), Vocabulary(**names["relations"])
-            notes, held_out = tuple(names["notes"]), tuple(names.get("held_out", ()))
-            shared = Shared(**names.get("shared", {}))
-            drawn = tuple(names.get("drawn", drawn_according_to(notes)))
-            return cls(entities, relations, train, valid, test, notes, held_out, shared, drawn)
+            arrays = load_file(folder / "graph.safetensors")
+            return cls(
+                entities=Vocabulary(**names["entities"]),
+                relations=Vocabulary(**names["relations"]),
+                notes=tuple(names["notes"]),
+                held_out=tuple(names.get("held_out", ())),
+                shared=Shared(**names.get("shared", {})),
+                drawn=tuple(names.get("drawn", drawn_according_to(names["notes"]))),
+                sizes=names.get("sizes", {}),
+                **{name: rows.astype(np.int64) for name, rows in arrays.items()},
+            )
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise CheckpointError(f"The saved graph is missing or damaged: {error}") from error
 

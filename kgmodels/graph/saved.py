@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from kgmodels.graph.audit import Audit, audit
-from kgmodels.graph.graph import Graph, GraphStats
+from kgmodels.graph.graph import HELD_OUT, Graph, GraphStats, Split
 
 
 @dataclass(frozen=True)
@@ -16,12 +16,21 @@ class SavedGraph:
     notes: tuple[str, ...]
     held_out: tuple[str, ...]
     audit: Audit
+    sizes: dict[Split, float]
+    negatives: dict[Split, int]
 
     @classmethod
     def of(cls, graph: Graph, folder: Path) -> Self:
         graph.save(folder)
         return cls(
-            folder, graph.fingerprint, graph.stats, graph.notes, graph.held_out, audit(graph)
+            folder,
+            graph.fingerprint,
+            graph.stats,
+            graph.notes,
+            graph.held_out,
+            audit(graph),
+            sizes=dict(graph.sizes),
+            negatives={split: len(graph.negatives(split)) for split in HELD_OUT},
         )
 
     def load(self) -> Graph:

@@ -16,10 +16,6 @@ TRAIN, VALID, TEST, OPEN = range(4)
 Sides = NDArray[np.int8]
 Mask = NDArray[np.bool_]
 
-SHARE = 0.1
-MOST_HELD_OUT = 20_000
-"""Per split. More would slow every validation, and hardly sharpen its figure."""
-
 TOGETHER = 0.5
 """A relation that implies another this often keeps its triples beside those they imply."""
 
@@ -37,10 +33,6 @@ def chosen_relations(relations: Vocabulary, names: str | Sequence[str]) -> list[
 
 def eligible(triples: Triples, relations: Sequence[int]) -> Mask:
     return np.isin(triples[:, 1], relations) if relations else np.ones(len(triples), bool)
-
-
-def default_size(triples: int) -> int:
-    return min(max(round(triples * SHARE), 1), MOST_HELD_OUT)
 
 
 def split(

@@ -7,12 +7,14 @@ import polars as pl
 
 from kgmodels.errors import GraphError, QueryError
 from kgmodels.graph import splitting, unseen
-from kgmodels.graph.graph import ROLES, SPLITS, Graph, Split, Triples
+from kgmodels.graph.graph import HELD_OUT, ROLES, SPLITS, Graph, Split, Triples
 from kgmodels.graph.keys import TripleKeys, among
+from kgmodels.graph.negatives import with_negatives
 from kgmodels.graph.numbering import number, vocabularies
 from kgmodels.graph.reading.facts import code_columns, named_triples
 from kgmodels.graph.reading.headers import Columns
 from kgmodels.graph.reading.sources import MAX_NAME_LENGTH, Reading, Source, read_sources
+from kgmodels.graph.sizes import SHARE, size_among
 from kgmodels.graph.splitting import OPEN, TEST, TRAIN, VALID, Mask, Sides
 from kgmodels.graph.vocabulary import Vocabulary
 from kgmodels.graph.wording import count, some
@@ -34,8 +36,9 @@ def update_graph(
     """Remove, then add. `add` and `remove` hold triples, in any form that `load_graph` reads.
 
     Entities and relations come with the triples that name them, and take theirs along when
-    removed. Either may be named by its label. New triples are held out in the same proportions as
-    the earlier ones, but never in a split that was given.
+    removed. Either may be named by its label. New triples are held out to keep the sizes that were
+    chosen, or else the earlier proportions, but never in a split that was given. False triples
+    stay, unless they are removed, added as facts, or lose an entity or relation.
     """
     numbered = np.concatenate([graph.triples(split) for split in SPLITS])
     old = named_triples(graph).with_columns(
@@ -49,7 +52,13 @@ def update_graph(
     gone = _naming(graph, numbered, remove_entities, remove_relations) | _in(old, unwanted)
     kept = old.filter(~gone | _in(old, added))
     new = added.filter(~_in(added, old))
-    if absent := int((~_in(unwanted, old)).sum()):
+    were_false = {split: named_triples(graph, graph.negatives(split)) for split in HELD_OUT}
+    false = {split: rows.filter(~_in(rows, unwanted)) for split, rows in were_false.items()}
+    false["train"] = reading.false("add")
+    no_longer_false = int(_in(unwanted, pl.concat(were_false.values())).sum())
+    if no_longer_false:
+        notes.append(f"Removed {count(no_longer_false, 'false triple')}.")
+    if absent := int((~_in(unwanted, old)).sum()) - no_longer_false:
         notes.append(f"Did not find {count(absent, 'triple')} that should be removed.")
     if len(new) < len(added):
         notes.append(f"Already had {count(len(added) - len(new), 'triple')} of those to add.")
@@ -59,10 +68,9 @@ def update_graph(
     entity_ids, relation_ids, arrays = number([code_columns(kept), code_columns(new)])
     earlier = graph.entities, graph.relations
     names = vocabularies(entity_ids, relation_ids, reading, notes, earlier)
-    unchanged = names[0].as_json() == graph.entities.as_json()
-    if len(kept) == len(old) and new.is_empty() and unchanged:
-        raise GraphError(" ".join(["This update would change nothing.", *notes]))
-    notes.append(f"Added {count(len(new), 'triple')} and removed {len(old) - len(kept):,}.")
+    same_facts = len(kept) == len(old) and new.is_empty()
+    if not same_facts:
+        notes.append(f"Added {count(len(new), 'triple')} and removed {len(old) - len(kept):,}.")
     notes += _changes(graph.entities, entity_ids, "entity", "entities")
     notes += _changes(graph.relations, relation_ids, "relation", "relations")
 
@@ -73,13 +81,23 @@ def update_graph(
     chosen = [position for position in names[1].positions(graph.held_out) if position >= 0]
     if graph.held_out and not chosen:
         raise GraphError(f"This update would remove all of the held-out {some(graph.held_out)}.")
-    sides = _place_new(triples, sides, chosen, graph.drawn, seed, notes)
+    sides = _place_new(triples, sides, chosen, graph, seed, notes)
     train, valid, test = (triples[sides == side] for side in (TRAIN, VALID, TEST))
     if not len(train):
         raise GraphError("This update would leave no triple in train.")
     held_out = tuple(names[1].ids[position] for position in chosen)
-    return unseen.warned(
-        Graph(*names, train, valid, test, tuple(notes), held_out, drawn=graph.drawn)
+    updated = Graph(
+        *names, train, valid, test, tuple(notes), held_out, drawn=graph.drawn, sizes=graph.sizes
+    )
+    updated = with_negatives(updated, false, seed)
+    if same_facts and _same_otherwise(graph, updated):
+        raise GraphError(" ".join(["This update would change nothing.", *updated.notes]))
+    return unseen.warned(updated)
+
+
+def _same_otherwise(graph: Graph, updated: Graph) -> bool:
+    return updated.entities.as_json() == graph.entities.as_json() and all(
+        np.array_equal(graph.negatives(split), updated.negatives(split)) for split in HELD_OUT
     )
 
 
@@ -129,22 +147,16 @@ def _place_new(
     triples: Triples,
     sides: Sides,
     chosen: list[int],
-    drawn: Sequence[Split],
+    earlier: Graph,
     seed: int,
     notes: list[str],
 ) -> Sides:
     new = sides == OPEN
     if not new.any():
         return sides
-    sizes = np.bincount(sides[splitting.eligible(triples, chosen)], minlength=OPEN + 1)
-    shares = [
-        sizes[side] / sizes[:OPEN].sum() if sizes[side] else splitting.SHARE
-        for side in (VALID, TEST)
-    ]
-    valid, test = (round(share * sizes[OPEN]) for share in shares)
-    wanted = (valid * ("valid" in drawn), test * ("test" in drawn))
+    wanted = _wanted(sides[splitting.eligible(triples, chosen)], earlier)
     sides = splitting.split(triples, sides, wanted, chosen, seed)
-    if given := [split for split in SPLITS[1:] if split not in drawn]:
+    if given := [split for split in SPLITS[1:] if split not in earlier.drawn]:
         sides[new & np.isin(sides, [SPLITS.index(split) for split in given])] = TRAIN
         notes.append(f"No new triple went to {' or '.join(given)}: given splits stay as they are.")
     # A new relation whose few triples all mirror held-out ones must still be in train.
@@ -152,3 +164,19 @@ def _place_new(
     sides[new & ~among(triples[:, 1], learned)] = TRAIN
     notes += splitting.describe(sides[new], wanted, "new triple", seed)
     return sides
+
+
+def _wanted(sides: Sides, earlier: Graph) -> tuple[int, int]:
+    """How many of the OPEN triples should go to valid and to test."""
+    counts = np.bincount(sides, minlength=OPEN + 1).tolist()
+
+    def more(split: Split) -> float:
+        present = counts[SPLITS.index(split)]
+        if split in earlier.sizes:
+            return max(size_among(len(sides), earlier.sizes[split]) - present, 0)
+        share = present / sum(counts[:OPEN]) if present else SHARE
+        return float(share * counts[OPEN] * (split in earlier.drawn))
+
+    valid, test = map(more, HELD_OUT)
+    scale = min(1.0, counts[OPEN] / max(valid + test, 1))
+    return round(valid * scale), round(test * scale)

@@ -1,5 +1,6 @@
 import io
 import os
+import random
 import threading
 from contextlib import contextmanager
 from functools import partial
@@ -15,6 +16,12 @@ QUICK = settings(max_examples=60, deadline=None, derandomize=True, database=None
 
 FACTS = [(f"p{i}", "knows", f"p{(i + 1) % 8}") for i in range(8)]
 FACTS += [(f"p{i}", "lives_in", f"city{i % 3}") for i in range(8)]
+
+
+def links(relation, number=300, seed=0):
+    chance = random.Random(f"{relation} {seed}")
+    pairs = chance.sample([(a, b) for a in range(70) for b in range(a)], number)
+    return [(f"e{a}", relation, f"e{b}") for a, b in pairs]
 
 
 def lines(rows, separator="\t"):

@@ -29,7 +29,7 @@ def marked(true, false):
 def test_rows_marked_false_are_not_facts(header, marks):
     graph = read(header + lines(marked(*marks), ","))
     assert graph.fingerprint == load_graph(FACTS).fingerprint
-    assert "graph.txt: left out 2 rows marked as false." in graph.notes
+    assert "graph.txt: found 2 rows marked as false." in graph.notes
 
 
 def test_false_rows_are_found_in_frames_edge_lists_and_updates():

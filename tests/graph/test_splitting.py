@@ -1,7 +1,5 @@
 """Splitting, auditing and updating."""
 
-import random
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,17 +9,11 @@ from kgmodels.graph.audit import Unseen, audit
 from kgmodels.graph.graph import Shared
 from kgmodels.graph.loading import load_graph
 from kgmodels.graph.updating import update_graph
-from tests.graph.helpers import FACTS, QUICK, sides_of, triples_of, upload
+from tests.graph.helpers import FACTS, QUICK, links, sides_of, triples_of, upload
 
 ENTITY = st.integers(0, 12).map("e{}".format)
 TRIPLES = st.lists(st.tuples(ENTITY, st.sampled_from("rst"), ENTITY), min_size=1, max_size=120)
 ORDER = "head,relation,tail"
-
-
-def links(relation, number=300, seed=0):
-    chance = random.Random(f"{relation} {seed}")
-    pairs = chance.sample([(a, b) for a in range(70) for b in range(a)], number)
-    return [(f"e{a}", relation, f"e{b}") for a, b in pairs]
 
 
 def mirrored(triples, relation):

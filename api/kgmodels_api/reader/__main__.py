@@ -78,7 +78,7 @@ def _read(order: Order, files: dict[str, Upload]) -> tuple[Graph, list[FilePrevi
         )
         return updated, []
     reading = read_sources(files, order.columns, order.max_bytes, order.max_name_length)
-    return build_graph(reading, order.hold_out, order.seed), _previews(reading)
+    return build_graph(reading, order.hold_out, order.sizes, order.seed), _previews(reading)
 
 
 def _previews(reading: Reading) -> list[FilePreview]:

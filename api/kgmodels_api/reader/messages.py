@@ -1,6 +1,7 @@
 """What the API and a reader say to each other, as one line of JSON each way."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
@@ -22,13 +23,14 @@ class Order(BaseModel):
     max_bytes: int
     max_name_length: int
     hold_out: list[str] = []
+    sizes: dict[Split, float] = {}
     earlier: Path | None = None
     remove_entities: list[str] = []
     remove_relations: list[str] = []
 
 
 class FilePreview(BaseModel):
-    split: Split
+    split: Literal[Split, "valid_negatives", "test_negatives"]
     name: str
     format: str
     columns: list[str] = Field(description="Those read as head, relation and tail, if a table.")

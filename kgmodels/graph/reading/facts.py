@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kgmodels.graph.graph import ROLES, SPLITS, Graph
+from kgmodels.graph.graph import ROLES, SPLITS, Graph, Triples
 from kgmodels.graph.grouping import runs_of
 
 TEXTS = pl.Schema({"id": pl.String(), "label": pl.String(), "description": pl.String()})
@@ -49,10 +49,12 @@ class Facts:
         return f"{self.name}, {self.unit} {line}"
 
 
-def named_triples(graph: Graph) -> pl.DataFrame:
-    """Train, valid and test, in that order, as ids."""
+def named_triples(graph: Graph, triples: Triples | None = None) -> pl.DataFrame:
+    """These triples as ids: by default train, valid and test, in that order."""
+    if triples is None:
+        triples = np.concatenate([graph.triples(split) for split in SPLITS])
     entities, relations = pl.Series(graph.entities.ids), pl.Series(graph.relations.ids)
-    heads, middles, tails = np.concatenate([graph.triples(split) for split in SPLITS]).T
+    heads, middles, tails = triples.T
     return pl.DataFrame([entities[heads], relations[middles], entities[tails]], list(ROLES))
 
 

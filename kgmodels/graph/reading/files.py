@@ -20,7 +20,12 @@ from kgmodels.graph.wording import some
 Opener = Callable[[], IO[bytes] | None]
 
 SPLIT_NAME = r"(?:.*[-_. ])?(?:{})(?:[-_ ](?:triples|edges|set|data))?"
+NEGATIVES_NAME = SPLIT_NAME.format("(?:{0})[-_. ]negatives?|negatives?[-_. ](?:{0})")
+NEGATIVES_NAME += r"(?=$|\.(?:txt|tsv|csv|parquet|nt|ttl)$)"  # Not the arrays that some ship.
 FILE_NAMES = {
+    # These come first, since `negative_test` would also pass for a test split.
+    "valid_negatives": NEGATIVES_NAME.format("valid|validation|val|dev"),
+    "test_negatives": NEGATIVES_NAME.format("test|testing"),
     "train": SPLIT_NAME.format("train|training"),
     "valid": SPLIT_NAME.format("valid|validation|val|dev"),
     "test": SPLIT_NAME.format("test|testing"),
@@ -155,10 +160,11 @@ def _members(file: File) -> dict[str, Opener] | None:
 
 def _roles(container: str, names: list[str]) -> dict[str, str]:
     names = [name for name in names if not IGNORED.search(name)]
-    roles = {}
+    roles: dict[str, str] = {}
     for role, pattern in FILE_NAMES.items():
         stems = {name: PurePosixPath(name.lower().removesuffix(".gz")).name for name in names}
-        found = [name for name in names if re.fullmatch(pattern + r"(\.\w+)?", stems[name])]
+        free = [name for name in names if name not in roles.values()]
+        found = [name for name in free if re.fullmatch(pattern + r"(\.\w+)?", stems[name])]
         found = [name for name in found if stems[name].split(".")[0] == role] or found
         if len(found) > 1:
             raise GraphError(f"{container} holds several {role} files: {some(found)}. Keep one.")

@@ -3,14 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from kgmodels.errors import GraphError
-from kgmodels.graph.graph import ROLES, SPLITS, Graph, Split
+from kgmodels.errors import GraphError, TooLargeError
+from kgmodels.graph.graph import NEGATIVES, ROLES, SPLITS, Graph, Split
 from kgmodels.graph.reading import checks, entity_texts, matching, tabular
 from kgmodels.graph.reading.delimited import text_table
 from kgmodels.graph.reading.facts import Coded, Facts, code_columns, named_triples, normalized
@@ -27,7 +27,7 @@ Source = str | Path | Upload | pl.DataFrame | pl.LazyFrame | Iterable[Any]
 MAX_NAME_LENGTH = 2000
 SHORTEN = "Use a shorter id, or raise `max_name_length`"
 ASSERTING = (*SPLITS, "add")
-"""The roles whose triples become facts. Others are only looked up, to be removed or scored."""
+"""The roles whose triples become facts. Others are looked up: as false, to remove or to score."""
 
 
 @dataclass
@@ -35,14 +35,24 @@ class Reading:
     """Everything that was read for one graph, before numbering and splitting."""
 
     facts: dict[Any, Facts] = field(default_factory=dict)
-    """By split, or by `add` and `remove` for an update."""
+    """By split or the name of its negatives, or by `add` and `remove` for an update."""
+    marked_false: dict[str, Facts] = field(default_factory=dict)
+    """The rows that were taken out of those files for being marked as false."""
     texts: pl.DataFrame | None = None
     """The `entities` file."""
     texts_name: str = ""
+    unread: list[str] = field(default_factory=list)
+    """A note for each file that was passed over."""
 
     @property
     def notes(self) -> list[str]:
-        return [note for facts in self.facts.values() for note in facts.notes]
+        return [note for facts in self.facts.values() for note in facts.notes] + self.unread
+
+    def false(self, role: str) -> pl.DataFrame:
+        """A role's false triples: its rows marked so, and its file of negatives."""
+        files = self.marked_false.get(role), self.facts.get(f"{role}_negatives")
+        none = pl.DataFrame(schema=dict.fromkeys(ROLES, pl.String))
+        return pl.concat([none, *(file.triples.select(ROLES) for file in files if file)])
 
 
 def read_sources(
@@ -59,9 +69,22 @@ def read_sources(
         if role == "entities":
             _read_texts(reading, content, size_limit, earlier)
             continue
-        facts = _read_facts(role, content, names, size_limit)
-        if role in ASSERTING:
-            _drop_false(facts)
+        try:
+            facts = _read_facts(role, content, names, size_limit)
+        except GraphError as error:
+            # A folder's `test_negatives` may be for another program, and the graph needs none.
+            is_spare = role in NEGATIVES.values() and sources.get(role) is None
+            if not is_spare or isinstance(error, TooLargeError):
+                raise
+            reading.unread.append(f"Did not use a file of false triples. {error}")
+            continue
+        if role in NEGATIVES.values():
+            _refuse_true(facts)
+        elif role in ASSERTING and (false := _take_false(facts)):
+            _check_names(false, max_name_length)
+            if earlier:
+                matching.match_triples(false, earlier)
+            reading.marked_false[role] = false
         _check_names(facts, max_name_length)
         if facts.iris:
             _scope_blank_nodes(role, facts, reading, earlier)
@@ -147,17 +170,27 @@ def _check_names(facts: Facts, max_name_length: int) -> None:
     facts.texts = facts.texts.with_columns(pl.col("id", "label").str.normalize("NFC"))
 
 
-def _drop_false(facts: Facts) -> None:
+def _refuse_true(facts: Facts) -> None:
+    if facts.false is not None and not facts.false.all():
+        line = facts.triples.filter(~facts.false)["line"][0]
+        raise GraphError(
+            f"{facts.where(line)}: this row is marked as true, in a file of false triples. Remove "
+            "the row or that column, or give the file as the split itself."
+        )
+
+
+def _take_false(facts: Facts) -> Facts | None:
     if facts.false is None or not facts.false.any():
-        return
+        return None
     if facts.false.all():
         raise GraphError(
             f"{facts.name} holds no facts: a column marks every row as false. If it means "
             "something else, rename or remove it."
         )
+    false = replace(facts, triples=facts.triples.filter(facts.false), coded={})
     facts.triples = facts.triples.filter(~facts.false)
-    dropped = count(int(facts.false.sum()), "row")
-    facts.notes.append(f"{facts.name}: left out {dropped} marked as false.")
+    facts.notes.append(f"{facts.name}: found {count(len(false.triples), 'row')} marked as false.")
+    return false
 
 
 def _scope_blank_nodes(role: str, facts: Facts, reading: Reading, earlier: Graph | None) -> None:
