@@ -20,19 +20,26 @@ class Datasets(Resource):
         test: "Source | None" = None,
         *,
         entities: "Source | None" = None,
+        valid_negatives: "Source | None" = None,
+        test_negatives: "Source | None" = None,
         columns: Columns | None = None,
         hold_out: Names = (),
+        valid_size: float | None = None,
+        test_size: float | None = None,
         seed: int = 0,
         replace: bool = False,
     ) -> Dataset:
         """Store a graph as the next version of `name`, unless its newest is this graph already.
 
         `train` alone is split by `seed`, with valid and test drawn from the relations in
-        `hold_out`, if any. `columns` names the head, relation and tail columns. A graph that
-        shares few entities with the newest version is refused, unless it is to `replace` that.
+        `hold_out`, if any. A size is a share below 1, a count, or 0 for none. The negatives are
+        triples known to be false. `columns` names the head, relation and tail columns. A graph
+        that shares few entities with the newest version is refused, unless it is to `replace` that.
         """
         files = {"train": train, "valid": valid, "test": test, "entities": entities}
+        files |= {"valid_negatives": valid_negatives, "test_negatives": test_negatives}
         fields = {"name": name, "hold_out": several(hold_out), "seed": seed}
+        fields |= {"valid_size": valid_size, "test_size": test_size}
         fields |= {"reuse": True, "replace": replace}
         return self._post(Dataset, "/api/datasets", files, columns, fields)
 
@@ -43,13 +50,19 @@ class Datasets(Resource):
         test: "Source | None" = None,
         *,
         entities: "Source | None" = None,
+        valid_negatives: "Source | None" = None,
+        test_negatives: "Source | None" = None,
         columns: Columns | None = None,
         hold_out: Names = (),
+        valid_size: float | None = None,
+        test_size: float | None = None,
         seed: int = 0,
     ) -> Preview:
         """How `upload` would read these. Nothing is stored."""
         files = {"train": train, "valid": valid, "test": test, "entities": entities}
+        files |= {"valid_negatives": valid_negatives, "test_negatives": test_negatives}
         fields = {"hold_out": several(hold_out), "seed": seed}
+        fields |= {"valid_size": valid_size, "test_size": test_size}
         return self._post(Preview, "/api/datasets/preview", files, columns, fields)
 
     def update(

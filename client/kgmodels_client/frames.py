@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from kgmodels_client.schemas import Entry, Epoch, Figures, Prediction, ScoredTriple, Trial
+from kgmodels_client.schemas import (
+    ClassificationFigures,
+    Entry,
+    Epoch,
+    Figures,
+    Prediction,
+    ScoredTriple,
+    Trial,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -16,6 +24,8 @@ METRICS = tuple(Figures.model_fields)
 def of_entries(entries: Sequence[Entry]) -> pl.DataFrame:
     """Bare metric names are test's. `_sd` columns are standard deviations over `seeds`."""
     measured = ["valid_mrr", *METRICS]
+    if any(entry.classification for entry in entries):
+        measured += ClassificationFigures.model_fields
     schema = {
         **{"run": int, "model": str, "recipe": str, "dim": int},
         **dict.fromkeys([*measured, "mrr_low", "mrr_high"], float),
@@ -27,9 +37,11 @@ def of_entries(entries: Sequence[Entry]) -> pl.DataFrame:
 
     def row(entry: Entry) -> dict[str, object]:
         cells = dict(entry) | dict(entry.test or {}) | {"run": entry.id, "seeds": 1}
+        cells |= dict(entry.classification or {})
         cells |= {f"mrr_{end}": value for end, value in entry.interval or ()}
         if group := entry.group:
             deviations = dict(group.test or {}) | {"valid_mrr": group.valid_mrr}
+            deviations |= dict(group.classification or {})
             cells |= {f"{name}_sd": value for name, value in deviations.items()}
             cells["seeds"] = len(group.runs)
         return cells

@@ -25,6 +25,13 @@ class Atom(Record):
     inverse: bool
 
 
+class ClassificationFigures(Record):
+    accuracy: float | None
+    f1: float | None
+    auroc: float
+    average_precision: float
+
+
 class Counts(Record):
     queued: int = 0
     running: int = 0
@@ -71,7 +78,7 @@ class Figures(Record):
 
 
 class FilePreview(Record):
-    split: Literal["train", "valid", "test"]
+    split: Literal["train", "valid", "test", "valid_negatives", "test_negatives"]
     name: str
     format: str
     columns: list[str]
@@ -105,6 +112,11 @@ class NamedBenchmark(Record):
     name: str
     title: str
     credit: str
+
+
+class NegativeCounts(Record):
+    valid: int
+    test: int
 
 
 class PairedTest(Record):
@@ -180,6 +192,7 @@ class SeedGroup(Record):
     runs: list[int]
     valid_mrr: float | None
     test: Figures | None
+    classification: ClassificationFigures | None = None
 
 
 class Setting(Record):
@@ -301,6 +314,8 @@ class Dataset(Record):
     relations: int
     described: int
     triples: TripleCounts
+    negatives: NegativeCounts
+    sizes: dict[Literal["valid", "test"], float]
     notes: list[str]
     held_out: list[str]
     warning: str | None
@@ -319,6 +334,7 @@ class Entry(Record):
     dim: int | None
     valid_mrr: float | None
     test: Figures | None
+    classification: ClassificationFigures | None = None
     interval: Interval | None
     group: SeedGroup | None
     parameter_count: int
@@ -397,6 +413,8 @@ class Preview(Record):
     relations: int
     described: int
     triples: TripleCounts
+    negatives: NegativeCounts
+    sizes: dict[Literal["valid", "test"], float]
     notes: list[str]
     held_out: list[str]
     warning: str | None
@@ -451,6 +469,7 @@ class Run(Record):
     error: str | None
     log_tail: list[str]
     metrics: dict[Literal["valid", "test"], Metrics] | None
+    classification: dict[Literal["valid", "test"], ClassificationFigures] | None
     best_epoch: int | None
     training_seconds: float
     inherited_seconds: float

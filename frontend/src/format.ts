@@ -47,3 +47,10 @@ export const METRICS = [
   { key: "hits_at_3", label: "Hits@3", format: share },
   { key: "hits_at_10", label: "Hits@10", format: share },
 ] as const;
+
+export const CLASSIFICATION = [
+  { key: "accuracy", label: "Accuracy" },
+  { key: "f1", label: "F1" },
+  { key: "auroc", label: "AUROC" },
+  { key: "average_precision", label: "Avg. precision" },
+] as const;

@@ -1,5 +1,6 @@
 """The leaderboard, comparisons and statistics on both databases, over runs with known ranks."""
 
+import csv
 import io
 from contextlib import closing
 from statistics import fmean, stdev
@@ -44,7 +45,7 @@ def mrr(run_id, split):
     return float(np.mean(1 / ranks(run_id, split)[0].astype(float)))
 
 
-def add_run(database, dataset_id, run_id, model, config, tags, notes):
+def add_run(database, dataset_id, run_id, model, config, tags, notes, **columns):
     graph = datasets.load_graph(database, dataset_id)
     results = {split: Evaluation(graph, split, ranks(run_id, split)) for split in ("valid", "test")}
     run = Run(
@@ -59,6 +60,7 @@ def add_run(database, dataset_id, run_id, model, config, tags, notes):
         parameter_count=100 * config["dim"],
         tags=[Tag(name=name) for name in tags],
         notes=notes,
+        **columns,
     )
     packed = io.BytesIO()
     np.save(packed, results["test"].ranks)
@@ -215,3 +217,28 @@ def test_statistics_and_type_ahead(http):
     assert statistics["hubs"][0]["degree"] == max(degrees)
     found = ok(http.get("/api/datasets/ring/names", params={"kind": "relation", "search": "KI"}))
     assert [name["id"] for name in found["items"]] == ["kin", "skips"]
+
+
+def test_true_or_false_has_columns_only_where_runs_have_the_figures(http, database):
+    upload(http, "labelled")
+    dataset = ok(http.get("/api/datasets/labelled"))["id"]
+    runs = []
+    for dim, seed, accuracy in ((8, 0, 0.6), (8, 1, 0.8), (16, 0, 0.75)):
+        figures = {"accuracy": accuracy, "f1": None, "auroc": 0.9, "average_precision": 0.5}
+        run = "complex", {"dim": dim, "seed": seed}, [], ""
+        runs.append(add_run(database, dataset, 1, *run, classification={"test": figures}))
+    assert ids(board(http, dataset=dataset, sort="accuracy")) == [runs[1], runs[2], runs[0]]
+    single, pair = board(http, dataset=dataset, sort="accuracy", group_seeds=True)["items"]
+    assert single["classification"] == figures
+    assert pair["classification"]["accuracy"] == pytest.approx(0.7)
+    assert board(http)["items"][0]["classification"] is None
+
+    def export(dataset, format):
+        view = {"dataset": dataset, "format": format, "sort": "accuracy", "group_seeds": True}
+        return http.get("/api/leaderboard/export", params=view).text
+
+    row = list(csv.DictReader(io.StringIO(export(dataset, "csv"))))[1]
+    assert float(row["test_accuracy_deviation"]) == pytest.approx(stdev([0.6, 0.8]))
+    assert "| 0.700 ± 0.141 |  | 0.900 ± 0.000 | 0.500 ± 0.000 |\n" in export(dataset, "markdown")
+    for format in ("csv", "markdown", "latex"):
+        assert ["auroc" in export(d, format).lower() for d in (dataset, "ring")] == [True, False]

@@ -36,6 +36,7 @@ def add_benchmark(services: Shared, name: str, replace: Replace = False) -> Data
     settings = services.settings
     graph = load_benchmark(name, settings.private_file("benchmarks"), settings.benchmark_mirror)
     with services.database.read() as session:
-        if stored := datasets.with_fingerprint(session, name, graph.fingerprint):
-            return Dataset.of(stored)
+        stored = datasets.with_fingerprint(session, name, graph.fingerprint)
+    if stored and (Dataset.of(stored).negatives.test or not graph.has_negatives):
+        return Dataset.of(stored)
     return Dataset.of(datasets.create(services.database, name, graph, replace=replace))

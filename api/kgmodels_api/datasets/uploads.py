@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, UploadFile
 from pydantic import AfterValidator, Field
 
+from kgmodels.graph.sizes import chosen_sizes
 from kgmodels_api.datasets.views import Dataset, GraphSummary
 from kgmodels_api.http.deps import DatasetPath, Replace, Shared
 from kgmodels_api.reader.messages import PREVIEW_RELATIONS, FilePreview, Order, Result
@@ -37,6 +38,10 @@ Columns = Annotated[
 ]
 Names = Annotated[list[str] | None, Form(description="Ids or labels. Repeat it for several.")]
 Seed = Annotated[int, Form(ge=0, le=2**53, description="Fixes which triples are held out.")]
+Size = Annotated[
+    float | None,
+    Form(description="Of a split that is drawn: a share below 1, a count, or 0 for none."),
+]
 Reuse = Annotated[
     bool, Form(description="If the name's newest version is this very graph, return that one.")
 ]
@@ -80,12 +85,18 @@ def _receive(
     valid: UploadFile | None = None,
     test: UploadFile | None = None,
     entities: UploadFile | None = None,
+    valid_negatives: UploadFile | None = None,
+    test_negatives: UploadFile | None = None,
     columns: Columns = None,
     hold_out: Names = None,
+    valid_size: Size = None,
+    test_size: Size = None,
     seed: Seed = 0,
 ) -> Iterator[Result]:
     files = {"train": train, "valid": valid, "test": test, "entities": entities}
-    with _read(services, files, columns=columns, hold_out=_given(hold_out), seed=seed) as result:
+    files |= {"valid_negatives": valid_negatives, "test_negatives": test_negatives}
+    splitting = {"hold_out": _given(hold_out), "sizes": chosen_sizes(valid_size, test_size)}
+    with _read(services, files, columns=columns, seed=seed, **splitting) as result:
         yield result
 
 
@@ -103,7 +114,8 @@ def create_dataset(
     """Upload a graph. `train` alone is split for you. A name in use gets its next version.
 
     A graph that shares few entities with that name's newest version gets 409, unless `replace`.
-    `hold_out` names the only relations that valid and test are drawn from.
+    `hold_out` names the only relations that valid and test are drawn from. The negatives are
+    triples known to be false.
     """
     stored = datasets.unchanged(services.database, name, received.graph) if reuse else None
     return Dataset.of(
@@ -115,7 +127,12 @@ def create_dataset(
 def preview_dataset(received: ReceivedFiles) -> Preview:
     """How an upload would be read. Nothing is stored."""
     graph, stats = received.graph, asdict(received.graph.stats)
-    summary = {"notes": graph.notes, "held_out": graph.held_out, "warning": graph.audit.warning}
+    summary: dict[str, object] = {
+        "notes": graph.notes,
+        "held_out": graph.held_out,
+        "warning": graph.audit.warning,
+    }
+    summary |= {"negatives": graph.negatives, "sizes": graph.sizes}
     shown = {"files": received.files, "relation_ids": received.relation_ids}
     return Preview.model_validate(stats | {"triples": stats} | summary | shown)
 

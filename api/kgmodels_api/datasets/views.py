@@ -1,7 +1,7 @@
 """A dataset as the API shows it."""
 
 from datetime import datetime
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -15,11 +15,20 @@ class TripleCounts(BaseModel):
     test: int
 
 
+class NegativeCounts(BaseModel):
+    valid: int
+    test: int
+
+
 class GraphSummary(BaseModel):
     entities: int
     relations: int
     described: int = Field(description="Entities that have a description.")
     triples: TripleCounts
+    negatives: NegativeCounts = Field(description="False triples, which runs also classify.")
+    sizes: dict[Literal["valid", "test"], float] = Field(
+        description="The `valid_size` and `test_size` that were chosen. Updates keep to them."
+    )
     notes: list[str] = Field(description="What reading the files dropped, merged or decided.")
     held_out: list[str] = Field(description="The relations that runs are ranked on; empty for all.")
     warning: str | None = Field(description="Set if train gives test away, or lacks its names.")
@@ -44,4 +53,5 @@ class Dataset(GraphSummary):
             *entity_problems("test", audit["unseen"]["test"], row.test),
         ]
         derived = {"triples": vars(row), "warning": audit["warning"] or " ".join(lacking) or None}
-        return cls.model_validate(vars(row) | row.details | derived)
+        none_stored = {"negatives": {"valid": 0, "test": 0}, "sizes": {}}
+        return cls.model_validate(vars(row) | none_stored | row.details | derived)

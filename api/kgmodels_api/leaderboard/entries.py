@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from kgmodels_api.runs.views import Figures
+from kgmodels_api.runs.views import ClassificationFigures, Figures
 from kgmodels_store.leaderboard.leaderboard import Line
 from kgmodels_store.leaderboard.standings import MISSING
 from kgmodels_store.serving.aliases import CHAMPION
@@ -24,6 +24,7 @@ class SeedGroup(BaseModel):
     runs: list[int] = Field(description="The earliest run of each seed.")
     valid_mrr: float | None = Field(description="Sample standard deviation over the seeds.")
     test: Figures | None = Field(description="Sample standard deviations over the seeds.")
+    classification: ClassificationFigures | None = Field(None, description="Likewise.")
 
 
 class Entry(BaseModel):
@@ -35,6 +36,9 @@ class Entry(BaseModel):
     dim: int | None = Field(description="Null for a run that is built on other runs.")
     valid_mrr: float | None = Field(description="Always filtered, over both sides.")
     test: Figures | None = Field(description="Under the requested protocol and side.")
+    classification: ClassificationFigures | None = Field(
+        None, description="True or false on test, if that has false triples."
+    )
     interval: Interval | None = Field(description="95% interval of one run's test MRR.")
     group: SeedGroup | None = Field(description="Set where two or more seeds are averaged.")
     parameter_count: int
@@ -52,8 +56,9 @@ class Entry(BaseModel):
         if len(line) > 1:
             group = SeedGroup(
                 runs=[run.id for run in runs],
-                valid_mrr=_valid_mrr(standings, stdev),
+                valid_mrr=_figure(standings, "valid_mrr", stdev),
                 test=_test(standings, stdev),
+                classification=_classification(standings, stdev),
             )
         elif standing.mrr != MISSING:
             mrr, margin = standing.mrr, standing.mrr_margin
@@ -63,8 +68,9 @@ class Entry(BaseModel):
             model=first.model,
             recipe=first.recipe,
             dim=None if first.config.get("base_run") else first.config.get("dim"),
-            valid_mrr=_valid_mrr(standings, fmean),
+            valid_mrr=_figure(standings, "valid_mrr", fmean),
             test=_test(standings, fmean),
+            classification=_classification(standings, fmean),
             interval=interval,
             group=group,
             parameter_count=standing.parameter_count,
@@ -76,9 +82,16 @@ class Entry(BaseModel):
         )
 
 
-def _valid_mrr(standings: Sequence[Standing], summary: Summary) -> float | None:
-    values = [standing.valid_mrr for standing in standings]
+def _figure(standings: Sequence[Standing], name: str, summary: Summary) -> float | None:
+    values = [getattr(standing, name) for standing in standings]
     return None if MISSING in values else summary(values)
+
+
+def _classification(
+    standings: Sequence[Standing], summary: Summary
+) -> ClassificationFigures | None:
+    found = {name: _figure(standings, name, summary) for name in ClassificationFigures.model_fields}
+    return None if found["auroc"] is None else ClassificationFigures.model_validate(found)
 
 
 def _test(standings: Sequence[Standing], summary: Summary) -> Figures | None:

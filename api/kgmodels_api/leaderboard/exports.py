@@ -5,6 +5,7 @@ import re
 import string
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import polars as pl
@@ -19,6 +20,7 @@ Format = Literal["csv", "markdown", "latex"]
 METRICS = tuple(Figures.model_fields)
 TEXT_HEADERS = ("Run", "Model", "Tags or source")
 NUMBER_HEADERS = ("Valid MRR", "MRR", "95% interval", "MR", "Hits@1", "Hits@3", "Hits@10")
+CLASSIFICATION = {"accuracy": "Accuracy", "f1": "F1", "auroc": "AUROC", "average_precision": "AP"}
 CSV_HEADERS = (
     *("run", "dataset", "protocol", "side", "model", "recipe", "dim", "seeds", "valid_mrr"),
     *(f"test_{name}" for name in (*METRICS, "mrr_low", "mrr_high")),
@@ -50,6 +52,15 @@ class Sheet:
     references: list[Reference]
     warning: str | None = None
 
+    @cached_property
+    def classification(self) -> dict[str, str]:
+        """The last columns' names and headers, if the dataset has false triples."""
+        return CLASSIFICATION if any(entry.classification for entry in self.entries) else {}
+
+    @property
+    def number_headers(self) -> tuple[str, ...]:
+        return (*NUMBER_HEADERS, *self.classification.values())
+
     def caption(self, shown: Callable[[str], str]) -> str:
         """The dataset's name and its warning hold users' text, and go through `shown`."""
         side = "both sides" if self.side == "both" else f"{self.side} side"
@@ -62,7 +73,8 @@ class Sheet:
 def as_csv(sheet: Sheet) -> str:
     shared = {"dataset": sheet.dataset, "protocol": sheet.protocol, "side": sheet.side}
     records = [shared | record for record in _records(sheet)]
-    columns = {name: [record.get(name) for record in records] for name in CSV_HEADERS}
+    more = (f"test_{name}{end}" for end in ("", "_deviation") for name in sheet.classification)
+    columns = {name: [record.get(name) for record in records] for name in (*CSV_HEADERS, *more)}
     table = pl.DataFrame(columns, strict=False)
     output = io.BytesIO()
     write_table(table.with_columns(pl.col(pl.String).str.replace_all(CONTROLS, " ")), output, "csv")
@@ -74,9 +86,9 @@ def as_markdown(sheet: Sheet) -> str:
     def escape(text: str) -> str:
         return re.sub(f"[{re.escape(string.punctuation)}]", r"\\\g<0>", text)
 
-    rule = ["---"] * len(TEXT_HEADERS) + ["--:"] * len(NUMBER_HEADERS)
+    rule = ["---"] * len(TEXT_HEADERS) + ["--:"] * len(sheet.number_headers)
     body = [[*map(escape, texts), *numbers] for texts, numbers in _printed_rows(sheet)]
-    table = [f"| {' | '.join(row)} |" for row in [TEXT_HEADERS + NUMBER_HEADERS, rule, *body]]
+    table = [f"| {' | '.join(row)} |" for row in [TEXT_HEADERS + sheet.number_headers, rule, *body]]
     caption = sheet.caption(lambda text: escape(_one_line(text)))
     return "\n".join([caption, "", *table, ""])
 
@@ -84,14 +96,14 @@ def as_markdown(sheet: Sheet) -> str:
 def as_latex(sheet: Sheet) -> str:
     header, *body = (
         " & ".join(cell.translate(LATEX_ESCAPES) for cell in (*texts, *numbers)) + r" \\"
-        for texts, numbers in [(TEXT_HEADERS, NUMBER_HEADERS), *_printed_rows(sheet)]
+        for texts, numbers in [(TEXT_HEADERS, sheet.number_headers), *_printed_rows(sheet)]
     )
     lines = [
         r"% Needs \usepackage{booktabs}",
         r"\begin{table*}",
         r"\centering\small",
         rf"\caption{{{sheet.caption(_one_line).translate(LATEX_ESCAPES)}}}",
-        rf"\begin{{tabular}}{{{'l' * len(TEXT_HEADERS)}{'r' * len(NUMBER_HEADERS)}}}",
+        rf"\begin{{tabular}}{{{'l' * len(TEXT_HEADERS)}{'r' * len(sheet.number_headers)}}}",
         *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
         r"\end{tabular}",
         r"\end{table*}",
@@ -110,15 +122,17 @@ WRITERS: dict[Format, tuple[Callable[[Sheet], str], str]] = {
 def _records(sheet: Sheet) -> Iterator[dict[str, object]]:
     for entry in sheet.entries:
         group = entry.group
+        means = [*(entry.test or ()), *(entry.classification or ())]
+        deviations = [*(group.test or ()), *(group.classification or ())] if group else []
         yield {
             **dict(entry),
             "run": " ".join(map(str, group.runs)) if group else str(entry.id),
             "seeds": len(group.runs) if group else 1,
             "tags": ", ".join(entry.tags),
             "valid_mrr_deviation": group and group.valid_mrr,
-            **{f"test_{name}": value for name, value in entry.test or ()},
+            **{f"test_{name}": value for name, value in means},
             **{f"test_mrr_{end}": value for end, value in entry.interval or ()},
-            **{f"test_{name}_deviation": value for name, value in (group and group.test) or ()},
+            **{f"test_{name}_deviation": value for name, value in deviations},
         }
     for reference in sheet.references:
         yield {
@@ -139,9 +153,15 @@ def _printed_rows(sheet: Sheet) -> Iterator[tuple[list[str], list[str]]]:
         mrr, *others = _metrics(entry.test, group.test if group else None)
         valid = _rounded(entry.valid_mrr, group.valid_mrr if group else None)
         bounds = f"[{interval.low:.3f}, {interval.high:.3f}]" if interval else ""
+        means, deviations = entry.classification, group and group.classification
+        others += (
+            _rounded(getattr(means, name, None), getattr(deviations, name, None))
+            for name in sheet.classification
+        )
         yield [run, model, _one_line(", ".join(entry.tags))], [valid, mrr, bounds, *others]
     for reference in sheet.references:
         mrr, *others = _metrics(reference, None)
+        others += [""] * len(sheet.classification)
         yield ["published", reference.model, reference.source], ["", mrr, "", *others]
 
 

@@ -34,6 +34,15 @@ class Metrics(BaseModel):
     raw: Sides
 
 
+class ClassificationFigures(BaseModel):
+    """True or false. Accuracy and F1 need thresholds, and are null without a valid split."""
+
+    accuracy: float | None
+    f1: float | None
+    auroc: float
+    average_precision: float
+
+
 class Run(BaseModel):
     id: int
     dataset_id: int
@@ -67,6 +76,9 @@ class Run(BaseModel):
 
     metrics: dict[Literal["valid", "test"], Metrics] | None = Field(
         description="Null until the run has succeeded. An empty split is left out."
+    )
+    classification: dict[Literal["valid", "test"], ClassificationFigures] | None = Field(
+        description="For each split that has false triples. Thresholds are chosen on valid."
     )
     best_epoch: int | None
     training_seconds: float = Field(description="Includes the runs that it is built on, each once.")

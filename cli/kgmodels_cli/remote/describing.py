@@ -7,7 +7,7 @@ from kgmodels_cli.terminal import Figure, facts, figure, table
 
 if TYPE_CHECKING:
     from kgmodels_client import Client, Dataset, Run, Sweep
-    from kgmodels_client.schemas import Figures, Preview
+    from kgmodels_client.schemas import ClassificationFigures, Figures, Preview
 
 METRICS = {
     "mrr": "MRR",
@@ -16,6 +16,7 @@ METRICS = {
     "hits_at_3": "Hits@3",
     "hits_at_10": "Hits@10",
 }
+CLASSIFICATION = {"accuracy": "accuracy", "f1": "F1", "auroc": "AUROC", "average_precision": "AP"}
 BEST_SHOWN = 10
 
 
@@ -35,9 +36,22 @@ def metrics(
     }
 
 
+def classification(
+    means: "ClassificationFigures | None", deviations: "ClassificationFigures | None" = None
+) -> dict[str, Figure]:
+    return {
+        title: figure(getattr(means, name, None), getattr(deviations, name, None))
+        for name, title in CLASSIFICATION.items()
+    }
+
+
 def scores(run: "Run") -> Iterator[str]:
     splits = {"valid": run.valid, "test": run.test}
-    return table({"filtered": name, **metrics(found)} for name, found in splits.items() if found)
+    yield from table(
+        {"filtered": name, **metrics(found)} for name, found in splits.items() if found
+    )
+    classified = (run.classification or {}).items()
+    yield from table({"true or false": name, **classification(found)} for name, found in classified)
 
 
 def outcome(run: "Run") -> Iterator[str]:
@@ -100,10 +114,12 @@ def sweep(client: "Client", sweep: "Sweep") -> Iterator[str]:
 
 
 def graph(title: str, graph: "Dataset | Preview") -> list[str]:
-    triples = graph.triples
+    triples, false = graph.triples, graph.negatives
+    negatives = f"  False triples: {false.valid:,} for valid and {false.test:,} for test."
     return [
         f"{title}: {graph.entities:,} entities, {graph.relations:,} relations; "
         f"{triples.train:,} train, {triples.valid:,} valid and {triples.test:,} test triples.",
+        *([negatives] if false.valid or false.test else []),
         *(f"  {note}" for note in graph.notes),
         *([f"Warning: {graph.warning}"] if graph.warning else []),
     ]

@@ -16,6 +16,11 @@ from kgmodels_cli.terminal import say
 if TYPE_CHECKING:
     from kgmodels_client import Client, Dataset
 
+Size = Annotated[
+    float | None,
+    Option(help="To draw: a share below 1, a count, or 0 for none.", rich_help_panel=FILES),
+]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
@@ -26,15 +31,23 @@ class Reading:
     ] = None
     valid: Annotated[Path | None, Option(help="Validation triples.", rich_help_panel=FILES)] = None
     test: Annotated[Path | None, Option(help="Test triples.", rich_help_panel=FILES)] = None
+    valid_negatives: Annotated[
+        Path | None, Option(help="False triples for validation.", rich_help_panel=FILES)
+    ] = None
+    test_negatives: Annotated[
+        Path | None, Option(help="False triples for test.", rich_help_panel=FILES)
+    ] = None
     entities: options.Entities = None
     columns: options.Columns = None
     hold_out: Annotated[
         list[str] | None,
         options.repeated("--hold-out", "Draw valid and test from this relation only.", FILES),
     ] = None
+    valid_size: Size = None
+    test_size: Size = None
 
     def given(self) -> dict[str, Any]:
-        return {option: value for option, value in vars(self).items() if value}
+        return {option: value for option, value in vars(self).items() if value or value == 0}
 
 
 def split_source(words: list[str] | None) -> tuple[str | None, list[str]]:

@@ -86,6 +86,9 @@ def _ranked(board: "Leaderboard") -> Iterator[str]:
             "dim": entry.dim,
             "valid MRR": figure(entry.valid_mrr, entry.group.valid_mrr if entry.group else None),
             **describing.metrics(entry.test, entry.group.test if entry.group else None, "test"),
+            **describing.classification(
+                entry.classification, entry.group.classification if entry.group else None
+            ),
             "seconds": figure(entry.training_seconds, digits=1),
             "tags": ["champion"] * entry.champion + entry.tags,
         }

@@ -21,8 +21,10 @@ export function DatasetPage() {
   );
 }
 
+const andFalse = (negatives: number) => negatives > 0 && `and ${count(negatives)} false`;
+
 function Details({ dataset }: { dataset: Dataset }) {
-  const { id, name, version, triples, notes } = dataset;
+  const { id, name, version, triples, negatives, notes } = dataset;
   const isOutdated = useOtherVersions(dataset).later.length > 0;
   return (
     <Page
@@ -59,8 +61,8 @@ function Details({ dataset }: { dataset: Dataset }) {
           ["With a description", count(dataset.described)],
           ["Relations", count(dataset.relations)],
           ["Train triples", count(triples.train)],
-          ["Validation triples", count(triples.valid)],
-          ["Test triples", count(triples.test)],
+          ["Validation triples", count(triples.valid), andFalse(negatives.valid)],
+          ["Test triples", count(triples.test), andFalse(negatives.test)],
         ]}
       />
       <OlderChampion dataset={dataset} />

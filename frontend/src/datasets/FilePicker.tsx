@@ -37,7 +37,8 @@ export function FilePicker({ chosen, disabled, onChange }: Props) {
           <Aside maw={620}>
             TSV, CSV, Parquet, N-Triples or Turtle, gzipped or not, or an archive of splits. One
             file of triples is enough: it is split for you. You can also give train, valid and test
-            files, and one of entities with id, label and description.
+            files, false triples for valid and test, and a file of entities with id, label and
+            description.
           </Aside>
         </Stack>
       </Dropzone>

@@ -15,13 +15,15 @@ const byPart = (columns: string[]) =>
 const heading = (part: string, column?: string) => (column ? `${part} (${column})` : part);
 
 export function Preview({ preview }: { preview: Schemas["Preview"] }) {
-  const { entities, relations, triples, files, notes, warning } = preview;
+  const { entities, relations, triples, negatives, files, notes, warning } = preview;
   return (
     <>
       <Text size="sm" fw={600}>
         This would give {count(entities)} entities, {plural(relations, "relation")}, and{" "}
         {count(triples.train)} train, {count(triples.valid)} valid and {count(triples.test)} test
         triples.
+        {negatives.valid + negatives.test > 0 &&
+          ` It has ${plural(negatives.valid, "false triple")} for valid and ${count(negatives.test)} for test.`}
       </Text>
       <SplitWarning warning={warning} />
       {files.map(({ split, name, format, rows, columns, first_rows }) => (

@@ -14,6 +14,7 @@ import { useDatasets } from "./dataset";
 import { FilePicker } from "./FilePicker";
 import { Preview } from "./Preview";
 import { type Chosen, roleFault, suggestName } from "./roles";
+import { SizeInput } from "./SizeInput";
 import { postForm, useUpload } from "./upload";
 
 /** A preview sends the files once more, so above this size it waits to be asked for. */
@@ -24,22 +25,30 @@ export function UploadForm() {
   const [typedName, setName] = useState<string>();
   const [columns, setColumns] = useState("");
   const [holdOut, setHoldOut] = useState<string[]>([]);
+  const [validSize, setValidSize] = useState("");
+  const [testSize, setTestSize] = useState("");
   const name = typedName ?? suggestName(chosen);
   const nameField = useRef<HTMLInputElement>(null);
   const inUse = useDatasets().data?.items.some((dataset) => dataset.name === name.trim());
   const fault = roleFault(chosen);
 
   const files = Object.fromEntries(chosen.map(({ role, file }) => [role, file]));
-  const fields = { name, ...files, columns, hold_out: holdOut, reuse: "true" };
+  const typed = {
+    columns,
+    valid_size: files.valid ? "" : validSize.trim(),
+    test_size: files.test ? "" : testSize.trim(),
+  };
+  const fields = { name, ...files, ...typed, hold_out: holdOut, reuse: "true" };
   const upload = useUpload("/api/datasets", fields);
   const unrelated = "replace" in faultsOf(upload.error);
-  const [settledColumns] = useDebouncedValue(columns, 600);
+  // As text, so that only a change of content starts the wait again.
+  const [settled] = useDebouncedValue(JSON.stringify(typed), 600);
   const preview = useQuery({
-    queryKey: ["preview", identify(files), settledColumns, holdOut],
+    queryKey: ["preview", identify(files), settled, holdOut],
     queryFn: () =>
       postForm<Schemas["Preview"]>("/api/datasets/preview", {
         ...files,
-        columns: settledColumns,
+        ...JSON.parse(settled),
         hold_out: holdOut,
       }).catch(({ message }) => {
         // Not an `ApiError`, after which the files would be sent again and again unasked.
@@ -88,6 +97,18 @@ export function UploadForm() {
                 data={preview.data?.relation_ids}
                 value={holdOut}
                 onChange={setHoldOut}
+              />
+              <SizeInput
+                label="Validation size"
+                given={"valid" in files}
+                value={validSize}
+                onChange={setValidSize}
+              />
+              <SizeInput
+                label="Test size"
+                given={"test" in files}
+                value={testSize}
+                onChange={setTestSize}
               />
             </SimpleGrid>
             <Group gap="xs">

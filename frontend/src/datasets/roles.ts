@@ -2,6 +2,8 @@ export const ROLES = {
   train: "Training triples",
   valid: "Validation triples",
   test: "Test triples",
+  valid_negatives: "False validation triples",
+  test_negatives: "False test triples",
   entities: "Labels and descriptions",
 };
 
@@ -13,6 +15,14 @@ export interface Chosen {
 }
 
 const HINTS: [Role, RegExp][] = [
+  [
+    "valid_negatives",
+    /^(?=.*(?<![a-z])(neg|negatives?|false)(?![a-z]))(.*[^a-z])?(valid|validation|val|dev)([^a-z]|$)/i,
+  ],
+  [
+    "test_negatives",
+    /^(?=.*(?<![a-z])(neg|negatives?|false)(?![a-z]))(.*[^a-z])?test(ing)?([^a-z]|$)/i,
+  ],
   ["train", /(^|[^a-z])train/i],
   ["valid", /(^|[^a-z])(valid|validation|val|dev)([^a-z]|$)/i],
   ["test", /(^|[^a-z])test(ing)?([^a-z]|$)/i],

@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
 import type { Schemas } from "../api/client";
 import { useAliasesOfRuns } from "../datasets/aliases";
-import { duration, METRICS, share, size } from "../format";
+import { CLASSIFICATION, duration, METRICS, share, size } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Aside } from "../ui/text";
 import type { UrlChange } from "../ui/useUrlState";
@@ -93,6 +93,7 @@ export function BoardTable({ dataset, board, offset, state, change, pick }: Prop
         ? [column, INTERVAL]
         : [column];
     }),
+    ...(board.items.some((entry) => entry.classification) ? CLASSIFICATION_COLUMNS : []),
     runsOnly({
       key: "parameter_count",
       label: "Size",
@@ -134,6 +135,21 @@ export function BoardTable({ dataset, board, offset, state, change, pick }: Prop
 function runsOnly(column: Column<Entry>): Column<Row> {
   return { ...column, cell: (row) => isRun(row) && column.cell(row) };
 }
+
+const CLASSIFICATION_COLUMNS = CLASSIFICATION.map(({ key, label }) =>
+  runsOnly({
+    key,
+    label,
+    numeric: true,
+    firstOrder: "desc",
+    cell: ({ classification, group }) => (
+      <>
+        {share(classification?.[key])}
+        {group?.classification && <Deviation text={share(group.classification[key])} />}
+      </>
+    ),
+  }),
+);
 
 const INTERVAL = runsOnly({
   key: "interval",

@@ -7,7 +7,7 @@ import { DatasetSelect } from "../datasets/DatasetSelect";
 import { type Dataset, datasetName } from "../datasets/dataset";
 import { OlderChampion, SplitWarning } from "../datasets/notices";
 import { WithDataset } from "../datasets/WithDataset";
-import { count, METRICS, plural } from "../format";
+import { CLASSIFICATION, count, METRICS, plural } from "../format";
 import { Page } from "../ui/Page";
 import { Pager, paging } from "../ui/paging";
 import { Empty, Loaded } from "../ui/states";
@@ -101,7 +101,7 @@ function Leaderboard({ dataset, state, change }: Props) {
                     models={data.models}
                     compare={picker.button}
                   />
-                  {METRICS.some(({ key }) => key === state.sort) && (
+                  {[...METRICS, ...CLASSIFICATION].some(({ key }) => key === state.sort) && (
                     <Alert color="yellow" py={8}>
                       Sorted by a test metric. Choose models by validation MRR: picking the best on
                       test makes its test figure too hopeful.
@@ -129,6 +129,8 @@ function Leaderboard({ dataset, state, change }: Props) {
                   <Aside>
                     Validation MRR is filtered, over both sides. The interval is test MRR's, over
                     test triples; ± is the deviation over seeds. Size counts parameters.
+                    {dataset.negatives.test > 0 &&
+                      " Accuracy and the three after it are for telling true test triples from false ones."}
                     <PrunedNote dataset={dataset.id} />
                   </Aside>
                 </Stack>

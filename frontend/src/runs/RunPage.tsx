@@ -11,6 +11,7 @@ import { AliasBadges } from "../ui/Tags";
 import { Aliases } from "./Aliases";
 import { Annotations } from "./Annotations";
 import { Breakdown } from "./Breakdown";
+import { Classification } from "./Classification";
 import { Curves } from "./Curves";
 import { Log } from "./Log";
 import { isMissing } from "./lineage";
@@ -119,6 +120,7 @@ function RunDetails({ run }: { run: Run }) {
         <Curves runs={[{ id: run.id, name: `Run ${run.id}` }]} live={isLive(run)} />
       )}
       {(valid || test) && <Breakdown run={run} />}
+      <Classification run={run} />
       {run.status === "succeeded" && <ModelDetails run={run} />}
       <Log run={run} />
       <SimpleGrid cols={{ base: 1, sm: 2 }} style={{ alignItems: "start" }}>

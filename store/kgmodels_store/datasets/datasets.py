@@ -48,6 +48,8 @@ def create(
     details = {
         "audit": asdict(graph.audit),
         "held_out": graph.held_out,
+        "sizes": graph.sizes,
+        "negatives": graph.negatives,
         "parent_version": parent and parent.version,
     }
     draft = artifacts.write(database.write, graph.folder, "graph")
@@ -103,13 +105,20 @@ def _compare_with_newest(database: Database, name: str, graph: SavedGraph) -> in
 
 
 def unchanged(database: Database, name: str, graph: SavedGraph) -> Dataset | None:
-    """The newest version of `name`, if it is this very graph, labels and descriptions included."""
+    """The newest version of `name`, if it is this very graph, labels and false triples included."""
     with database.read() as session:
         newest = _newest(session, name)
     if newest is None or newest.fingerprint != graph.fingerprint:
         return None
     ours, theirs = (
-        (some.held_out, some.entities.as_json(), some.relations.as_json())
+        (
+            some.held_out,
+            some.sizes,
+            some.entities.as_json(),
+            some.relations.as_json(),
+            some.valid_negatives.tobytes(),
+            some.test_negatives.tobytes(),
+        )
         for some in (graph.load(), load_graph(database, newest.id))
     )
     return newest if ours == theirs else None

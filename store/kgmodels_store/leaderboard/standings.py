@@ -23,11 +23,13 @@ TEST_FIGURES = ("mrr", "mrr_margin", "mr", "hits_at_1", "hits_at_3", "hits_at_10
 
 def enter(session: Session, run: Run, test: "Evaluation | None") -> None:
     valid = (run.metrics or {}).get("valid")
+    classified = (run.classification or {}).get("test", {})
+    classified = {name: value for name, value in classified.items() if value is not None}
     origin = [run.dataset_id, run.model, run.start_from]
     unseeded = json.dumps([*origin, run.config | {"seed": 0}], sort_keys=True)
     group = hashlib.sha256(unseeded.encode()).hexdigest()[:32]
     for protocol, side in product(get_args(Protocol), get_args(Side)):
-        figures = dict.fromkeys(TEST_FIGURES, MISSING)
+        figures = dict.fromkeys(TEST_FIGURES, MISSING) | classified
         if test:
             figures |= test.metrics[protocol][side]
             figures["mrr_margin"] = margin(reciprocal_ranks(test.ranks, protocol, side))

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +21,9 @@ from kgmodels_store.storage.database import Database
 from kgmodels_store.tables import Result
 
 if TYPE_CHECKING:
+    from kgmodels.evaluation.classification import Classification
     from kgmodels.evaluation.metrics import Evaluation
+    from kgmodels.graph import Split
     from kgmodels.model import TrainedModel
 
 
@@ -30,6 +33,7 @@ def succeed(
     evaluations: Mapping[str, "Evaluation"],
     details: dict[str, Any],
     state: Draft | None = None,
+    classification: Mapping["Split", "Classification"] | None = None,
 ) -> None:
     """Publish the model and every result, and end the run, in one transaction."""
     rows = [_row(lease.id, split, evaluation) for split, evaluation in evaluations.items()]
@@ -42,6 +46,8 @@ def succeed(
             artifacts.publish(session, state, Slot("state", run_id=run.id))
         session.add_all(rows)
         run.metrics, run.details, run.progress = metrics, details, 1.0
+        if classification:
+            run.classification = {split: asdict(found) for split, found in classification.items()}
         standings.enter(session, run, evaluations.get("test"))
         RunLease.end_attempt(session, run, "succeeded")
 

@@ -58,6 +58,8 @@ class Run(Job):
     device_name: Mapped[str | None]
     versions: Mapped[Json | None]
     metrics: Mapped[Json | None]
+    classification: Mapped[Json | None]
+    """By split, the figures for true or false, if the dataset has false triples."""
     details: Mapped[Json | None] = mapped_column(deferred=True)
     """What the model says of itself, such as an ensemble's chosen weights."""
 

@@ -12,6 +12,10 @@ SortKey = Literal[
     "hits_at_1",
     "hits_at_3",
     "hits_at_10",
+    "accuracy",
+    "f1",
+    "auroc",
+    "average_precision",
     "training_seconds",
     "parameter_count",
 ]
@@ -51,6 +55,11 @@ class Line(Base):
     hits_at_1: Mapped[float]
     hits_at_3: Mapped[float]
     hits_at_10: Mapped[float]
+    accuracy: Mapped[float] = mapped_column(server_default="-1")
+    """This and the next three need false triples, and are the same in every view."""
+    f1: Mapped[float] = mapped_column(server_default="-1")
+    auroc: Mapped[float] = mapped_column(server_default="-1")
+    average_precision: Mapped[float] = mapped_column(server_default="-1")
 
 
 class Standing(Line):

@@ -17,6 +17,8 @@ from tenacity import (
 )
 
 from kgmodels.evaluation import Evaluation
+from kgmodels.evaluation.classification import Classification
+from kgmodels.graph import Split
 from kgmodels.model import TrainedModel
 from kgmodels.training import EpochReport
 from kgmodels_store.runs import curves, logs, results
@@ -90,11 +92,13 @@ class Recorder:
         model: TrainedModel,
         evaluations: Mapping[str, Evaluation],
         save_state: Callable[[Path], None],
+        classification: Mapping[Split, Classification] | None = None,
     ) -> None:
         """The last state, which an extension starts from, is published with the model."""
 
         def publish(weights: Draft, state: Draft) -> None:
-            results.succeed(self._lease, weights, evaluations, model.module.details(), state)
+            details = model.module.details()
+            results.succeed(self._lease, weights, evaluations, details, state, classification)
 
         self.note(phase="saving")
         self._store(publish, model=model.save, state=save_state)
