@@ -154,7 +154,7 @@ def _place_new(
     new = sides == OPEN
     if not new.any():
         return sides
-    wanted = _wanted(sides[splitting.eligible(triples, chosen)], earlier)
+    wanted = _wanted(sides, splitting.eligible(triples, chosen), earlier)
     sides = splitting.split(triples, sides, wanted, chosen, seed)
     if given := [split for split in SPLITS[1:] if split not in earlier.drawn]:
         sides[new & np.isin(sides, [SPLITS.index(split) for split in given])] = TRAIN
@@ -166,15 +166,16 @@ def _place_new(
     return sides
 
 
-def _wanted(sides: Sides, earlier: Graph) -> tuple[int, int]:
+def _wanted(sides: Sides, eligible: Mask, earlier: Graph) -> tuple[int, int]:
     """How many of the OPEN triples should go to valid and to test."""
-    counts = np.bincount(sides, minlength=OPEN + 1).tolist()
+    counts = np.bincount(sides[eligible], minlength=OPEN + 1).tolist()
 
     def more(split: Split) -> float:
-        present = counts[SPLITS.index(split)]
-        if split in earlier.sizes:
-            return max(size_among(len(sides), earlier.sizes[split]) - present, 0)
-        share = present / sum(counts[:OPEN]) if present else SHARE
+        side = SPLITS.index(split)
+        if split in earlier.sizes:  # Mirrors count towards a size, as when it was first drawn.
+            size = size_among(sum(counts), earlier.sizes[split])
+            return max(size - int((sides == side).sum()), 0)
+        share = counts[side] / sum(counts[:OPEN]) if counts[side] else SHARE
         return float(share * counts[OPEN] * (split in earlier.drawn))
 
     valid, test = map(more, HELD_OUT)

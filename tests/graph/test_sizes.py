@@ -34,6 +34,12 @@ def test_an_update_makes_up_for_what_was_removed():
     assert held_out(update_graph(graph, links("r")[200:], graph.named("test")[:4])) == (10, 10)
 
 
+def test_mirrors_count_towards_a_size():
+    first = links("r")[:200]
+    graph = load_graph(first + [(t, "q", h) for h, _, t in first], hold_out="r", test_size=10)
+    assert graph.stats.test == update_graph(graph, links("r")[200:]).stats.test == 10
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
