@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from kgmodels.module import Model
     from kgmodels.prediction.table_files import write_table
     from kgmodels.sample import sample_graph
-    from kgmodels.training.notebook import train
+    from kgmodels.training.notebook import refit, train
 
 __all__ = [
     "Graph",
@@ -32,6 +32,7 @@ __all__ = [
     "load_benchmark",
     "load_graph",
     "load_model",
+    "refit",
     "register_model",
     "sample_graph",
     "train",
@@ -49,6 +50,7 @@ _HOMES = {
     "load_benchmark": "graph.benchmarks",
     "load_graph": "graph.loading",
     "load_model": "model",
+    "refit": "training.notebook",
     "register_model": "models.custom",
     "sample_graph": "sample",
     "train": "training.notebook",

@@ -46,7 +46,7 @@ def trained(name: str, device: torch.device, **changes: Any) -> TrainedModel:
     settings: dict[str, Any] = {"dim": 32, "epochs": 12} | changes
     if name == "ensemble":
         settings = {"members": [trained(member, device) for member in ("distmult", "transe")]}
-    return train(families(), name, device=device, progress=False, **settings)
+    return train(families(), name, device=device, progress=False, confidence=False, **settings)
 
 
 def mrr(model: TrainedModel) -> float:
@@ -90,6 +90,13 @@ def test_it_resumes_exactly(name: str, device: torch.device, tmp_path: Path) -> 
     list(whole.run()), list(second.run())
     weights = (training.result().module.state_dict() for training in (second, whole))
     torch.testing.assert_close(*weights, atol=0, rtol=0)
+
+
+@pytest.mark.parametrize("name", TRAINED_ALONE)
+def test_refitted_it_ranks_every_fact_first(name: str, device: torch.device) -> None:
+    model = trained(name, device, epochs=1, refit=True)
+    for head, relation, _ in model.graph.named("test")[:10]:
+        assert model.predict(head, relation, k=1)[0].known
 
 
 @pytest.mark.parametrize("name", decoders())

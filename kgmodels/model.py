@@ -1,14 +1,17 @@
 """A trained model together with its graph: what a notebook holds and a checkpoint stores."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import torch
+from torch import Tensor
 
 from kgmodels.catalogue import restore_model
-from kgmodels.checkpoint import read_checkpoint, write_checkpoint
+from kgmodels.checkpoint import nest, read_checkpoint, unnest, write_checkpoint
 from kgmodels.environment import choose_device
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.metrics import Evaluation
@@ -18,13 +21,16 @@ from kgmodels.lineage import Lineage, NamedTriples
 from kgmodels.module import Model
 from kgmodels.prediction.candidates import Candidates
 from kgmodels.prediction.discovery import discover
+from kgmodels.prediction.known import with_known
 from kgmodels.prediction.predictor import Options, Prediction, Predictor
 from kgmodels.prediction.questions import Query, resolve, resolve_all
 from kgmodels.prediction.scoring import ScoredTriple, score_triples
+from kgmodels.ranker import Ranker
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from kgmodels.confidence.model import Confidence
     from kgmodels.prediction.exports import Vectors
 
 # A triple is three int64 ids, and a key for each direction in the index of known facts.
@@ -33,22 +39,67 @@ _BYTES_PER_TRIPLE = 40
 _BYTES_PER_NAME = 300
 # The folder of the graph that a model answers from, where that is not the one it was trained on.
 _BOUND = "bound"
+# No attribute of a module can have this name, so its tensors cannot clash.
+_SERVING = "(serving)"
+
+
+@dataclass(frozen=True)
+class Serving:
+    """What is added to a measured model before it answers."""
+
+    splits: tuple[Split, ...] = ()
+    """Those of valid and test that it answers from."""
+    refitted: Model | None = None
+    """The weights, trained on with those splits."""
+    confidence: "Confidence | None" = None
 
 
 class TrainedModel:
+    """`module` never saw valid or test. It gives the metrics, and other runs are built on it."""
+
     def __init__(
-        self, module: Model, inherited: NamedTriples | None = None, graph: Graph | None = None
+        self,
+        module: Model,
+        inherited: NamedTriples | None = None,
+        graph: Graph | None = None,
+        serving: Serving | None = None,
     ) -> None:
         self.module, self.name, self.config = module, module.name, module.config
         self.inherited = inherited
         """After a warm start, the triples outside train that earlier weights were trained on."""
-        self.lineage = Lineage(module.graph, inherited or [])
-        self.ranker = module.bind(graph or module.graph)
-        self.graph, self.predictor = self.ranker.graph, Predictor(self.ranker)
+        self.lineage, self.serving = Lineage(module.graph, inherited or []), serving or Serving()
+        self.graph = module.renumbered(graph or module.graph)
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        """The measured weights at work on train."""
+        return self.module.bind(self.graph)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        serving, judge = self.serving, None
+        facts = with_known(self.graph, serving.splits)
+        ranker = (
+            self.ranker if facts is self.graph else (serving.refitted or self.module).bind(facts)
+        )
+        if serving.confidence:
+            judge = serving.confidence.bind(ranker)
+        return Predictor(self.graph, ranker, serving.splits, judge)
 
     def bind(self, graph: Graph) -> "TrainedModel":
         """The same weights, answering from the facts of another graph, matched by name."""
-        return TrainedModel(self.module, self.inherited, graph)
+        bound = TrainedModel(self.module, self.inherited, graph, self.serving)
+        assert bound.predictor  # A graph that it cannot answer from is refused now.
+        return bound
+
+    def details(self) -> dict[str, Any]:
+        """What a run's page shows of it."""
+        serving = self.serving
+        summary = serving.confidence.summary if serving.confidence else None
+        return self.module.details() | {
+            "answers_from": ["train", *serving.splits],
+            "confidence": summary,
+        }
 
     def predict(
         self,
@@ -89,20 +140,21 @@ class TrainedModel:
         relation: str | None = None,
         candidates: Candidates = "seen",
         on_progress: Callable[[float], object] | None = None,
+        heads: Sequence[str] | None = None,
     ) -> "pl.DataFrame":
-        """The n most plausible facts that no split holds, of one relation or all, best first."""
+        """The n likeliest facts that no split holds, of one relation or all, best first."""
         # Polars is imported only by what makes tables, so that training can do without it.
         from kgmodels.prediction.exports import discovery_table
 
         return discovery_table(
-            self.graph, discover(self.predictor, n, relation, candidates, on_progress)
+            self.graph, discover(self.predictor, n, relation, candidates, heads, on_progress)
         )
 
     def embeddings(self, of: "Vectors" = "entities") -> "pl.DataFrame":
         """`id`, `label` and `vector` of the entities, the relations or their inverses."""
         from kgmodels.prediction.exports import embedding_table
 
-        return embedding_table(self.ranker, of)
+        return embedding_table(self.predictor.ranker, of)
 
     def nearest(self, entity: str, k: int = 10) -> list[Prediction]:
         """The k entities whose vectors have the highest cosine similarity to this one's."""
@@ -131,8 +183,9 @@ class TrainedModel:
         """About how much memory this model holds."""
         stats = self.graph.stats
         return (
-            sum(tensor.nbytes for tensor in self.module.state_dict().values())
-            + self.ranker.nbytes
+            sum(tensor.nbytes for tensor in self._tensors().values())
+            + self.predictor.ranker.nbytes
+            + (self.predictor.judge.nbytes if self.predictor.judge else 0)
             + (stats.train + stats.valid + stats.test) * _BYTES_PER_TRIPLE
             + stats.entities * _BYTES_PER_NAME
             + sum(map(len, self.graph.entities.descriptions))
@@ -142,10 +195,23 @@ class TrainedModel:
         """Write a folder that `load_model` opens with nothing else at hand."""
         path, is_bound = Path(folder), self.graph is not self.module.graph
         metadata = self.module.metadata() | {"inherited": self.inherited, _BOUND: is_bound}
-        write_checkpoint(path, "model", self.module.state_dict(), metadata)
+        splits, refitted, confidence = vars(self.serving).values()
+        metadata["serving"] = {
+            "splits": splits,
+            "refitted": refitted and refitted.metadata(),
+            "confidence": confidence and confidence.summary,
+        }
+        write_checkpoint(path, "model", self._tensors(), metadata)
         self.module.graph.save(path)
         if is_bound:
             self.graph.save(path / _BOUND)
+
+    def _tensors(self) -> dict[str, Tensor]:
+        tensors = self.module.state_dict()
+        for name in ("refitted", "confidence"):
+            if part := getattr(self.serving, name):
+                tensors |= nest(f"{_SERVING}.{name}", part.state_dict())
+        return tensors
 
     def __repr__(self) -> str:
         return f"TrainedModel({self.name}, {self.graph.stats})"
@@ -162,4 +228,18 @@ def load_model(folder: str | PathLike[str], device: str | torch.device = "cpu") 
         ] or None
     inherited = inherited and list(map(tuple, inherited))
     bound = Graph.load(path / _BOUND) if metadata.get(_BOUND) else None
-    return TrainedModel(restore_model(graph, tensors, metadata), inherited, bound)
+    serving = _restore_serving(graph, unnest(_SERVING, tensors), metadata.get("serving", {}))
+    own = {key: tensor for key, tensor in tensors.items() if not key.startswith(_SERVING)}
+    return TrainedModel(restore_model(graph, own, metadata), inherited, bound, serving)
+
+
+def _restore_serving(graph: Graph, tensors: dict[str, Tensor], metadata: dict[str, Any]) -> Serving:
+    splits, refitted, confidence = tuple(metadata.get("splits", ())), None, None
+    if metadata.get("refitted"):
+        facts = with_known(graph, splits)
+        refitted = restore_model(facts, unnest("refitted", tensors), metadata["refitted"])
+    if metadata.get("confidence"):
+        from kgmodels.confidence.model import Confidence  # Numba is slow to load.
+
+        confidence = Confidence.restore(unnest("confidence", tensors), metadata["confidence"])
+    return Serving(splits, refitted, confidence)

@@ -53,20 +53,22 @@ class Model(nn.Module):
         return -shares[batch.query_rows(), batch.answers] @ batch.answer_weights
 
     def bind(self, graph: Graph) -> Ranker:
-        """A ranker for the facts of any graph, whose names are matched with ours by id.
+        """A ranker for the facts of any graph, whose names are matched with ours by id."""
+        graph, ours = self.renumbered(graph), self.graph.entities
+        is_same = graph.entities is ours or graph.entities.ids == ours.ids
+        return self.ranker(graph, None if is_same else ours.positions(graph.entities.ids))
 
-        The ranker's own `graph` has the same facts, with the relations numbered as ours are.
-        """
-        ours = self.graph
-        if graph.relations.ids != ours.relations.ids:
-            numbers = ours.relations.positions(graph.relations.ids)
-            require_known(numbers, graph.relations, "relations")
-            splits = {split: graph.triples(split).copy() for split in SPLITS}
-            for triples in splits.values():
-                triples[:, 1] = numbers[triples[:, 1]]
-            graph = replace(graph, relations=ours.relations, **splits)  # type: ignore[arg-type]
-        is_same = graph.entities is ours.entities or graph.entities.ids == ours.entities.ids
-        return self.ranker(graph, None if is_same else ours.entities.positions(graph.entities.ids))
+    def renumbered(self, graph: Graph) -> Graph:
+        """The same facts, with the relations numbered as ours are."""
+        ours = self.graph.relations
+        if graph.relations.ids == ours.ids:
+            return graph
+        numbers = ours.positions(graph.relations.ids)
+        require_known(numbers, graph.relations, "relations")
+        splits: dict[str, Any] = {split: graph.triples(split).copy() for split in SPLITS}
+        for triples in splits.values():
+            triples[:, 1] = numbers[triples[:, 1]]
+        return replace(graph, relations=ours, **splits)
 
     def ranker(self, graph: Graph, rows: Ids | None) -> Ranker:
         """`rows` has our number for each of the graph's entities, or -1. None if they are ours."""

@@ -34,6 +34,17 @@ def both_directions(triples: Ids, relations: int) -> tuple[Ids, Ids, Ids]:
     )
 
 
+def as_triples(anchors: Ids, directed: Ids, answers: Ids, relations: int) -> Ids:
+    """The [n, 3] triples that answers complete. The arguments broadcast."""
+    is_head = directed >= relations
+    columns = (
+        np.where(is_head, answers, anchors),
+        directed % relations,
+        np.where(is_head, anchors, answers),
+    )
+    return np.stack(np.broadcast_arrays(*columns), -1).reshape(-1, 3)
+
+
 def expand_ranges(starts: Ids, counts: Ids) -> Ids:
     """The ranges `start, …, start + count - 1`, end to end."""
     ends = np.cumsum(counts)

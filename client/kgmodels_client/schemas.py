@@ -178,6 +178,7 @@ class ScoredTriple(Record):
     score: float
     rank: float
     known: Literal["train", "valid", "test"] | None
+    confidence: float | None = None
 
 
 class Scores(Record):

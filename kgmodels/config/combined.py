@@ -38,7 +38,11 @@ class EvidenceConfig(EmbeddingConfig):
     def implied_by(
         cls, overrides: Mapping[str, object], recipe: Mapping[str, object]
     ) -> dict[str, object]:
-        of_base = (cls._changed(overrides, recipe) & set(EmbeddingConfig.model_fields)) - {"seed"}
+        of_base = (cls._changed(overrides, recipe) & set(EmbeddingConfig.model_fields)) - {
+            "seed",
+            "refit",
+            "confidence",
+        }
         if overrides.get("base_run") and of_base:
             raise impossible(min(of_base), "has no effect with base_run, which is already trained")
         return super().implied_by(overrides, recipe)

@@ -29,13 +29,18 @@ class RunConfig(BaseModel):
     """Fixes every random choice: the same seed repeats a run on the same machine."""
     epochs: Count = 30
     """The most passes over the training facts."""
+    refit: bool | None = None
+    """Once it is measured, train on briefly with valid and test, and answer from every fact. Empty
+    does so for the splits that kgmodels drew, and keeps given ones held out."""
+    confidence: bool = True
+    """Learn to give each answer a confidence."""
 
     @model_validator(mode="before")
     @classmethod
     def _refuse_flags_as_numbers(cls, given: object) -> object:
         for name, value in given.items() if isinstance(given, dict) else ():
             field = cls.model_fields.get(name)
-            if isinstance(value, bool) and field and field.annotation is not bool:
+            if isinstance(value, bool) and field and field.annotation not in (bool, bool | None):
                 raise impossible(name, "takes a value, not true or false")
         return given
 

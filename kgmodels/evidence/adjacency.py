@@ -77,9 +77,14 @@ def size_of(graph: Adjacency, group: int) -> int:
 
 
 @numba.njit(nogil=True, cache=True, inline="always")
+def signed(number: int) -> int:
+    """Numba's arithmetic turns a mix of signed and unsigned into floats."""
+    return int(np.int64(number))
+
+
+@numba.njit(nogil=True, cache=True, inline="always")
 def _start_of(graph: Adjacency, group: int) -> int:
-    """Signed, as Numba's arithmetic turns a mix of signed and unsigned into floats."""
-    return int(np.int64(graph.first_target[group]))
+    return signed(graph.first_target[group])
 
 
 @numba.njit(nogil=True, cache=True, inline="always")

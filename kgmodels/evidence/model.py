@@ -10,21 +10,22 @@ from kgmodels.catalogue import restore_model
 from kgmodels.checkpoint import load_weights, unnest
 from kgmodels.config import EvidenceConfig
 from kgmodels.evidence.adjacency import Adjacency
+from kgmodels.evidence.network import from_format_1
 from kgmodels.evidence.ranker import EvidenceRanker
-from kgmodels.evidence.reranker import Reranker, from_format_1
+from kgmodels.evidence.reranker import Reranker
 from kgmodels.evidence.rules import Rules
 from kgmodels.evidence.shortlist import Shortlister, principal_components
 from kgmodels.graph import Graph
 from kgmodels.module import Model
-from kgmodels.queries import FOLDS, Ids
+from kgmodels.queries import Ids
 from kgmodels.ranker import HasEntityVectors, Ranker, require
 
 
 class Evidence(Model):
     """All but the base stays on the CPU.
 
-    There is a re-ranker for each fold, which never saw that fold, and then one that saw all. With
-    none, answers keep the base's order.
+    There is a re-ranker for each fold, which never saw that fold, and then one that saw all. A
+    refitted model has only the last. With none, answers keep the base's order.
     """
 
     config: EvidenceConfig
@@ -73,9 +74,8 @@ class Evidence(Model):
         summary, directed = details["summary"], 2 * len(graph.relations)
         own = {key: tensor.cpu() for key, tensor in tensors.items() if not key.startswith("base.")}
         rules = Rules(own["keys"].numpy(), own["counts"].numpy(), summary["path_length"], directed)
-        rerankers = []
-        for index in range(FOLDS + 1 if summary["reranked"] else 0):
-            weights = unnest(f"reranker.{index}", own)
+        rerankers: list[Reranker] = []
+        while weights := unnest(f"reranker.{len(rerankers)}", own):
             rerankers.append(Reranker(len(weights["centre"]), directed))
             load_weights(rerankers[-1], from_format_1(weights) if "last" in weights else weights)
         components = own["sketches" if "sketches" in own else "components"]  # Format 1's name.

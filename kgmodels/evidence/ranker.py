@@ -11,7 +11,7 @@ from kgmodels.evidence.explaining import strongest_paths
 from kgmodels.evidence.reranker import Reranker, rerank_by_fold
 from kgmodels.evidence.shortlist import Shortlister
 from kgmodels.explanations import FoundPath
-from kgmodels.queries import FOLDS, Ids
+from kgmodels.queries import Ids
 from kgmodels.ranker import HasEntityVectors, HasRelationVectors, Ranker, require
 
 # Every other score is a log-probability, so at most 0.
@@ -79,4 +79,4 @@ class EvidenceRanker(Ranker):
     def _rerank(self, anchors: Tensor, relations: Tensor, base: Tensor, features: Tensor) -> Tensor:
         if self.by_fold:
             return rerank_by_fold(self.rerankers, anchors, relations, base, features)
-        return self.rerankers[FOLDS].forward(relations, base, features)
+        return self.rerankers[-1].rerank(relations, base, features)

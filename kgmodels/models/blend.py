@@ -28,18 +28,18 @@ class Blend(Model):
         fold_weights: Sequence[Weights],
     ) -> None:
         super().__init__(config, members[0].graph)
-        self._members, self._weights, self._fold_weights = members, weights, fold_weights
+        self.members, self.weights, self._fold_weights = members, weights, fold_weights
         for index, member in enumerate(members):
             self.add_module(str(index), member)
 
     def ranker(self, graph: Graph, rows: Ids | None) -> Ranker:
-        rankers = [member.ranker(graph, rows) for member in self._members]
-        return BlendRanker(rankers, self._weights, self._fold_weights)
+        rankers = [member.ranker(graph, rows) for member in self.members]
+        return BlendRanker(rankers, self.weights, self._fold_weights)
 
     def details(self) -> dict[str, Any]:
         return {
-            "weights": list(self._weights),
-            "members": [member.metadata() for member in self._members],
+            "weights": list(self.weights),
+            "members": [member.metadata() for member in self.members],
             "fold_weights": list(self._fold_weights),
         }
 
@@ -64,6 +64,11 @@ class BlendRanker(Ranker):
         weights = torch.tensor(self._fold_weights, device=self.device)[folds].T[..., None]
         parts = (member.scores(anchors, relations) for member in self._members)
         return reduce(Tensor.add_, map(Tensor.mul_, parts, weights))
+
+    def scores_of(self, anchors: Tensor, relations: Tensor, candidates: Tensor) -> Tensor:
+        if self._by_fold:
+            return super().scores_of(anchors, relations, candidates)
+        return self._sum(lambda member: member.scores_of(anchors, relations, candidates))
 
     def relation_scores(self, head: int, tail: int) -> Tensor:
         return self._sum(lambda member: member.relation_scores(head, tail))

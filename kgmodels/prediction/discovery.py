@@ -1,11 +1,12 @@
-"""The most plausible facts that a graph lacks, over every (head, relation) pair of train.
+"""The likeliest facts that a graph lacks.
 
-Raw scores do not compare across queries. A candidate is judged by log(n · p), where p is its
-softmax share among all tails and n the number of tails that train knows for the query: a model
-that has learned those gives each about 1/n, so 0 means "as plausible as a known fact".
+Every plausible head is asked for its tails. Raw scores do not compare across queries, so a
+candidate is first judged by log(n · p), where p is its softmax share among all tails and n the
+number of tails that the query is expected to have. The best of these, and whatever a single known
+fact implies, are then ranked by confidence.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,9 @@ from kgmodels.queries import Ids
 
 # Each score that beats the bar takes 50 bytes until it is sifted, and at first they all do.
 _SIFTED_AT_ONCE = 2**20
+# A head is plausible if this share of the entities with one of its roles have the relation.
+_PLAUSIBLE = 0.03
+_JUDGED_PER_FACT, _FEWEST_JUDGED = 5, 20_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Found:
 
     triples: Triples
     scores: NDArray[np.float32]
+    confidences: NDArray[np.float32] | None = None
 
 
 def discover(
@@ -36,46 +41,87 @@ def discover(
     n: int,
     relation: str | None,
     candidates: Candidates,
+    heads: Sequence[str] | None,
     on_progress: Callable[[float], object] | None,
 ) -> Found:
-    graph = predictor.graph
+    graph, judge = predictor.ranker.graph, predictor.judge
     if n < 1:
         raise QueryError(f"n must be at least 1, not {n}.")
     only = listed(candidates, graph.entities, "entity")
     if only is None and candidates == "all":
         only = np.arange(len(graph.entities))
-    train = graph.train
+    relations: Sequence[int] = range(len(graph.relations))
     if relation is not None:
-        train = train[train[:, 1] == graph.relations.index(relation, "relation")]
-    queries, answers = in_role(train, HEAD, len(graph.entities))
-    relations, anchors = np.divmod(queries, len(graph.entities))
-    reflexive = set(train[train[:, 0] == train[:, 2], 1].tolist())
+        relations = [graph.relations.index(relation, "relation")]
+    if isinstance(heads, str):
+        raise QueryError("heads must be a list of names.")
+    given = None if heads is None else listed(heads, graph.entities, "entity")
+    queries = list(_queries(predictor, relations, given))
+    reflexive = set(graph.train[graph.train[:, 0] == graph.train[:, 2], 1].tolist())
 
-    best, done, total = _Best(n), 0, len(queries)
-    size = predictor.ranker.block_size
-    for group in np.split(np.arange(total), np.flatnonzero(np.diff(relations)) + 1):
-        for start in range(0, len(group), size):
-            block = group[start : start + size]
-            heads, which = anchors[block], int(relations[block[0]])
-            scores = _plausibility(predictor, heads, which, answers[block])
+    best = _Best(max(_JUDGED_PER_FACT * n, _FEWEST_JUDGED) if judge else n)
+    done, total, implied = 0, sum(len(anchors) for _, anchors, _ in queries), []
+    for which, anchors, expected in queries:
+        tails = predictor.candidates.seen(which) if only is None else only
+        for start in range(0, len(anchors) if len(tails) else 0, predictor.ranker.block_size):
+            block = slice(start, start + predictor.ranker.block_size)
+            scores = _plausibility(predictor, anchors[block], which, expected[block])
             if which not in reflexive:
-                scores[torch.arange(len(heads)), torch.from_numpy(heads)] = -torch.inf
-            best.offer(
-                scores, heads, which, predictor.candidates.seen(which) if only is None else only
-            )
-            done += len(block)
+                scores[torch.arange(len(scores)), torch.from_numpy(anchors[block])] = -torch.inf
+            best.offer(scores, anchors[block], which, tails)
+            if judge:
+                triples = judge.implied(anchors[block], which)
+                triples = triples[np.isin(triples[:, 2], tails)] if only is not None else triples
+                cells = scores[anchors[block].searchsorted(triples[:, 0]), triples[:, 2]]
+                implied.append(Found(triples, cells.cpu().numpy()))
+            done += len(scores)
             if on_progress:
                 on_progress(done / total)
-    return best.found()
+    return _by_confidence(predictor, [best.found(), *implied], n) if judge else best.found()
 
 
-def _plausibility(predictor: Predictor, heads: Ids, relation: int, answers: Ids) -> Tensor:
+def _queries(
+    predictor: Predictor, relations: Sequence[int], given: Ids | None
+) -> Iterator[tuple[int, Ids, NDArray[np.float64]]]:
+    """Each relation's heads, ascending, and how many tails each is expected to have."""
+    graph, judge = predictor.ranker.graph, predictor.judge
+    entities = len(graph.entities)
+    keys, counts = in_role(graph.train, HEAD, entities)
+    for relation in relations:
+        expected = judge.statistics.affinity(relation) if judge else np.zeros(entities)
+        own = slice(*keys.searchsorted([relation * entities, (relation + 1) * entities]))
+        expected[keys[own] % entities] = counts[own]
+        heads = np.flatnonzero(expected >= _PLAUSIBLE) if given is None else given
+        yield relation, heads, expected[heads].clip(min=_PLAUSIBLE)
+
+
+def _plausibility(
+    predictor: Predictor, heads: Ids, relation: int, expected: NDArray[np.float64]
+) -> Tensor:
     """[heads, entities], with -inf for the facts of every split."""
-    ranker, relations = predictor.ranker, np.full_like(heads, relation)
+    ranker, relations = (predictor.judge or predictor).ranker, np.full_like(heads, relation)
     scores = ranker.log_probabilities(ranker.on_device(heads), ranker.on_device(relations))
-    scores += ranker.on_device(answers).log()[:, None]
+    scores += torch.from_numpy(np.log(expected)).to(scores)[:, None]
     predictor.known.hide(scores, heads, relations)
     return scores
+
+
+def _by_confidence(predictor: Predictor, parts: list[Found], n: int) -> Found:
+    assert predictor.judge
+    scores = np.concatenate([part.scores for part in parts])
+    triples = np.concatenate([part.triples for part in parts])[scores > -np.inf]
+    logits = predictor.judge.logits(triples)
+    order = logits.argsort(descending=True, stable=True).numpy()
+
+    # Where a relation is symmetric, a pair is listed once, in its likelier direction.
+    pairs = triples[order]
+    relations = range(len(predictor.graph.relations))
+    is_symmetric = np.array([predictor.judge.statistics.is_symmetric(r) for r in relations])
+    turned = is_symmetric[pairs[:, 1]] & (pairs[:, 0] > pairs[:, 2])
+    pairs[turned] = pairs[turned, ::-1]
+    order = order[np.sort(np.unique(pairs, axis=0, return_index=True)[1])[:n]]
+    chances = predictor.judge.as_chances(logits[order])
+    return Found(triples[order], scores[scores > -np.inf][order], chances)
 
 
 class _Best:

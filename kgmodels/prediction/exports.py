@@ -15,9 +15,10 @@ Vectors = Literal["entities", "relations", "inverse_relations"]
 def discovery_table(graph: Graph, found: Found) -> pl.DataFrame:
     names = graph.entities, graph.relations, graph.entities
     parts = list(zip(ROLES, names, found.triples.T, strict=True))
+    confidences = [None] * len(found.scores) if found.confidences is None else found.confidences
     return pl.DataFrame(
         {role: pl.Series(vocabulary.ids)[rows] for role, vocabulary, rows in parts}
-        | {"score": found.scores}
+        | {"score": found.scores, "confidence": pl.Series(confidences, dtype=pl.Float32)}
         | {f"{role}_label": pl.Series(vocabulary.labels)[rows] for role, vocabulary, rows in parts}
     )
 

@@ -1,12 +1,27 @@
 """The facts that a graph already holds, in whichever split."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from kgmodels.graph import SPLITS, Graph
+from kgmodels.graph import SPLITS, Graph, Split
 from kgmodels.queries import AnswerIndex, Ids
+
+
+def with_known(graph: Graph, splits: Sequence[Split]) -> Graph:
+    """The graph with the triples of these splits moved to the end of train."""
+    moved = [split for split in splits if len(graph.triples(split))]
+    if not moved:
+        return graph
+    emptied: dict[str, Any] = dict.fromkeys(moved, graph.train[:0])
+    return replace(
+        graph, train=np.concatenate([graph.train, *map(graph.triples, moved)]), **emptied
+    )
 
 
 class KnownFacts:
@@ -22,8 +37,24 @@ class KnownFacts:
 
     def hide(self, scores: Tensor, anchors: Ids, relations: Ids) -> None:
         """Give every known answer -inf in the [queries, entities] scores."""
-        for index in self._by_split.values():
-            counts, answers = index.answers(anchors, relations)
-            cells = np.stack([np.repeat(np.arange(len(anchors)), counts), answers])
-            rows, columns = torch.from_numpy(cells).to(scores.device)
-            scores[rows, columns] = -torch.inf
+        scores[self.cells(anchors, relations, SPLITS, scores.device)] = -torch.inf
+
+    def cells(
+        self, anchors: Ids, relations: Ids, splits: Sequence[Split], device: torch.device
+    ) -> tuple[Tensor, Tensor]:
+        """The rows and columns of these splits' answers among [queries, entities] scores."""
+        found = [self._by_split[split].answers(anchors, relations) for split in splits]
+        parts = [[np.repeat(np.arange(len(anchors)), counts), ids] for counts, ids in found]
+        rows, columns = torch.from_numpy(np.concatenate(parts, 1)).to(device)
+        return rows, columns
+
+
+def lift(scores: Tensor, cells: tuple[Tensor, Tensor]) -> Tensor:
+    """Where need be, raise a row's known cells alike until they all stand above the rest."""
+    rows, known = cells[0], scores[cells]
+    if len(known):
+        scores[cells] = -torch.inf
+        best = scores.amax(1)
+        lowest = torch.full_like(best, torch.inf).scatter_reduce_(0, rows, known, "amin")
+        scores[cells] = known + torch.where(lowest > best, 0, best - lowest + 1)[rows]
+    return scores

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -12,12 +13,15 @@ from torch.nn import functional
 
 from kgmodels.errors import QueryError
 from kgmodels.explanations import Path
-from kgmodels.graph import Split, Vocabulary
+from kgmodels.graph import Graph, Split, Vocabulary
 from kgmodels.prediction.candidates import CandidateIndex, Candidates, listed
-from kgmodels.prediction.known import KnownFacts
+from kgmodels.prediction.known import KnownFacts, lift
 from kgmodels.prediction.questions import ForEntities, ForRelations, Question
-from kgmodels.queries import Ids
+from kgmodels.queries import Ids, as_triples
 from kgmodels.ranker import Calibrated, Explains, HasEntityVectors, Ranker, require
+
+if TYPE_CHECKING:
+    from kgmodels.confidence.model import Judge
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +33,9 @@ class Prediction:
     known: Split | None
     """The split that holds this fact, if any."""
     confidence: float | None = None
-    """From `evidence` runs, for new facts: the calibrated chance of being a held-out fact."""
+    """For a new fact: the chance that this is one of the graph's missing facts."""
     paths: list[Path] | None = None
-    """With `explain`: the strongest paths in train that support this answer."""
+    """With `explain`: the strongest paths that support this answer."""
     note: str | None = None
     """With `explain`: why there are no paths."""
 
@@ -53,14 +57,28 @@ class Options:
 
 
 class Predictor:
-    def __init__(self, ranker: Ranker) -> None:
-        self.graph, self.ranker = ranker.graph, ranker
+    """The ranker's graph has the `refitted` splits of `graph` in its train split."""
+
+    def __init__(
+        self, graph: Graph, ranker: Ranker, refitted: Sequence[Split], judge: "Judge | None"
+    ) -> None:
+        self.graph, self.ranker, self.judge = graph, ranker, judge
+        self.served: Sequence[Split] = ("train", *refitted)
+        """The splits whose facts count as known."""
         self.candidates = CandidateIndex(ranker.graph)
         self._calibrated = ranker if isinstance(ranker, Calibrated) else None
 
     @cached_property
     def known(self) -> KnownFacts:
         return KnownFacts(self.graph)
+
+    def scores(self, anchors: Ids, relations: Ids) -> Tensor:
+        """The ranker's. A model that answers from every fact puts the known ones first."""
+        ranker = self.ranker
+        scores = ranker.scores(ranker.on_device(anchors), ranker.on_device(relations))
+        if len(self.served) == 1:
+            return scores
+        return lift(scores, self.known.cells(anchors, relations, self.served, scores.device))
 
     def answer(self, questions: Sequence[Question], options: Options) -> list[Answers]:
         """Questions for entities are scored in blocks, with one pass over the vectors for each."""
@@ -88,8 +106,8 @@ class Predictor:
     def _block(
         self, questions: list[ForEntities], options: Options, only: Ids | None
     ) -> list[Answers]:
-        anchors, relations = asked = np.array(questions, np.int64).T.copy()
-        everything = self.ranker.scores(*self.ranker.on_device(asked))
+        anchors, relations = np.array(questions, np.int64).T.copy()
+        everything = self.scores(anchors, relations)
         if options.novel:
             self.known.hide(everything, anchors, relations)
         if only is None and options.candidates == "seen":
@@ -99,7 +117,12 @@ class Predictor:
 
         known = self.known.splits(anchors[:, None], relations[:, None], best)
         columns = [best.tolist(), scores.tolist(), known.tolist()]
-        if self._calibrated:
+        if self.judge:
+            triples = as_triples(
+                anchors[:, None], relations[:, None], best, len(self.graph.relations)
+            )
+            columns.append(self.judge.chances(triples).reshape(best.shape).tolist())
+        elif self._calibrated:
             chances = self._calibrated.confidences(anchors, relations, scores)
             columns += [] if chances is None else [chances.tolist()]
         found = [_named(self.graph.entities, *row) for row in zip(*columns, strict=True)]
@@ -113,7 +136,7 @@ class Predictor:
             replace(
                 answer,
                 paths=[path.named(self.graph) for path in support],
-                note=None if support else "No path in train supports this answer.",
+                note=None if support else "No path supports this answer.",
             )
             for answer, support in zip(found, paths, strict=True)
         ]
@@ -126,8 +149,13 @@ class Predictor:
             known = self.known.splits(np.array([head]), np.arange(len(names)), np.array([tail]))
             if options.novel:
                 everything[np.flatnonzero(known).tolist()] = -torch.inf
+            elif len(self.served) > 1:
+                columns = self.ranker.on_device(np.flatnonzero([s in self.served for s in known]))
+                lift(everything[None], (torch.zeros_like(columns), columns))
             scores, best = _best(everything, options, only)
-            found = _named(names, best.tolist(), scores.tolist(), known[best].tolist())
+            triples = np.stack(np.broadcast_arrays(head, best, tail), 1)
+            chances = self.judge.chances(triples).tolist() if self.judge else None
+            found = _named(names, best.tolist(), scores.tolist(), known[best].tolist(), chances)
             yield _noted(found, note) if options.explain else found
 
 

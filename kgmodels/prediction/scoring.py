@@ -20,8 +20,10 @@ class ScoredTriple:
     score: float
     """The tail's score, as `predict` gives it for this head and relation."""
     rank: float
-    """The tail's place among all entities. Unlike scores, ranks compare across queries."""
+    """The tail's place among all entities."""
     known: Split | None
+    confidence: float | None = None
+    """The chance that it is one of the graph's missing facts, or 1 if the model answers from it."""
 
 
 def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[ScoredTriple]:
@@ -32,9 +34,8 @@ def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[
     size = ranker.block_size
     for start in range(0, len(queries), size):
         asked = np.flatnonzero((rows >= start) & (rows < start + size))
-        arrays = queries[start : start + size].T.copy(), rows[asked] - start, triples[asked, 2]
-        block, block_rows, tails = map(ranker.on_device, arrays)
-        everything = ranker.scores(*block)
+        everything = predictor.scores(*queries[start : start + size].T.copy())
+        block_rows, tails = map(ranker.on_device, (rows[asked] - start, triples[asked, 2]))
         targets = everything[block_rows, tails]
         scores[asked] = targets.cpu().numpy()
         ranks[asked] = (
@@ -43,10 +44,12 @@ def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[
 
     entities, relations = graph.entities.ids, graph.relations.ids
     known = predictor.known.splits(*triples.T)
-    results = zip(triples.tolist(), scores.tolist(), ranks.tolist(), known, strict=True)
+    chances = predictor.judge.chances(triples).tolist() if predictor.judge else [None] * len(known)
+    chances = [1.0 if s in predictor.served else c for s, c in zip(known, chances, strict=True)]
+    results = zip(triples.tolist(), scores.tolist(), ranks.tolist(), known, chances, strict=True)
     return [
-        ScoredTriple(entities[head], relations[relation], entities[tail], score, rank, split)
-        for (head, relation, tail), score, rank, split in results
+        ScoredTriple(entities[head], relations[relation], entities[tail], score, rank, split, p)
+        for (head, relation, tail), score, rank, split, p in results
     ]
 
 

@@ -1,16 +1,18 @@
 """Training in one call, with a progress bar."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 
 import torch
 from tqdm.auto import tqdm
 
 from kgmodels.catalogue import find_model, resolve_config
 from kgmodels.config import DEFAULT_MODEL, impossible
+from kgmodels.environment import choose_device
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
 from kgmodels.models.custom import Definition, register_model
 from kgmodels.training.base import Progress
+from kgmodels.training.refitting import finish
 from kgmodels.training.starting import start_training
 from kgmodels.training.warm_start import warm_config
 
@@ -67,4 +69,19 @@ def train(
                 bar.update(min(config.epochs - bar.n, event.epoch - 1 + event.fraction - bar.n))
             elif event.valid:
                 bar.set_postfix(loss=event.loss, valid_mrr=event.valid["mrr"], refresh=False)
-    return training.result()
+        bar.set_description_str(f"{model}, finishing")
+        return _completed(finish(training.result(), training.setup.device))
+
+
+def refit(model: TrainedModel, device: str | torch.device = "auto") -> TrainedModel:
+    """A measured model, trained on briefly with valid and test, that answers from every fact."""
+    return _completed(finish(model, choose_device(device), refit=True))
+
+
+def _completed(steps: Generator[float, None, TrainedModel]) -> TrainedModel:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            model: TrainedModel = end.value
+            return model

@@ -4,10 +4,10 @@ The classes of `torch.optim` cannot update rows alone, and the first one made im
 which takes over a second.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.optim.adagrad import adagrad
 from torch.optim.adam import adam
 
@@ -17,6 +17,7 @@ from kgmodels.kernels.rows import add_rows, sum_by_id
 from kgmodels.training.gradients import RowGradient
 
 _ADAGRAD_EPSILON = 1e-10
+_WARM_UP_STEPS = 20
 
 
 class Optimizer:
@@ -92,3 +93,15 @@ class Optimizer:
                 eps=1e-8,
                 maximize=False,
             )
+
+
+def descend(
+    network: nn.Module, loss: Callable[[Tensor], Tensor], batches: Sequence[Tensor], rate: float
+) -> Iterator[float]:
+    """AdamW for a small network, with a rate that rises briefly and then falls to nothing."""
+    optimizer = Optimizer(dict(network.requires_grad_().named_parameters()), "adam", rate, 0.1)
+    for step, batch in enumerate(batches):
+        loss(batch).backward()
+        optimizer.rate = rate * min((step + 1) / _WARM_UP_STEPS, 1 - step / len(batches))
+        optimizer.step()
+        yield step / len(batches)

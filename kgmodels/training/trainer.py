@@ -42,17 +42,18 @@ class _Place:
 
 
 class Trainer(Training):
-    def __init__(self, setup: Setup, config: TrainingConfig) -> None:
+    def __init__(self, setup: Setup, config: TrainingConfig, earlier: Model | None = None) -> None:
+        """`setup.start_from`, or else `earlier`, has weights to take the place of random ones."""
         super().__init__(setup)
         graph, device, entry = setup.graph, setup.device, find_model(setup.model)
         assert isinstance(entry, VectorModel | ModuleModel)
         self._config, self._place = config, _Place()
         self._generator = reseed(Generator(device), config.seed)
         self.module = entry.build(config, graph, self._generator, setup.cache)
+        if earlier := setup.start_from.module if setup.start_from else earlier:
+            copy_weights(graph, earlier, self.module)
         self._step: Step
         if isinstance(self.module, Network):
-            if setup.start_from:
-                copy_weights(graph, setup.start_from.module, self.module)
             self._step = VectorStep(self.module, graph, device)
         else:
             self._step = AutogradStep(self.module, config, graph, device)

@@ -93,8 +93,11 @@ def inherited_triples(graph: Graph, model: TrainedModel) -> NamedTriples:
 
 
 @torch.no_grad()
-def copy_weights(graph: Graph, earlier: Model, network: Network) -> None:
+def copy_weights(graph: Graph, earlier: Model, network: Network | Model) -> None:
     """New relations keep their random start, and new entities get one from their neighbours."""
+    if isinstance(network, Model):
+        network.load_state_dict(earlier.state_dict())
+        return
     source = next(part for part in earlier.modules() if isinstance(part, Tables))
     if source.device != network.relations.device:
         source = cast(Tables, copy_model(source, source.graph, network.relations.device))

@@ -38,6 +38,8 @@ def graphs(draw, most_entities=7):
 
 
 def train(graph, model, device="cpu", **settings):
+    """A confidence takes longer than these trainings do, so it must be asked for."""
+    settings.setdefault("confidence", False)
     return kgmodels.train(graph, model, device=device, progress=False, **settings)
 
 

@@ -80,6 +80,7 @@ def test_a_class_meets_the_contract(kind, device, tmp_path):
         name, device, tmp_path
     )
     contract.test_it_resumes_exactly(name, device, tmp_path)
+    contract.test_refitted_it_ranks_every_fact_first(name, device)
 
 
 def test_layers_are_trained_and_start_the_next_run_and_the_callers_stream_is_left_alone(graph):

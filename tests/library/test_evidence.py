@@ -8,7 +8,6 @@ from hypothesis import given
 
 from kgmodels.errors import ConfigError
 from kgmodels.evidence.adjacency import Adjacency
-from kgmodels.evidence.calibration import calibrate, confidence
 from kgmodels.evidence.paths import explore, new_walk, reverse_key, unpack_body
 from kgmodels.evidence.rules import mine_rules
 from kgmodels.queries import FOLDS, both_directions, fold_of
@@ -186,15 +185,6 @@ def test_a_warm_start_takes_the_bases_weights(graph):
 def test_evidence_cannot_be_the_base_of_evidence(graph, model):
     with pytest.raises(ConfigError, match="not an evidence run"):
         train(graph, "evidence", base=model)
-
-
-def test_calibration_recovers_the_true_chances():
-    generator = torch.Generator().manual_seed(0)
-    log_shares = (2 * torch.randn(4000, 10, generator=generator)).log_softmax(1)
-    known = torch.randint(20, (4000,), generator=generator)
-    true = torch.tensor([0.7, 0.4, -1.0], dtype=torch.float64)
-    is_answer = confidence(true, log_shares, known[:, None]).bernoulli(generator=generator).bool()
-    torch.testing.assert_close(calibrate(log_shares, known, is_answer), true, atol=0.08, rtol=0)
 
 
 @pytest.mark.parametrize("new", [0, 100])

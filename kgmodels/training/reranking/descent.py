@@ -9,11 +9,8 @@ from torch.nn.functional import softplus
 
 from kgmodels.evidence.reranker import Reranker
 from kgmodels.evidence.shortlist import ABSENT
-from kgmodels.training.optimizer import Optimizer
+from kgmodels.training.optimizer import descend
 from kgmodels.training.reranking.examples import Examples
-
-_WEIGHT_DECAY = 0.1
-_WARM_UP_STEPS = 20
 
 
 class Schedule(NamedTuple):
@@ -33,7 +30,6 @@ def teach(
     generator: torch.Generator,
 ) -> Iterator[float]:
     """Learn from the answers marked in `taught`. No answer is ever another's negative."""
-    optimizer = Optimizer(dict(reranker.named_parameters()), "adam", 0, _WEIGHT_DECAY)
     useful = taught.any(1).nonzero()[:, 0]
     size = min(64, max(8, len(useful) // 48))
     batches = [
@@ -41,11 +37,11 @@ def teach(
         for _ in range(schedule.epochs if len(useful) else 0)
         for batch in useful[torch.randperm(len(useful), generator=generator)].split(size)
     ]
-    for step, batch in enumerate(batches):
-        scores = reranker(examples.relations[batch], examples.base[batch], examples.features[batch])
+
+    def loss(batch: Tensor) -> Tensor:
+        given = examples.relations[batch], examples.base[batch], examples.features[batch]
+        scores = reranker.rerank(*given)
         negatives = scores.masked_fill(examples.is_answer[batch], ABSENT).logsumexp(1, True)
-        ((softplus(negatives - scores) * taught[batch]).sum() / size).backward()
-        share = min((step + 1) / _WARM_UP_STEPS, 1 - step / len(batches))
-        optimizer.rate = schedule.learning_rate * share
-        optimizer.step()
-        yield step / len(batches)
+        return (softplus(negatives - scores) * taught[batch]).sum() / size
+
+    return descend(reranker, loss, batches, schedule.learning_rate)

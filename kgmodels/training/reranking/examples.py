@@ -45,11 +45,13 @@ def build_shortlister(
     return Shortlister(config, base, adjacency, rules, principal_components(vectors))
 
 
-def validation_examples(graph: Graph, shortlister: Shortlister) -> Generator[float, None, Examples]:
+def validation_examples(
+    graph: Graph, shortlister: Shortlister, most: int
+) -> Generator[float, None, Examples]:
     index, device = AnswerIndex(graph.valid, graph.stats), shortlister.base.device
     queries = index.queries()
     shuffled = np.random.default_rng(0).permutation(len(queries.anchors))
-    chosen = np.sort(shuffled[: shortlister.config.most_queries])
+    chosen = np.sort(shuffled[:most])
     asked = torch.from_numpy(np.stack([queries.anchors[chosen], queries.relations[chosen]]))
     size, columns = min(256, shortlister.base.block_size), list[Tensor]()
     for start in range(0, len(chosen), size):
@@ -91,4 +93,8 @@ def rehearsal_examples(
     ranker, adjacency = twin.result().ranker, Adjacency.of(rest.train, rest.stats)
     del twin  # Its optimizer's state is several times the size of its result.
     shortlister = yield from build_shortlister(adjacency, config, ranker, longest)
-    return (yield from validation_examples(replace(rest, valid=shuffled[:count]), shortlister))
+    return (
+        yield from validation_examples(
+            replace(rest, valid=shuffled[:count]), shortlister, config.most_queries
+        )
+    )

@@ -2,19 +2,21 @@
 
 from collections.abc import Generator
 from copy import deepcopy
-from typing import Any
+from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from kgmodels.config import EvidenceConfig
 from kgmodels.evidence.adjacency import Adjacency
-from kgmodels.evidence.calibration import calibrate
 from kgmodels.evidence.explaining import best_rules
 from kgmodels.evidence.model import Evidence
 from kgmodels.evidence.paths import affordable_length, longest_packable
+from kgmodels.evidence.ranker import EvidenceRanker
 from kgmodels.evidence.reranker import Reranker, rerank_by_fold
-from kgmodels.evidence.shortlist import ABSENT
+from kgmodels.evidence.shortlist import ABSENT, Shortlister
+from kgmodels.graph import Triples
 from kgmodels.module import Model
 from kgmodels.queries import FOLDS, fold_of
 from kgmodels.randomness import reseed
@@ -28,6 +30,7 @@ from kgmodels.training.reranking.examples import (
 )
 
 FEWEST_VALID_TRIPLES = 50
+_REFIT_QUERIES = 6000
 
 
 def fit_evidence(
@@ -42,28 +45,62 @@ def fit_evidence(
     shortlister = yield from build_shortlister(adjacency, config, base.bind(graph), longest)
 
     rerankers: list[Reranker] = []
-    calibration = None
     if graph.stats.valid < FEWEST_VALID_TRIPLES:
         note = (
             f"Validation has {graph.stats.valid} triples and re-ranking needs "
-            f"{FEWEST_VALID_TRIPLES}, so answers keep the base model's order and get no confidence."
+            f"{FEWEST_VALID_TRIPLES}, so answers keep the base model's order."
         )
     else:
         rehearsed = yield from _rehearse(setup, config, base, longest)
-        examples = yield from validation_examples(graph, shortlister.cross_fitted())
-        fitted = _fit_if_useful(examples, rehearsed, adjacency.relations, config.seed)
-        rerankers, log_shares, note = yield from fitted
-        known = adjacency.counts(examples.anchors.numpy(), examples.relations.numpy())
-        calibration = calibrate(log_shares, torch.from_numpy(known), examples.is_answer)
-    summary: dict[str, Any] = {
+        examples = yield from validation_examples(
+            graph, shortlister.cross_fitted(), config.most_queries
+        )
+        rerankers, note = yield from _fit_if_useful(
+            examples, rehearsed, adjacency.relations, config.seed
+        )
+    return _evidence(base, shortlister, rerankers, note)
+
+
+def refit_evidence(
+    measured: Model, base: Model, halves: list[Triples]
+) -> Generator[float, None, Evidence]:
+    """Rules from all the facts of the refitted base, and a re-ranker that has met real gaps.
+
+    A drawn split holds a fact out together with its mirror, and so teaches that a missing mirror is
+    false. Here half of the held-out facts are in the graph, and the other half are the answers.
+    """
+    assert isinstance(measured, Evidence)
+    graph, config = measured.graph, measured.config
+    rerankers: list[Reranker] = []
+    if len(halves[1]) >= FEWEST_VALID_TRIPLES:
+        gapped = replace(graph, train=np.concatenate([graph.train, halves[0]]), valid=halves[1])
+        ranker = measured.bind(gapped)
+        assert isinstance(ranker, EvidenceRanker)
+        examples = yield from validation_examples(gapped, ranker.shortlister, _REFIT_QUERIES)
+        generator = reseed(torch.Generator(), config.seed)
+        if ranker.rerankers:
+            reranker, schedule = deepcopy(ranker.rerankers[-1]), FINE_TUNING
+        else:
+            directed = 2 * len(graph.relations)
+            reranker = Reranker.untrained(examples.features, directed, generator)
+            schedule = FROM_SCRATCH
+        yield from teach(reranker, examples, examples.is_answer, schedule, generator)
+        rerankers = [reranker]
+    adjacency = Adjacency.of(base.graph.train, base.graph.stats)
+    ranker = base.bind(base.graph)
+    shortlister = yield from build_shortlister(adjacency, config, ranker, measured.rules.longest)
+    return _evidence(base, shortlister, rerankers, "Rules come from every fact.")
+
+
+def _evidence(base: Model, source: Shortlister, rerankers: list[Reranker], note: str) -> Evidence:
+    summary = {
         "notes": [note],
         "reranked": bool(rerankers),
-        "path_length": longest,
-        "rule_count": len(shortlister.rules.keys),
-        "best_rules": best_rules(shortlister.rules, graph),
+        "path_length": source.rules.longest,
+        "rule_count": len(source.rules.keys),
+        "best_rules": best_rules(source.rules, base.graph),
     }
-    rules, components = shortlister.rules, shortlister.components
-    return Evidence(config, base, rules, components, rerankers, calibration, summary)
+    return Evidence(source.config, base, source.rules, source.components, rerankers, None, summary)
 
 
 def _rehearse(
@@ -82,8 +119,8 @@ def _rehearse(
 
 def _fit_if_useful(
     examples: Examples, rehearsed: Reranker | None, directed: int, seed: int
-) -> Generator[float, None, tuple[list[Reranker], Tensor, str]]:
-    """The networks, their cross-fitted log-probabilities on validation, and a note for people."""
+) -> Generator[float, None, tuple[list[Reranker], str]]:
+    """The networks, and a note for people."""
     relations, is_answer = examples.relations, examples.is_answer
     own_fold = fold_of(examples.anchors, relations)[:, None]
     mirror_fold = fold_of(examples.ids, (relations[:, None] + directed // 2) % directed)
@@ -109,13 +146,13 @@ def _fit_if_useful(
     gains = _reciprocal_ranks(scores, is_answer) - _reciprocal_ranks(examples.base, is_answer)
     if len(gains) < 2 or gains.mean() <= gains.std() / len(gains) ** 0.5:
         note = "Re-ranking gained nothing on validation, so answers keep the base model's order."
-        return [], examples.base, note
+        return [], note
     rerankers.append((yield from fit(FOLDS)))
     note = (
         "The re-ranker is fitted on validation. Validation metrics are cross-fitted: each query is "
         "ranked by a network that never saw its answers."
     )
-    return rerankers, scores, note
+    return rerankers, note
 
 
 def _reciprocal_ranks(scores: Tensor, is_answer: Tensor) -> Tensor:

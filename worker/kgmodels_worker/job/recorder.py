@@ -97,7 +97,7 @@ class Recorder:
         """The last state, which an extension starts from, is published with the model."""
 
         def publish(weights: Draft, state: Draft) -> None:
-            details = model.module.details()
+            details = model.details()
             results.succeed(self._lease, weights, evaluations, details, state, classification)
 
         self.note(phase="saving")

@@ -1,0 +1,96 @@
+"""Weights that were measured on a split, trained on briefly with the facts that it held out."""
+
+import math
+from collections.abc import Generator
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+import torch
+
+from kgmodels.catalogue import copy_model, resolve_config
+from kgmodels.config import (
+    EmbeddingConfig,
+    EncoderConfig,
+    EnsembleConfig,
+    EvidenceConfig,
+    TrainingConfig,
+)
+from kgmodels.graph import SPLITS, Graph, Split, Triples
+from kgmodels.model import Serving, TrainedModel
+from kgmodels.models.blend import Blend
+from kgmodels.models.embedding import decoders
+from kgmodels.module import Model
+from kgmodels.prediction.known import with_known
+from kgmodels.training.base import Setup
+from kgmodels.training.trainer import Trainer
+from kgmodels.training.warm_start import ADAGRAD_RATE_SHARE
+
+EPOCH_SHARE = 0.1
+
+
+def finish(
+    model: TrainedModel, device: torch.device, refit: bool | None = None
+) -> Generator[float, None, TrainedModel]:
+    """Refit it and fit its confidence, as its settings say. Yields often, so it can be stopped."""
+    module, config = model.module, model.config
+    graph, wanted = module.graph, config.refit if refit is None else refit
+    splits: tuple[Split, ...] = graph.drawn if wanted is None else SPLITS[1:] * wanted
+    facts = with_known(graph, splits)
+    if module.device.type != device.type:
+        module = copy_model(module, graph, device)
+    added = facts.train[len(graph.train) :]
+    # Each half is hidden while the other is known, so that a fact's mirror may be there or not.
+    halves = list(np.array_split(np.random.default_rng(config.seed).permutation(added), 2))
+    refitted = (yield from _refit(module, facts, halves)) if len(added) else None
+
+    confidence = None
+    if config.confidence:
+        from kgmodels.training.confidence.fitting import fit_confidence  # Numba is slow to load.
+
+        confidence = yield from fit_confidence(
+            module, facts, halves if len(added) else [graph.valid]
+        )
+    return TrainedModel(
+        model.module, model.inherited, serving=Serving(splits, refitted, confidence)
+    )
+
+
+def _refit(model: Model, facts: Graph, halves: list[Triples]) -> Generator[float, None, Model]:
+    config, name = model.config, model.name
+    refitted: Model
+    if isinstance(config, EnsembleConfig):
+        assert isinstance(model, Blend)
+        members = []
+        for member in model.members:
+            members.append((yield from _refit(member, facts, halves)))
+        refitted = Blend(config, members, model.weights, ())
+    elif isinstance(config, EvidenceConfig):
+        from kgmodels.training.reranking.fitting import refit_evidence
+
+        base = yield from _refit(cast(Model, model.base), facts, halves)
+        refitted = yield from refit_evidence(model, base, halves)
+    else:
+        assert isinstance(config, TrainingConfig)
+        if isinstance(config, EncoderConfig):
+            # What is kept of an encoder is its vectors, so they go on as its decoder's tables.
+            name, own = config.decoder, decoders()[config.decoder].config_class.model_fields
+            shaping = (own.keys() - EmbeddingConfig.model_fields.keys()) | {
+                "dim",
+                "seed",
+                "reciprocal",
+            }
+            config = resolve_config(
+                name, "default", config.model_dump(include=shaping), facts.stats
+            )
+        epochs = math.ceil(EPOCH_SHARE * min(config.epochs, model.config.epochs))
+        rate = ADAGRAD_RATE_SHARE * cast(TrainingConfig, config).learning_rate
+        brief = config.model_copy(
+            update={"epochs": epochs, "validate_every": epochs, "learning_rate": rate}
+        )
+        unmeasured = replace(facts, valid=facts.valid[:0])
+        trainer = Trainer(Setup(name, unmeasured, model.device), cast(TrainingConfig, brief), model)
+        yield from (0.0 for _ in trainer.run())
+        return copy_model(trainer.result().module, facts, model.device)
+    refitted.name = name
+    return refitted.requires_grad_(False)
