@@ -1,11 +1,10 @@
-"""Measure an evidence model's calibration on test, and its answer time beside its base's.
+"""Measure an evidence model's answer time beside its base's.
 
     python -m benchmarks.evidence [GRAPH ...] [--data FOLDER] [--out FOLDER]
 
 The models are those of `benchmarks.quality`, and are trained first if --out lacks them.
 """
 
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -15,25 +14,6 @@ import kgmodels
 from benchmarks.common import parser_with_data, print_table, timed
 from benchmarks.quality import result_of
 from kgmodels.model import TrainedModel
-
-BINS = 10
-
-
-def calibration_error(model: TrainedModel) -> float:
-    """Over each test query's ten best answers that neither train nor valid holds."""
-    test = model.graph.named("test")
-    queries = sorted({(h, r, "") for h, r, _ in test} | {("", r, t) for _, r, t in test})
-    asked = [[part or None for part in query] for query in queries]
-    # Confidence is given for new facts only, so the model is asked as if test did not exist.
-    blind = model.bind(replace(model.graph, test=model.graph.test[:0]))
-    facts, confidences, truths = set(test), [], []
-    for (head, relation, tail), answers in zip(
-        queries, blind.predict_many(asked, novel=True), strict=True
-    ):
-        confidences += [answer.confidence for answer in answers]
-        truths += [(head or a.entity, relation, tail or a.entity) in facts for a in answers]
-    bins = np.minimum(np.multiply(confidences, BINS).astype(int), BINS - 1)
-    return float(np.abs(np.bincount(bins, np.subtract(confidences, truths))).sum() / len(bins))
 
 
 def milliseconds(model: TrainedModel, queries: list[tuple[str, str]], **options: bool) -> float:
@@ -52,7 +32,7 @@ def measure(name: str, data: Path | None, out: Path) -> list[str]:
     ]
     times = [milliseconds(base, typical), milliseconds(model, typical), milliseconds(model, hubs)]
     times.append(milliseconds(model, typical, explain=True))
-    return [name, f"{calibration_error(model):.4f}", *(f"{time:.2f} ms" for time in times)]
+    return [name, *(f"{time:.2f} ms" for time in times)]
 
 
 def main() -> None:
@@ -60,7 +40,7 @@ def main() -> None:
     parser.add_argument("graphs", nargs="*", default=["fb15k-237", "wn18rr"])
     parser.add_argument("--out", type=Path, default=Path(".benchmarks"))
     options = parser.parse_args()
-    header = ["graph", "calibration error", "ComplEx", "evidence", "ten largest hubs", "explained"]
+    header = ["graph", "ComplEx", "evidence", "ten largest hubs", "explained"]
     print_table(header, [measure(name, options.data, options.out) for name in options.graphs])
 
 

@@ -70,12 +70,14 @@ def train(
             elif event.valid:
                 bar.set_postfix(loss=event.loss, valid_mrr=event.valid["mrr"], refresh=False)
         bar.set_description_str(f"{model}, finishing")
-        return _completed(finish(training.result(), training.setup.device))
+        return _completed(
+            finish(training.result(), training.setup.device, config.refit, config.confidence)
+        )
 
 
 def refit(model: TrainedModel, device: str | torch.device = "auto") -> TrainedModel:
-    """A measured model, trained on briefly with valid and test, that answers from every fact."""
-    return _completed(finish(model, choose_device(device), refit=True))
+    """Train on briefly with valid and test, to answer from every fact and with a confidence."""
+    return _completed(finish(model, choose_device(device), refit=True, confidence=True))
 
 
 def _completed(steps: Generator[float, None, TrainedModel]) -> TrainedModel:

@@ -16,7 +16,7 @@ from kgmodels.config import (
     EvidenceConfig,
     TrainingConfig,
 )
-from kgmodels.graph import SPLITS, Graph, Split, Triples
+from kgmodels.graph import HELD_OUT, Graph, Triples
 from kgmodels.model import Serving, TrainedModel
 from kgmodels.models.blend import Blend
 from kgmodels.models.embedding import decoders
@@ -30,30 +30,25 @@ EPOCH_SHARE = 0.1
 
 
 def finish(
-    model: TrainedModel, device: torch.device, refit: bool | None = None
+    model: TrainedModel, device: torch.device, refit: bool | None, confidence: bool
 ) -> Generator[float, None, TrainedModel]:
-    """Refit it and fit its confidence, as its settings say. Yields often, so it can be stopped."""
-    module, config = model.module, model.config
-    graph, wanted = module.graph, config.refit if refit is None else refit
-    splits: tuple[Split, ...] = graph.drawn if wanted is None else SPLITS[1:] * wanted
+    """Refit it and fit its confidence. It yields often, so that the caller can stop it."""
+    module, graph = model.module, model.module.graph
+    splits = graph.drawn if refit is None else HELD_OUT * refit
     facts = with_known(graph, splits)
     if module.device.type != device.type:
         module = copy_model(module, graph, device)
     added = facts.train[len(graph.train) :]
     # Each half is hidden while the other is known, so that a fact's mirror may be there or not.
-    halves = list(np.array_split(np.random.default_rng(config.seed).permutation(added), 2))
+    halves = list(np.array_split(np.random.default_rng(model.config.seed).permutation(added), 2))
     refitted = (yield from _refit(module, facts, halves)) if len(added) else None
 
-    confidence = None
-    if config.confidence:
+    fitted = None
+    if confidence:
         from kgmodels.training.confidence.fitting import fit_confidence  # Numba is slow to load.
 
-        confidence = yield from fit_confidence(
-            module, facts, halves if len(added) else [graph.valid]
-        )
-    return TrainedModel(
-        model.module, model.inherited, serving=Serving(splits, refitted, confidence)
-    )
+        fitted = yield from fit_confidence(module, facts, halves if len(added) else [graph.valid])
+    return TrainedModel(model.module, model.inherited, serving=Serving(splits, refitted, fitted))
 
 
 def _refit(model: Model, facts: Graph, halves: list[Triples]) -> Generator[float, None, Model]:

@@ -52,6 +52,7 @@ def test_every_fact_ranks_first_and_says_which_split_holds_it(gaps):
     for (_, _, tail), answers in zip(held_out, model.predict_many(asked, k=30), strict=True):
         known = [answer.known is not None for answer in answers]
         assert known == sorted(known, reverse=True)
+        assert known == [answer.confidence is None for answer in answers]
         assert {answer.entity: answer.known for answer in answers}[tail] == "test"
     assert {triple.confidence for triple in model.score(held_out)} == {1}
 
@@ -121,7 +122,7 @@ def test_refitting_leaves_the_measured_weights_alone_and_only_they_are_built_on(
     np.testing.assert_array_equal(refitted.evaluate().ranks, plain.evaluate().ranks)
     assert (plain.serving.splits, refitted.serving.splits) == ((), ("valid", "test"))
     assert not refitted.embeddings().equals(plain.embeddings())
-    head, relation, tail = graph.named("test")[0]
+    head, _, tail = graph.named("test")[0]
     assert refitted.predict(head, None, tail, k=1)[0].known
 
 

@@ -111,7 +111,6 @@ def test_paths_mend_a_weak_base_and_explain_why(graph, base, model):
     answers = model.predict(head, "r0", explain=True)
     in_train = sum(triple[:2] == (head, "r0") for triple in graph.named("train"))
     assert [answer.known == "train" for answer in answers] == [n < in_train for n in range(10)]
-    assert all((answer.confidence is None) == bool(answer.known) for answer in answers)
     assert (
         next(answer for answer in answers if answer.entity == tail).paths[0].rule.confidence > 0.6
     )
