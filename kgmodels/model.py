@@ -14,9 +14,10 @@ from kgmodels.catalogue import restore_model
 from kgmodels.checkpoint import nest, read_checkpoint, unnest, write_checkpoint
 from kgmodels.environment import choose_device
 from kgmodels.errors import QueryError
+from kgmodels.evaluation.classification import Classification, classify
 from kgmodels.evaluation.metrics import Evaluation
 from kgmodels.evaluation.ranks import Ranking
-from kgmodels.graph import SPLITS, Graph, Split
+from kgmodels.graph import SPLITS, Graph, Split, Triples
 from kgmodels.lineage import Lineage, NamedTriples
 from kgmodels.module import Model
 from kgmodels.prediction.candidates import Candidates
@@ -25,6 +26,7 @@ from kgmodels.prediction.known import with_known
 from kgmodels.prediction.predictor import Options, Prediction, Predictor
 from kgmodels.prediction.questions import Query, resolve, resolve_all
 from kgmodels.prediction.scoring import ScoredTriple, score_triples
+from kgmodels.queries import both_directions
 from kgmodels.ranker import Ranker
 
 if TYPE_CHECKING:
@@ -177,6 +179,22 @@ class TrainedModel:
             if on_progress:
                 on_progress(fraction)
         return Evaluation(self.graph, split, ranking.ranks)
+
+    def classify(
+        self, on_progress: Callable[[], object] | None = None
+    ) -> dict[Split, Classification]:
+        """How well it tells the true triples of valid and test from the graph's false ones."""
+        graph, ranker = self.graph, self.ranker
+        if self.lineage.has_seen(graph.test, graph).any():
+            raise QueryError("These weights were trained on some of this graph's test triples.")
+
+        def from_both_ends(triples: Triples) -> Tensor:
+            ends = map(ranker.on_device, both_directions(triples, len(graph.relations)))
+            blocks = zip(*(ids.split(ranker.block_size) for ids in ends), strict=True)
+            scores = [ranker.scores_of(a, r, answers[:, None]) for a, r, answers in blocks]
+            return torch.cat(scores).view(2, -1).sum(0).cpu()
+
+        return classify(graph, from_both_ends, on_progress)
 
     @property
     def nbytes(self) -> int:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from kgmodels.config import RunConfig
 from kgmodels.errors import QueryError
-from kgmodels.graph import SPLITS, Graph, Vocabulary
+from kgmodels.graph import Graph, Vocabulary
 from kgmodels.queries import Ids
 from kgmodels.ranker import Ranker
 
@@ -65,7 +65,7 @@ class Model(nn.Module):
             return graph
         numbers = ours.positions(graph.relations.ids)
         require_known(numbers, graph.relations, "relations")
-        splits: dict[str, Any] = {split: graph.triples(split).copy() for split in SPLITS}
+        splits: dict[str, Any] = {name: rows.copy() for name, rows in graph.arrays.items()}
         for triples in splits.values():
             triples[:, 1] = numbers[triples[:, 1]]
         return replace(graph, relations=ours, **splits)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.pages import button, choose, drop, expect_to_suit_everyone, link, rows
-from tests.support.graphs import QUESTION, small_files
+from tests.support.graphs import QUESTION, false_file, small_files
 from tests.support.service import Service, ok, refusal
 
 
@@ -224,3 +224,27 @@ def test_a_stale_token_is_dropped_where_none_is_needed(page, refusals):
     page.goto("/runs/1#token=from-an-earlier-service")
     expect(page.get_by_role("heading", name="Run 1")).to_be_visible()
     expect(button(page, "Sign out")).to_have_count(0)
+
+
+def test_false_triples_and_sizes_go_from_the_form_to_the_leaderboard(page, service):
+    page.goto("/datasets")
+    false = {"valid_negatives": false_file("skips"), "test_negatives": false_file("next")}
+    drop(page, truth=small_files()["train"], **false)
+    page.get_by_label("Test size").fill("0.2")
+    expect(page.get_by_text("It has 20 false triples for valid and 20 for test.")).to_be_visible()
+    button(page, "Upload").click()
+    expect(page.get_by_text("and 20 false")).to_have_count(2)
+    assert service.get("/api/datasets/truth")["sizes"] == {"test": 0.2}
+
+    run = service.wait(service.submit("truth", dim=8, epochs=1))
+    auroc = f"{run['classification']['test']['auroc']:.3f}"
+    page.goto(f"/runs/{run['id']}")
+    expect(rows(page, "True or false")).to_contain_text(["Validation", auroc])
+    page.goto("/?dataset=truth")
+    button(page, "AUROC").click()
+    expect(page.get_by_text("Sorted by a test metric")).to_be_visible()
+    expect(rows(page, "Leaderboard")).to_contain_text([auroc])
+    page.goto("/?dataset=ring")
+    expect(button(page, "Hits@10")).to_be_visible()
+    expect(button(page, "AUROC")).to_have_count(0)
+    ok(service.http.delete("/api/datasets/truth", params={"with_runs": True}))

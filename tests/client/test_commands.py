@@ -10,7 +10,7 @@ import pytest
 from kgmodels import load_model
 from kgmodels_cli.remote import following
 from kgmodels_client import waiting
-from tests.support.graphs import small_files, small_triples
+from tests.support.graphs import false_file, small_files, small_triples
 
 HOSTILE = "[bold]x[/red] \x1b]0;owned\x07\x1b[2J\u202e\x9b"
 ESCAPED = r"[bold]x[/red] \x1b]0;owned\x07\x1b[2J\u202e\x9b"
@@ -228,3 +228,26 @@ def test_a_sweeps_life(kgmodels, client, ring):
     client.sweeps.cancel(sweep["id"])
     kgmodels("sweeps", "delete", sweep["id"], "--with-runs")
     assert sweep["id"] not in [other.id for other in client.sweeps.list()]
+
+
+def test_a_run_on_a_graph_with_false_triples_classifies_them(kgmodels, client):
+    Path("truth.tsv").write_text(small_files("t")["train"])
+    Path("false.tsv").write_text(false_file("next", "t"))
+    words = ["truth.tsv", "--valid-size", 30, "--test-negatives", "false.tsv"]
+    assert "none of the" in kgmodels("train", *words, "--test-size", 9999, status=1).stderr
+    none = data(kgmodels("datasets", "upload", *words, "--test-size", 0, "--preview", "--json"))
+    assert (none["triples"]["test"], none["sizes"]) == (0, {"valid": 30, "test": 0})
+    assert client.datasets.upload("truth", "truth.tsv", valid_size=30).negatives.test == 0
+
+    result = kgmodels("train", *words, "-m", "complex", "dim=8", "epochs=2")
+    assert "False triples: 0 for valid and 20 for test." in result.stderr
+    [run] = client.runs.list("truth")
+    assert (run.dataset_version, list(run.classification)) == (2, ["test"])
+    found = dict(run.classification["test"])
+    assert all(0 < figure <= 1 for figure in found.values())
+    assert client.leaderboard("truth").select(*found).to_dicts() == [found]
+    for output in (result.stdout, kgmodels("leaderboard", "truth").stdout):
+        assert "AUROC" in output
+        assert f"{found['auroc']:.4f}" in output
+    client.datasets.delete("truth@1")
+    client.datasets.delete("truth@2", with_runs=True)

@@ -9,11 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgmodels import Graph, load_graph
+from kgmodels import Graph, TrainedModel, load_graph
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.classification import FEWEST_EXAMPLES, classify
 from kgmodels.graph import Vocabulary
 from tests.graph.helpers import QUICK, links
+from tests.library.helpers import predicted_scores, train
 
 # Each example is a relation and a score. There are few scores, so that many tie.
 EXAMPLES = st.lists(st.tuples(st.integers(0, 2), st.integers(-4, 4)), min_size=1, max_size=25)
@@ -90,3 +91,21 @@ def test_without_false_validation_triples_thresholds_come_from_corrupted_ones():
     assert (blind.accuracy, blind.f1, blind.auroc) == (None, None, 1)
     with pytest.raises(QueryError, match="no false triples"):
         classify(load_graph(true), oracle)
+
+
+def test_a_model_classifies_by_both_ends_however_its_graph_is_numbered():
+    true = links("r") + links("s")
+    graph = load_graph([(*t, 1) for t in true] + [(t, r, h, 0) for h, r, t in true[::5]])
+    model = train(graph, "complex", dim=8, epochs=1)
+    # A refitted model answers from test too, so it must be classified by its measured weights.
+    found, scores_of = model.classify(), predicted_scores(TrainedModel(model.module))
+
+    def both_ends(triples):
+        return [scores_of(h, r, None)[t] + scores_of(None, r, t)[h] for h, r, t in triples]
+
+    assert vars(found["test"]) == pytest.approx(vars(classify(graph, both_ends)["test"]), abs=1e-3)
+    flipped = {name: rows * [1, -1, 1] + [0, 1, 0] for name, rows in graph.arrays.items()}
+    other = model.bind(replace(graph, relations=Vocabulary(["s", "r"]), **flipped))
+    assert other.classify() == found
+    with pytest.raises(QueryError, match="were trained on"):
+        model.bind(replace(graph, train=graph.train[5:], test=graph.train[:5])).classify()

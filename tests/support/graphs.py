@@ -27,3 +27,8 @@ def small_files(prefix="e", entities=30):
         split: "".join("\t".join(triple) + "\n" for triple in triples)
         for split, triples in small_triples(prefix, entities).items()
     }
+
+
+def false_file(relation, prefix="e"):
+    """Twenty triples that the small graph does not hold."""
+    return "".join(f"{prefix}{n}\t{relation}\t{prefix}{n + 7}\n" for n in range(20))

@@ -153,4 +153,6 @@ class Attempt:
                 evaluations[split] = evaluation = model.evaluate(split, self._channel.check_stop)
                 mrr = evaluation.metrics["filtered"]["both"]["mrr"]
                 self._recorder.say(f"Filtered {split} MRR {mrr:.4f}.")
-        self._recorder.succeed(model, evaluations, partial(self._write_state, training, model))
+        classified = model.classify(self._channel.check_stop) if model.graph.has_negatives else None
+        save_state = partial(self._write_state, training, model)
+        self._recorder.succeed(model, evaluations, save_state, classified)
