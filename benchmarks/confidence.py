@@ -2,7 +2,7 @@
 
     python -m benchmarks.confidence [FILE] [--gaps] [--seed N]
 
-Without FILE it takes the shipped sample. It removes a tenth of the facts, as the confidence assumes.
+Without FILE it takes the shipped sample. It removes a tenth of the facts, as confidence assumes.
 With --gaps it removes 30 mirrors, and 12 continents of countries with three neighbours or more.
 """
 
