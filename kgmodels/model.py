@@ -43,6 +43,7 @@ _BYTES_PER_NAME = 300
 _BOUND = "bound"
 # No attribute of a module can have this name, so its tensors cannot clash.
 _SERVING = "(serving)"
+_CONFIDENCES = "confidence", "measured_confidence"
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Serving:
     refitted: Model | None = None
     """The weights, trained on with those splits."""
     confidence: "Confidence | None" = None
+    measured_confidence: "Confidence | None" = None
+    """One that never saw test, for a graph with false triples to be classified by."""
 
 
 class TrainedModel:
@@ -184,9 +187,11 @@ class TrainedModel:
         self, on_progress: Callable[[], object] | None = None
     ) -> dict[Split, Classification]:
         """How well it tells the true triples of valid and test from the graph's false ones."""
-        graph, ranker = self.graph, self.ranker
+        graph, ranker, confidence = self.graph, self.ranker, self.serving.measured_confidence
         if self.lineage.has_seen(graph.test, graph).any():
             raise QueryError("These weights were trained on some of this graph's test triples.")
+        if confidence:
+            return classify(graph, confidence.bind(ranker).logits, on_progress)
 
         def from_both_ends(triples: Triples) -> Tensor:
             ends = map(ranker.on_device, both_directions(triples, len(graph.relations)))
@@ -213,11 +218,13 @@ class TrainedModel:
         """Write a folder that `load_model` opens with nothing else at hand."""
         path, is_bound = Path(folder), self.graph is not self.module.graph
         metadata = self.module.metadata() | {"inherited": self.inherited, _BOUND: is_bound}
-        splits, refitted, confidence = vars(self.serving).values()
+        splits, refitted, *confidences = vars(self.serving).values()
         metadata["serving"] = {
             "splits": splits,
             "refitted": refitted and refitted.metadata(),
-            "confidence": confidence and confidence.summary,
+        } | {
+            name: part and part.summary
+            for name, part in zip(_CONFIDENCES, confidences, strict=True)
         }
         write_checkpoint(path, "model", self._tensors(), metadata)
         self.module.graph.save(path)
@@ -226,7 +233,7 @@ class TrainedModel:
 
     def _tensors(self) -> dict[str, Tensor]:
         tensors = self.module.state_dict()
-        for name in ("refitted", "confidence"):
+        for name in ("refitted", *_CONFIDENCES):
             if part := getattr(self.serving, name):
                 tensors |= nest(f"{_SERVING}.{name}", part.state_dict())
         return tensors
@@ -252,12 +259,12 @@ def load_model(folder: str | PathLike[str], device: str | torch.device = "cpu") 
 
 
 def _restore_serving(graph: Graph, tensors: dict[str, Tensor], metadata: dict[str, Any]) -> Serving:
-    splits, refitted, confidence = tuple(metadata.get("splits", ())), None, None
+    splits, refitted, confidences = tuple(metadata.get("splits", ())), None, {}
     if metadata.get("refitted"):
         facts = with_known(graph, splits)
         refitted = restore_model(facts, unnest("refitted", tensors), metadata["refitted"])
-    if metadata.get("confidence"):
+    for name in filter(metadata.get, _CONFIDENCES):
         from kgmodels.confidence.model import Confidence  # Numba is slow to load.
 
-        confidence = Confidence.restore(unnest("confidence", tensors), metadata["confidence"])
-    return Serving(splits, refitted, confidence)
+        confidences[name] = Confidence.restore(unnest(name, tensors), metadata[name])
+    return Serving(splits, refitted, **confidences)

@@ -43,12 +43,17 @@ def finish(
     halves = list(np.array_split(np.random.default_rng(model.config.seed).permutation(added), 2))
     refitted = (yield from _refit(module, facts, halves)) if len(added) else None
 
-    fitted = None
+    fitted = measured = None
     if confidence:
         from kgmodels.training.confidence.fitting import fit_confidence  # Numba is slow to load.
 
         fitted = yield from fit_confidence(module, facts, halves if len(added) else [graph.valid])
-    return TrainedModel(model.module, model.inherited, serving=Serving(splits, refitted, fitted))
+        if any(len(graph.negatives(split)) for split in HELD_OUT):
+            measured = (
+                (yield from fit_confidence(module, graph, [graph.valid])) if len(added) else fitted
+            )
+    serving = Serving(splits, refitted, fitted, measured)
+    return TrainedModel(model.module, model.inherited, serving=serving)
 
 
 def _refit(model: Model, facts: Graph, halves: list[Triples]) -> Generator[float, None, Model]:

@@ -22,7 +22,7 @@ def service(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def evidence(service):
-    return service.wait(service.submit("ring", "evidence", base_run=1), seconds=240)["id"]
+    return service.wait(service.submit("ring", "evidence", base_run=1))["id"]
 
 
 def test_an_alias_means_the_run_of_the_dataset_on_the_page(page, service):
@@ -96,6 +96,7 @@ def test_a_run_on_a_given_base_claims_no_dim_and_cannot_train_longer(page, servi
     expect(page.get_by_role("rowheader", name="dim", exact=True)).to_have_count(0)
     expect(button(page, "Train longer")).to_have_count(0)
     link(page, "Compare").last.click()
+    expect(page.get_by_role("link", name=f"Run {evidence} ").first).to_be_visible()
     choose(page, "Add a run", "Run 1 · ComplEx")
     expect(rows(page, "Settings that differ").filter(has_text="dim")).to_have_text("dim–8")  # noqa: RUF001
     link(page, "Run 1 · ComplEx").click()

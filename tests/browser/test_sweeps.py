@@ -84,6 +84,7 @@ def test_seeds_are_averaged_and_a_sweep_is_cancelled(page, service):
     link(page, "Best run").click()
     expect(page.get_by_role("heading", name="Run ")).to_be_visible()
     delete(page)
+    expect(page.get_by_role("heading", name="Runs", exact=True)).to_be_visible()
     link(page, "sweep 2").click()
     expect(rows(page, "Configurations")).to_contain_text(re.compile("21 run deleted.*±"))
 

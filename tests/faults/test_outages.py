@@ -104,9 +104,8 @@ def test_runs_outlast_a_restart_of_postgresql_and_an_emptied_redis(tmp_path):
 
             until(lambda: service.server.output.count("is over") == 2)
             until(lambda: only_job(service))
-            lost_wake_up = service.submit("ring", **BASE, epochs=2)
+            service.wait(service.submit("ring", **BASE, epochs=2))  # An idle one looks for it.
             redis.start()
-            service.wait(lost_wake_up)
             ok(service.http.get("/readyz"))
 
 

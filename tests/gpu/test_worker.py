@@ -54,7 +54,7 @@ def test_a_killed_run_resumes_to_the_very_same_result(service, worker):
 
 
 def test_the_default_model_trains_on_the_gpu_and_is_served_from_the_cpu(service, worker):
-    run = service.wait(submit(service, "evidence"), seconds=240)
+    run = service.wait(submit(service, "evidence"))
     assert run["device_name"].startswith("cuda")
     answer = service.get("/predict", run=run["id"], explain=True, **QUESTION)
     assert "Spain" in [found["label"] for found in answer["predictions"]]

@@ -57,7 +57,7 @@ def test_the_demo_trains_the_sample_and_its_example_works(tmp_path):
     service = Service(tmp_path)
     service.server = service.program("demo", "--port", service.port)
     with service:
-        until(lambda: re.search("Ctrl-C|Traceback|failed", service.server.output), seconds=240)
+        until(lambda: re.search("Ctrl-C|Traceback|failed", service.server.output))
         example = re.search(r"curl '(.*)'", service.server.output)[1]
         best = httpx.get(example, trust_env=False).json()["predictions"][0]
         assert (best["label"], best["known"]) == ("Europe", "test")

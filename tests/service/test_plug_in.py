@@ -23,7 +23,7 @@ SETTINGS = {"dim": 16, "hidden": 7, "epochs": 150, "patience": 0, "validate_ever
 
 
 def test_it_trains_survives_a_kill_is_swept_and_predicts_alike_after_export(tmp_path, monkeypatch):
-    site, exported = tmp_path / "site", tmp_path / "exported"
+    site = tmp_path / "site"
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", site, EXAMPLE]
     subprocess.run(pip, check=True)
     monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
@@ -50,7 +50,8 @@ def test_it_trains_survives_a_kill_is_swept_and_predicts_alike_after_export(tmp_
 
         served = service.get("/predict", run=killed, **QUESTION)["predictions"]
         archive = service.http.get(f"/api/runs/{killed}/model").content
-    zipfile.ZipFile(io.BytesIO(archive)).extractall(exported)
+    zipfile.ZipFile(io.BytesIO(archive)).extractall(tmp_path)
+    exported = tmp_path / f"run-{killed}"
 
     code = (
         "import json, sys, kgmodels;"

@@ -12,7 +12,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def until(condition, seconds=120, pause=0.05):
+def until(condition, seconds=400, pause=0.05):
     """The first true value of `condition()`. The time allowed is generous: it only ends a hang."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

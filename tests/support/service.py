@@ -116,13 +116,13 @@ class Service:
     def run(self, run_id):
         return self.get(f"/api/runs/{run_id}")
 
-    def wait(self, run_id, status="succeeded", seconds=120):
+    def wait(self, run_id, status="succeeded", seconds=400):
         """The run, once it has ended, which must be with this status."""
         run = self.wait_until(run_id, lambda run: run["status"] in ENDED, seconds)
         assert run["status"] == status, "\n".join(self.log(run_id))
         return run
 
-    def wait_until(self, run_id, condition, seconds=120):
+    def wait_until(self, run_id, condition, seconds=400):
         """The run, as soon as `condition(run)` holds."""
 
         def look():

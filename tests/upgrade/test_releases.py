@@ -9,6 +9,12 @@ from pathlib import Path
 import pytest
 
 import kgmodels
+from kgmodels.catalogue import read_config
+from kgmodels.training import EpochReport, start_training
+from kgmodels_store.datasets import datasets
+from kgmodels_store.runs import results, runs
+from kgmodels_store.storage import artifacts
+from kgmodels_store.storage.artifacts import Slot
 from tests.support.processes import until
 from tests.support.service import Service, ok, refusal
 from tests.upgrade import asking
@@ -76,15 +82,15 @@ def test_exported_models_answer_and_rank_as_before(release):
 
 def add_inherited_times(records):
     """Schema 0003 left the runs that a run is built on out of its training time."""
-    runs = {run["id"]: run for run in records.values() if "overrides" in run}
+    by_id = {run["id"]: run for run in records.values() if "overrides" in run}
     lines = {line["id"]: line for line in records["/api/leaderboard?dataset=countries@1"]["items"]}
-    for run_id, run in runs.items():
+    for run_id, run in by_id.items():
         config = run["config"]
         parents = filter(
             None, [run["start_from"], config.get("base_run"), *config.get("members", ())]
         )
         if "inherited_seconds" not in run:
-            run["training_seconds"] += sum(runs[parent]["training_seconds"] for parent in parents)
+            run["training_seconds"] += sum(by_id[parent]["training_seconds"] for parent in parents)
             lines.get(run_id, {})["training_seconds"] = run["training_seconds"]
 
 
@@ -115,11 +121,43 @@ def test_every_dataset_answers_from_the_same_run(upgraded):
     assert asking.answering_runs(service) == recorded["answering_runs"]
 
 
+def extended(database, run_id):
+    """As a job extends a run by one epoch, but without starting a process for each model."""
+    with database.read() as session:
+        run = runs.get(session, run_id)
+    config = read_config(run.model, run.config | {"epochs": run.epoch + 1})
+    training = start_training(
+        datasets.load_graph(database, run.dataset_id),
+        run.model,
+        config,
+        "cpu",
+        members=[results.load_model(database, member) for member in config.needed_runs()],
+    )
+    with artifacts.unpacked(database, Slot("state", run_id=run_id)) as folder:
+        training.load_state(folder, results.load_model(database, run_id))
+    losses = [event.loss for event in training.run() if isinstance(event, EpochReport)]
+    return losses, training.result().evaluate("test").metrics["filtered"]["both"]["mrr"]
+
+
+def test_every_saved_state_trains_on_as_it_would_have(upgraded):
+    service, recorded = upgraded
+    for run_id in set(recorded["outcomes"]) - {str(recorded["cancelled"])}:
+        then, (losses, mrr) = recorded["outcomes"][run_id], extended(service.database, int(run_id))
+        assert losses
+        expected = [then["losses"][-len(losses) :], then["mrr"]]
+        assert_kept([losses, mrr], expected, run_id, **AFTER_TRAINING)
+
+
 def test_runs_and_sweeps_go_on_as_they_would_have(upgraded):
     service, recorded = upgraded
-    going = {run_id: asking.go_on(service, int(run_id)) for run_id in recorded["outcomes"]}
-    for run_id, outcome in recorded["outcomes"].items():
-        assert_kept(asking.outcome(service, going[run_id]), outcome, run_id, **AFTER_TRAINING)
+    run_id = recorded["cancelled"]
+    epochs = service.run(run_id)["epoch"] + 3
+    asking.go_on(service, run_id)
+    service.wait_until(run_id, lambda run: run["epoch"] >= epochs)
+    ok(service.http.post(f"/api/runs/{run_id}/cancel"))
+    curve = service.get(f"/api/runs/{run_id}/curve")["items"][:epochs]
+    expected = recorded["outcomes"][str(run_id)]["losses"][:epochs]
+    assert_kept([epoch["loss"] for epoch in curve], expected, **AFTER_TRAINING)
     assert "has succeeded" in refusal(service.http.post("/api/sweeps/1/resume"), 409)
     ok(service.http.post("/api/sweeps/2/resume"))
     until(lambda: service.get("/api/sweeps/2")["status"] != "running")
@@ -129,15 +167,15 @@ def test_runs_and_sweeps_go_on_as_they_would_have(upgraded):
 
 def test_aliases_belong_to_names_and_keep_their_history(upgraded):
     service, recorded = upgraded
-    runs, answering = recorded["runs"], recorded["answering_runs"]
+    ids, answering = recorded["runs"], recorded["answering_runs"]
 
     def aliases(dataset):
         listed = service.get(f"/api/datasets/{dataset}/aliases")["items"]
         return {alias["name"]: alias["run_id"] for alias in listed}
 
-    assert aliases("countries") == {"champion": runs["warm"], "staging": runs["evidence"]}
+    assert aliases("countries") == {"champion": ids["warm"], "staging": ids["evidence"]}
     moves = service.get("/api/datasets/countries/aliases/champion/history")["items"]
-    assert [move["run_id"] for move in moves] == [runs["warm"], runs["distmult"], runs["complex"]]
+    assert [move["run_id"] for move in moves] == [ids["warm"], ids["distmult"], ids["complex"]]
     for name in ("kept", "replaced"):
         assert aliases(name) == {"champion": answering[name]}
     assert list(aliases("misspelt")) == ["Champion-2"]

@@ -76,9 +76,11 @@ class Worker:
         log.info("Worker %s is ready, on %s.", self._identity.name, self._identity.device)
         if self._identity.device_note:
             log.warning("%s", self._identity.device_note)
+        pause = min(ROUND_SECONDS, lease_seconds / 6)
         try:
             with (
-                repeating(self._round, min(ROUND_SECONDS, lease_seconds / 6)),
+                repeating(self._round, pause),
+                repeating(self._take_unannounced_work, pause),
                 upkeep.maintenance(self._database, lease_seconds),
             ):
                 consumer.start()
@@ -113,17 +115,18 @@ class Worker:
         # failed takes no run at all.
         self._spare.wait_until_ready()
 
+    def _take_unannounced_work(self) -> None:
+        """A wake-up may be lost, and after an outage Celery may not listen again for long."""
+        if queue.has_work(self._database, self._identity):
+            self._work_off_queue()
+
     def _round(self) -> None:
-        """Show a sign of life, recover this worker's lost job, and make up for lost wake-ups."""
+        """Show a sign of life, and recover this worker's lost job."""
         me = self._identity
         with self._database.write() as session:
             workers.report(session, me, self._settings.lease_seconds)
-        if not self._busy.acquire(blocking=False):
-            return
-        try:
-            queue.reclaim(self._database, me.name)
-            has_work = queue.has_work(self._database, me)
-        finally:
-            self._busy.release()
-        if has_work:
-            self._broker.wake(needs_gpu=me.has_gpu)
+        if self._busy.acquire(blocking=False):
+            try:
+                queue.reclaim(self._database, me.name)
+            finally:
+                self._busy.release()

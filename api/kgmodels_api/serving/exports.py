@@ -1,7 +1,8 @@
 """A run's model and vectors, for use without the service."""
 
+import shutil
 from typing import IO, Literal
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from anyio import to_thread
 from fastapi import APIRouter, Response
@@ -26,7 +27,13 @@ def export_model(services: Shared, id: RunId) -> Response:
     def write(file: IO[bytes]) -> None:
         with results.model_folder(services.database, id) as folder, ZipFile(file, "w") as archive:
             for path in sorted(folder.iterdir()):
-                archive.write(path, f"run-{id}/{path.name}")
+                # Without the time of unpacking, one model always gives the same bytes.
+                entry = ZipInfo(f"run-{id}/{path.name}")
+                with (
+                    path.open("rb") as source,
+                    archive.open(entry, "w", force_zip64=True) as target,
+                ):
+                    shutil.copyfileobj(source, target)
 
     return download(f"run-{id}", "zip", write)
 

@@ -79,4 +79,6 @@ class Broker:
         try:
             self.celery.send_task(WAKE_TASK, queue=queue, ignore_result=True)
         except Exception as error:  # Each transport has its own errors, and none matters here.
-            log.warning("The broker took no wake-up; idle workers will send another. %s", error)
+            log.warning(
+                "The broker took no wake-up; idle workers look for work by themselves. %s", error
+            )
