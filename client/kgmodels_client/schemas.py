@@ -460,7 +460,7 @@ class Run(Record):
     cancel_requested: bool
     attempt: int
     worker: str | None
-    phase: Literal["preparing", "training", "reranking", "evaluating", "saving"] | None
+    phase: Literal["preparing", "training", "reranking", "evaluating", "finishing", "saving"] | None
     epoch: int
     progress: float
     failure: (

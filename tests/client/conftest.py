@@ -8,6 +8,7 @@ from tests.support.graphs import small_triples
 from tests.support.service import Service
 
 TOKEN = "a token for the tests"
+SETTINGS = {"dim": 16, "epochs": 8, "confidence": False}
 
 
 @pytest.fixture(scope="package")
@@ -34,7 +35,7 @@ def ring(client):
 
 @pytest.fixture(scope="package")
 def run(client, ring):
-    return client.runs.wait(client.runs.submit(ring, "complex", dim=16, epochs=8, tags="first"))
+    return client.runs.wait(client.runs.submit(ring, "complex", tags="first", **SETTINGS))
 
 
 @pytest.fixture

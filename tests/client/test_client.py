@@ -74,7 +74,9 @@ def test_a_runs_records(client, run, service):
     assert log[-1].text == "The run has succeeded."
     assert list(client.runs.log(run, tail=6, follow=True)) == log[-6:]
     assert sum(row.triples for row in client.runs.results(run, "valid").per_relation) == 20
-    assert client.recipe("ring", "complex", dim=np.int64(16), epochs=8) == run.config
+    assert (
+        client.recipe("ring", "complex", dim=np.int64(16), epochs=8, confidence=False) == run.config
+    )
 
 
 def test_lists_span_pages_and_waiting_has_an_end(client, ring):

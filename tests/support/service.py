@@ -106,7 +106,8 @@ class Service:
         return self.http.post("/api/datasets", data={"name": name}, files=files)
 
     def submit(self, dataset, model="complex", recipe="default", **config):
-        """Queue a run, and return its id."""
+        """Queue a run, and return its id. A confidence takes seconds, so it must be asked for."""
+        config = {"confidence": False} | config
         body = {"dataset": dataset, "model": model, "recipe": recipe, "config": config}
         return ok(self.http.post("/api/runs", json=body))["id"]
 

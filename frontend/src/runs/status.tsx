@@ -17,6 +17,7 @@ const PHASES = {
   preparing: "Preparing",
   reranking: "Weighing evidence",
   evaluating: "Ranking the held-out triples",
+  finishing: "Refitting and fitting the confidence",
   saving: "Saving the model",
 };
 

@@ -8,7 +8,7 @@ from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Json, RunKe
 from kgmodels_store.tables.datasets import Alias, Dataset
 from kgmodels_store.tables.jobs import Job
 
-Phase = Literal["preparing", "training", "reranking", "evaluating", "saving"]
+Phase = Literal["preparing", "training", "reranking", "evaluating", "finishing", "saving"]
 HAS_NOTES = text("notes <> ''")  # A partial index serves only a query with this very text.
 
 

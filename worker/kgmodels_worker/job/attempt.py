@@ -1,4 +1,4 @@
-"""One attempt at a run: take up its state, train, evaluate, store the result."""
+"""One attempt at a run: take up its state, train, evaluate, finish, store the result."""
 
 import json
 import time
@@ -11,6 +11,7 @@ from kgmodels.errors import DivergedError
 from kgmodels.model import TrainedModel
 from kgmodels.sweeps.pruning import share_kept
 from kgmodels.training import EpochReport, Training, start_training
+from kgmodels.training.refitting import finish
 from kgmodels_store.datasets import datasets
 from kgmodels_store.datasets.cache import DatasetCache
 from kgmodels_store.runs import results, runs
@@ -19,6 +20,7 @@ from kgmodels_store.storage import artifacts
 from kgmodels_store.storage.artifacts import Slot
 from kgmodels_store.sweeps import trials
 from kgmodels_worker.job.channel import Channel, Stopped
+from kgmodels_worker.job.finishing import completed
 from kgmodels_worker.job.recorder import Recorder
 
 CLOCK_FILE = "clock.json"
@@ -50,7 +52,7 @@ class Attempt:
             training, config = self._recorder.with_retries(self._prepare)
             try:
                 self._train(training, config)
-                self._finish(training)
+                self._conclude(training, config)
             except Stopped:
                 self._save(training)
                 raise
@@ -142,7 +144,7 @@ class Attempt:
         training.save_state(folder, beside)
         (folder / CLOCK_FILE).write_text(json.dumps({"seconds": self._seconds}))
 
-    def _finish(self, training: Training) -> None:
+    def _conclude(self, training: Training, config: RunConfig) -> None:
         self._recorder.flush(
             phase="evaluating", best_epoch=training.best_epoch, training_seconds=self._seconds
         )
@@ -153,6 +155,25 @@ class Attempt:
                 evaluations[split] = evaluation = model.evaluate(split, self._channel.check_stop)
                 mrr = evaluation.metrics["filtered"]["both"]["mrr"]
                 self._recorder.say(f"Filtered {split} MRR {mrr:.4f}.")
+        if not self.is_trial:  # A sweep finishes only its best run, when it ends.
+            model = self._finish(training, config, model)
         classified = model.classify(self._channel.check_stop) if model.graph.has_negatives else None
         save_state = partial(self._write_state, training, model)
         self._recorder.succeed(model, evaluations, save_state, classified)
+
+    def _finish(self, training: Training, config: RunConfig, model: TrainedModel) -> TrainedModel:
+        if config.confidence or config.refit or model.graph.drawn:
+            # A job that is asked to stop while Numba compiles is killed before it can save.
+            self._save(training)
+        self._recorder.flush(phase="finishing")
+        began = time.monotonic() - self._seconds
+
+        def on_step() -> None:
+            self._seconds = time.monotonic() - began
+            self._recorder.note(training_seconds=self._seconds)
+            self._channel.check_stop()
+
+        steps = finish(model, training.setup.device, config.refit, config.confidence)
+        finished = completed(steps, on_step)
+        on_step()
+        return finished
