@@ -2,6 +2,8 @@
 
 import numba
 import numpy as np
+import torch
+from torch import Tensor
 
 from kgmodels.confidence.links import MOST_PATHS, Links, between, count, find_paths
 from kgmodels.confidence.statistics import Statistics, Tables
@@ -49,8 +51,9 @@ def measure(statistics: Statistics, triples: Ids) -> Floats:
     return found
 
 
-def as_inputs(features: Floats) -> Floats:
-    return np.concatenate([np.log1p(features / _FLOORS), features[:, _SHARES].clip(max=2)], 1)
+def as_inputs(features: Floats) -> Tensor:
+    parts = np.log1p(features / _FLOORS), features[:, _SHARES].clip(max=2)
+    return torch.from_numpy(np.concatenate(parts, 1))
 
 
 @numba.njit(nogil=True, cache=True)

@@ -1,5 +1,6 @@
 """Two small networks: one reads the graph, and the other corrects it by a model's scores."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -7,11 +8,21 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.functional import logsigmoid
 
 from kgmodels.checkpoint import load_weights
-from kgmodels.confidence.features import ANSWERS, INPUTS, PER_END, as_inputs, measure
+from kgmodels.confidence.features import (
+    ANSWERS,
+    BEST_STEP,
+    INPUTS,
+    MOST_AFFINITY,
+    PER_END,
+    as_inputs,
+    measure,
+)
 from kgmodels.confidence.nominees import nominate
 from kgmodels.confidence.statistics import Statistics
+from kgmodels.evidence.adjacency import Floats
 from kgmodels.evidence.network import Network
 from kgmodels.evidence.ranker import EvidenceRanker
 from kgmodels.queries import Ids, both_directions
@@ -53,13 +64,14 @@ class Judge:
         self._references = _commonest_answers(statistics)
 
     def logits(self, triples: Ids) -> Tensor:
-        """The log odds that a triple like each of these was among the hidden facts."""
-        of_scores = self._confidence.of_scores
-        relations, inputs = torch.from_numpy(triples[:, 1].copy()), self.inputs(triples)
+        """Numbers that order triples as their confidences do, and never saturate."""
+        of_scores, features = self._confidence.of_scores, measure(self.statistics, triples)
+        relations, inputs = torch.from_numpy(triples[:, 1].copy()), as_inputs(features)
         logits = self._confidence.of_graph.single(relations, inputs)
         if of_scores:
-            logits += of_scores.single(relations, self.score_inputs(triples, inputs, logits))
-        return logits
+            corrections = of_scores.single(relations, self.score_inputs(triples, inputs, logits))
+            logits += corrections * ~is_implied(features)
+        return logits + hidden_to_missing(features)
 
     def chances(self, triples: Ids) -> NDArray[np.float32]:
         return self.as_chances(self.logits(triples))
@@ -76,9 +88,6 @@ class Judge:
         statistics = self.statistics
         arrays = *statistics.adjacency[:-1], *statistics.links, *statistics.tables
         return int(sum(array.nbytes for array in arrays) + 3 * statistics.counts.data.nbytes)
-
-    def inputs(self, triples: Ids) -> Tensor:
-        return torch.from_numpy(as_inputs(measure(self.statistics, triples)))
 
     def score_inputs(self, triples: Ids, inputs: Tensor, logits: Tensor) -> Tensor:
         """A score is set beside those of a few usual answers. All of them would take too long."""
@@ -99,19 +108,27 @@ class Judge:
         )
 
 
-def as_chance(logits: Tensor) -> Tensor:
-    """From the odds of being hidden to the chance of being missing.
+def is_implied(features: Floats) -> Tensor:
+    """Whether one known fact suggests it. Splits keep such pairs together, so cannot judge them."""
+    return torch.from_numpy(features[:, BEST_STEP] >= 0.1)
 
-    While fitting, the facts that the graph already lacked looked like hidden ones, and counted as
-    false. So even a certain fact was among the hidden only about half of the time.
+
+def hidden_to_missing(features: Floats) -> Tensor:
+    """What turns the log odds of being hidden into the log of the chance of being missing.
+
+    While fitting, the facts that the graph already lacked counted as false, so even a certain fact
+    was hidden only half of the time. The odds undo that. At an obvious gap, the wrong answers were
+    doubled too. Elsewhere the odds run a little high, as the whole graph gives more evidence.
     """
-    share = logits.sigmoid()
-    chance = share * (_MISSING * (1 + _MISSING) / (1 - share).clamp(min=1e-6)).sqrt()
-    return (chance / (1 + chance**4) ** 0.25).clamp(max=0.999)
+    ends = features[:, : 2 * PER_END].reshape(-1, 2, PER_END)
+    lacks_the_usual = (ends[..., ANSWERS] == 0) & (ends[..., MOST_AFFINITY] >= 0.5)
+    is_gap = torch.from_numpy(lacks_the_usual.any(1)) | is_implied(features)
+    return torch.where(is_gap, math.log(2.2), math.log(0.8))
 
 
-# The facts that the graph lacks, for each that is hidden.
-_MISSING = 1 / (1 - HIDDEN)
+def as_chance(logits: Tensor) -> Tensor:
+    """exp(logits), bent so that it stays below one."""
+    return (logsigmoid(4 * logits) / 4).exp().clamp(max=0.999)
 
 
 def _commonest_answers(statistics: Statistics) -> Ids:

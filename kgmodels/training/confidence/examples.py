@@ -24,6 +24,7 @@ _ANY_QUERY_SHARE = 0.15
 @dataclass(frozen=True)
 class Examples:
     triples: Triples
+    features: NDArray[np.float32]
     is_hidden: NDArray[np.bool_]
     offsets: NDArray[np.float32]
     """The log of how much likelier each triple was to be sampled if hidden than if not.
@@ -46,7 +47,11 @@ def draw_examples(
     # Only the relations of a given validation split can be learned from it.
     is_asked = (sizes > 0) & (np.isin(np.arange(len(sizes)), hidden[:, 1]) | (ranker is None))
     hidden = hidden[is_asked[hidden[:, 1]]]
-    share = len(hidden) / (len(hidden) + sizes[is_asked].sum())
+    # A drawn split never takes an entity's only fact, so it takes more than its share of the rest.
+    everything = np.concatenate([hidden, facts[is_asked[facts[:, 1]]]])
+    degrees = np.bincount(np.concatenate([hidden, facts])[:, ::2].ravel())
+    could_go = degrees[everything[:, ::2]].min(1) > 1
+    share = (1 + could_go[: len(hidden)].sum()) / (10 + could_go.sum())
     positives = random.permutation(hidden)[:size]
 
     heads, relations, rates = _draw_queries(statistics, np.flatnonzero(is_asked), size, random)
@@ -76,10 +81,11 @@ def draw_examples(
     popularity = statistics.adjacency.counts(triples[:, 2].copy(), triples[:, 1] + len(sizes))
     missed = (1 - popularity / sizes[triples[:, 1]]) ** _POPULAR_DRAWS * (1 - 1 / entities)
     of_tail = np.where(among(coder.of(triples), coder.distinct(suggested)), 1, 1 - missed)
-    of_query = -np.expm1(-(rates[0] * measure(statistics, triples)[:, SUMMED_AFFINITY] + rates[1]))
+    features = measure(statistics, triples)
+    of_query = -np.expm1(-(rates[0] * features[:, SUMMED_AFFINITY] + rates[1]))
     of_hidden = len(positives) / max(1, len(hidden)) * share / HIDDEN
     offsets = np.log(of_hidden / (of_query * of_tail)).astype(np.float32)
-    return Examples(triples, np.arange(len(triples)) < len(positives), offsets)
+    return Examples(triples, features, np.arange(len(triples)) < len(positives), offsets)
 
 
 def _draw_queries(

@@ -10,8 +10,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from kgmodels.confidence.features import as_inputs, measure
-from kgmodels.confidence.model import HIDDEN, Confidence, Judge, as_chance
+from kgmodels.confidence.features import as_inputs
+from kgmodels.confidence.model import (
+    HIDDEN,
+    Confidence,
+    Judge,
+    as_chance,
+    hidden_to_missing,
+    is_implied,
+)
 from kgmodels.confidence.statistics import Statistics
 from kgmodels.evidence.network import Network
 from kgmodels.graph import Graph, Triples
@@ -34,6 +41,8 @@ class _Rows(NamedTuple):
     logits: Tensor
     """What earlier networks have said."""
     offsets: Tensor
+    to_missing: Tensor
+    is_left_out: Tensor
     is_check: Tensor
     """A fifth of the queries, which is kept for the reliability curve."""
 
@@ -55,7 +64,7 @@ def fit_confidence(
         examples = draw_examples(
             statistics, facts.train[is_hidden], min(_QUERIES // folds, 10 * size), random
         )
-        inputs = torch.from_numpy(as_inputs(measure(statistics, examples.triples)))
+        inputs = as_inputs(examples.features)
         parts.append(_rows(examples, inputs, torch.zeros(len(inputs))))
         yield 0.0
     rows = _Rows(*map(torch.cat, zip(*parts, strict=True)))
@@ -69,7 +78,7 @@ def fit_confidence(
             judge = Judge(confidence, ranker, Statistics(replace(facts, train=known)))
             size = min(_SCORED_QUERIES // len(unseen), 10 * len(hidden))
             examples = draw_examples(judge.statistics, hidden, size, random, judge.ranker)
-            inputs = judge.inputs(examples.triples)
+            inputs = as_inputs(examples.features)
             logits = network.single(torch.from_numpy(examples.triples[:, 1].copy()), inputs)
             parts.append(
                 _rows(examples, judge.score_inputs(examples.triples, inputs, logits), logits)
@@ -86,14 +95,19 @@ def fit_confidence(
 def _rows(examples: Examples, inputs: Tensor, logits: Tensor) -> _Rows:
     heads, relations, _ = torch.from_numpy(examples.triples).T
     is_hidden, offsets = torch.from_numpy(examples.is_hidden), torch.from_numpy(examples.offsets)
-    return _Rows(relations, inputs, is_hidden, logits, offsets, fold_of(heads, relations) == 0)
+    features, is_check = examples.features, fold_of(heads, relations) == 0
+    is_left_out = is_implied(features) & bool(logits.any())
+    to_missing = hidden_to_missing(features)
+    return _Rows(relations, inputs, is_hidden, logits, offsets, to_missing, is_left_out, is_check)
 
 
 def _fit(
     rows: _Rows, relations: int, rate: float, generator: torch.Generator
 ) -> Generator[float, None, Network]:
-    taught = (~rows.is_check).nonzero()[:, 0]
+    taught = (~rows.is_check & ~rows.is_left_out).nonzero()[:, 0]
     network = Network.untrained(rows.inputs[:, None], relations, generator)
+    if not len(taught):
+        return network.requires_grad_(False)
     truth = rows.is_hidden.float()
 
     def loss(batch: Tensor) -> Tensor:
@@ -112,9 +126,9 @@ def _fit(
 
 def _reliability(network: Network, rows: _Rows) -> list[dict[str, Any]]:
     """By band of confidence, what was said and what the share of hidden facts there comes to."""
-    rows = _Rows(*(column[rows.is_check] for column in rows))
-    said = as_chance(rows.logits + network.single(rows.relations, rows.inputs))
-    weights = torch.where(rows.is_hidden, 1, rows.offsets.exp())
+    rows = _Rows(*(column[rows.is_check & ~rows.is_left_out] for column in rows))
+    said = as_chance(rows.logits + network.single(rows.relations, rows.inputs) + rows.to_missing)
+    weights = torch.where(rows.is_hidden, rows.to_missing, rows.offsets).exp()
     points = []
     for band in (bands := torch.bucketize(said, _BANDS)).unique():
         weight, is_hidden = weights[bands == band], rows.is_hidden[bands == band]
