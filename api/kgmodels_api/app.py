@@ -16,7 +16,7 @@ from kgmodels_api.http.unknown_inputs import refuse_unknown_inputs
 from kgmodels_api.leaderboard import compare
 from kgmodels_api.leaderboard import routes as leaderboard
 from kgmodels_api.operations import health, metrics, workers
-from kgmodels_api.runs import models, records, submissions
+from kgmodels_api.runs import models, records, refits, submissions
 from kgmodels_api.runs import routes as runs
 from kgmodels_api.serving import aliases, batches, discoveries, exports, nearest, predict
 from kgmodels_api.state.services import Services
@@ -31,7 +31,7 @@ STATIC = Path(__file__).parent / "static"
 ROUTES = (
     *(predict, batches, nearest, aliases, discoveries, exports),
     *(datasets, uploads, benchmarks, exploring),
-    *(runs, submissions, records, models, sweeps),
+    *(runs, submissions, refits, records, models, sweeps),
     *(leaderboard, compare, health, metrics, workers),
 )
 # Monitors add parameters of their own, which could change no answer.

@@ -73,6 +73,10 @@ def figure(value: float | None, deviation: float | None = None, digits: int = 4)
     return Figure(" ± ".join(f"{part:z.{digits}f}" for part in parts))
 
 
+def percent(share: float | None) -> Figure:
+    return Figure("" if share is None else f"{share:.1%}")
+
+
 def cell(value: object) -> str:
     if value is None:
         return ""

@@ -73,7 +73,8 @@ class Asking(Resource):
         path = "/predict/batch"
         parts = [*self._in_batches(BatchPredictions, path, "queries", queries, size, body)]
         answers = [found for part in parts for found in part.predictions]
-        return parts[0].model_copy(update={"predictions": answers})
+        unlikely = [flag for part in parts for flag in part.unlikely]
+        return parts[0].model_copy(update={"predictions": answers, "unlikely": unlikely})
 
     def score(
         self,
@@ -83,7 +84,7 @@ class Asking(Resource):
         dataset: DatasetRef | None = None,
         batch_size: int = BATCH_SIZE,
     ) -> Scores:
-        """Each triple's score, its tail's rank among all entities, and the split that holds it."""
+        """Each triple's confidence, by which triples compare, and its raw score and tail's rank."""
         body = {"run": key(run), "dataset": key(dataset)}
         parts = [*self._in_batches(Scores, "/predict/score", "triples", triples, batch_size, body)]
         return parts[0].model_copy(update={"scores": [s for part in parts for s in part.scores]})

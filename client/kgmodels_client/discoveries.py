@@ -5,7 +5,15 @@ from kgmodels_client import waiting
 from kgmodels_client.connection import Resource
 from kgmodels_client.errors import NotSucceededError
 from kgmodels_client.records import Discovery
-from kgmodels_client.references import Candidates, DiscoveryRef, RunRef, address, listed
+from kgmodels_client.references import (
+    Candidates,
+    DiscoveryRef,
+    Names,
+    RunRef,
+    address,
+    listed,
+    several,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,8 +28,11 @@ class Discoveries(Resource):
         n: int = 1000,
         relation: str | None = None,
         candidates: Candidates = "seen",
+        heads: Names | None = None,
     ) -> Discovery:
+        """`candidates` narrows the tails, and `heads` the entities that are searched from."""
         body = {"n": n, "relation": relation, "candidates": listed(candidates)}
+        body["heads"] = None if heads is None else several(heads)
         path = address("/api/runs/{}/discoveries", run)
         return self._connection.send(Discovery, "POST", path, body=body)
 

@@ -80,7 +80,7 @@ def of_predictions(answers: Sequence[Sequence[Prediction]]) -> pl.DataFrame:
 
 def of_scores(scores: Sequence[ScoredTriple]) -> pl.DataFrame:
     schema = {"head": str, "relation": str, "tail": str, "score": float, "rank": float}
-    return _frame([vars(score) for score in scores], schema | {"known": str})
+    return _frame([vars(score) for score in scores], schema | {"known": str, "confidence": float})
 
 
 def _frame(rows: Sequence[Mapping[str, object]], schema: Mapping[str, Any]) -> pl.DataFrame:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 HeldOut = Literal["valid", "test"]
+RefitSplits = Literal["all", "drawn", "none"]
 Device = Literal["auto", "cpu", "cuda"]
 
 
@@ -22,6 +23,10 @@ class Run(schemas.Run):
     @property
     def ended(self) -> bool:
         return self.status not in ("queued", "running")
+
+    @property
+    def is_refitting(self) -> bool:
+        return self.refit is not None and self.refit.status in ("queued", "running")
 
     @property
     def outcome(self) -> str:

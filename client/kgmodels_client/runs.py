@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from kgmodels_client import frames, waiting
 from kgmodels_client.connection import Page, Resource
-from kgmodels_client.errors import RunError, UnavailableError
-from kgmodels_client.records import Device, HeldOut, Run
+from kgmodels_client.errors import NotSucceededError, RunError, UnavailableError
+from kgmodels_client.records import Device, HeldOut, RefitSplits, Run
 from kgmodels_client.references import DatasetRef, Names, RunRef, SweepRef, address, key, several
 from kgmodels_client.schemas import Epoch, LogLine, Results
 from kgmodels_client.transport import single_tries
@@ -72,6 +72,30 @@ class Runs(Resource):
         """Queue a new run that trains on from a succeeded one, to `epochs` in all."""
         body = {"epochs": epochs, "patience": patience}
         return self._connection.submit(Run, address("/api/runs/{}/extend", run), body)
+
+    def refit(self, run: RunRef, splits: RefitSplits = "all", *, confidence: bool = True) -> Run:
+        """Queue a refit of a succeeded run, which then answers from valid and test too.
+
+        With `drawn`, splits that you gave stay held out. The metrics stay as they are.
+        """
+        body = {"splits": splits, "confidence": confidence}
+        path = address("/api/runs/{}/refit", run)
+        return self._connection.send(Run, "POST", path, body=body, repeatable=True)
+
+    def wait_for_refit(self, run: RunRef, *, timeout: float | None = None) -> Run:
+        """The run, once its refit has succeeded. Any other end raises `NotSucceededError`."""
+        run_id = self.get(run).id  # An alias may move to another run meanwhile.
+        states = waiting.polling(self._connection, lambda: self.get(run_id), timeout)
+        ended = next(now for now in states if not now.is_refitting)
+        if ended.refit is None:
+            raise NotSucceededError(f"Run {run_id} has no refit, or it was cancelled.")
+        if ended.refit.status != "succeeded":
+            raise NotSucceededError(f"The refit of run {run_id} failed: {ended.refit.error}")
+        return ended
+
+    def cancel_refit(self, run: RunRef) -> None:
+        """The run goes on answering as it does."""
+        self._connection.json("DELETE", address("/api/runs/{}/refit", run))
 
     def annotate(
         self,

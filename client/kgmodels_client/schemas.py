@@ -53,9 +53,11 @@ class Discovery(Record):
     n: int
     relation: str | None
     candidates: Literal["all", "seen"] | list[str]
+    heads: list[str] | None
     status: Literal["queued", "running", "succeeded", "failed"]
     progress: float
     found: int | None
+    unlikely: bool
     error: str | None
     created_at: datetime
     finished_at: datetime | None
@@ -152,6 +154,14 @@ class Reference(Record):
     hits_at_10: float
 
 
+class Refit(Record):
+    splits: Literal["all", "drawn", "none"]
+    confidence: bool
+    status: Literal["queued", "running", "succeeded", "failed"]
+    error: str | None
+    finished_at: datetime | None
+
+
 class RelationGain(Record):
     relation: str
     label: str
@@ -186,6 +196,7 @@ class Scores(Record):
     dataset: str
     dataset_version: int
     chosen_by: Literal["id", "alias", "champion", "leader"]
+    answers_from: list[Literal["train", "valid", "test"]]
     scores: list[ScoredTriple]
 
 
@@ -272,6 +283,7 @@ class Worker(Record):
     alive: bool
     run_id: int | None
     discovery_id: int | None
+    refit_run_id: int | None
     started_at: datetime
     seen_at: datetime
 
@@ -406,7 +418,9 @@ class Predictions(Record):
     dataset: str
     dataset_version: int
     chosen_by: Literal["id", "alias", "champion", "leader"]
+    answers_from: list[Literal["train", "valid", "test"]]
     predictions: list[Prediction]
+    unlikely: bool
 
 
 class Preview(Record):
@@ -471,6 +485,8 @@ class Run(Record):
     log_tail: list[str]
     metrics: dict[Literal["valid", "test"], Metrics] | None
     classification: dict[Literal["valid", "test"], ClassificationFigures] | None
+    refit: Refit | None
+    refit_deferred: bool
     best_epoch: int | None
     training_seconds: float
     inherited_seconds: float
@@ -516,7 +532,9 @@ class BatchPredictions(Record):
     dataset: str
     dataset_version: int
     chosen_by: Literal["id", "alias", "champion", "leader"]
+    answers_from: list[Literal["train", "valid", "test"]]
     predictions: list[list[Prediction]]
+    unlikely: list[bool]
 
 
 class Comparison(Record):

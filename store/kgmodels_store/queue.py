@@ -9,13 +9,15 @@ from sqlalchemy.orm import Session
 from kgmodels_store.jobs.leases import Lease
 from kgmodels_store.jobs.workers import Identity, can_take
 from kgmodels_store.runs.attempts import RunLease
+from kgmodels_store.runs.refits import RefitLease
 from kgmodels_store.serving.discoveries import DiscoveryLease
 from kgmodels_store.storage.database import Database
 from kgmodels_store.tables import Job
 from kgmodels_store.tables.clock import Now
 
-KINDS: tuple[type[Lease[Any]], ...] = (DiscoveryLease, RunLease)
-"""In the order in which they are served. A discovery takes seconds, and somebody waits for it."""
+KINDS: tuple[type[Lease[Any]], ...] = (RefitLease, DiscoveryLease, RunLease)
+"""In the order in which they are served. The first two are brief and somebody waits for them, and
+a discovery should come from the refitted model."""
 
 WORKER_LOST = "Its worker was killed, froze or lost the database. Check that worker's machine."
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -67,6 +68,8 @@ def watch_a_live_run(page):
     choose(page, "Model", "ComplEx")
     page.get_by_label("dim", exact=True).fill("8")
     page.get_by_label("epochs", exact=True).fill("1000000")
+    choose(page, "refit", "false")
+    choose(page, "confidence", "false")
     expect_to_suit_everyone(page)
     page.get_by_role("button", name=re.compile(r"All \d+ settings")).click()
     page.get_by_label("patience", exact=True).fill("0")
@@ -101,9 +104,19 @@ def clone_with_another_seed(page):
     page.get_by_role("textbox", name="Notes").fill(FORMULA)
     button(page, "Save notes").click()
     expect(button(page, "Save notes")).to_be_disabled()
+    refit(page)
     button(page, "Make champion").click()
     expect(button(page, "Remove as champion")).to_be_visible()
     expect_to_suit_everyone(page)
+
+
+def refit(page):
+    answering = page.get_by_role("region", name="Which model answers")
+    expect(answering).to_contain_text("valid and test stay held out")
+    button(page, "Refit on every fact").click()
+    button(page.get_by_role("dialog"), "Refit").click()
+    expect(answering).to_contain_text("refitted on train, valid and test")
+    expect(page.get_by_role("img", name="Reliability curve")).to_contain_text("Ideal")
 
 
 def read_the_leaderboard(page, service):
@@ -152,6 +165,16 @@ def compare(page, service):
 
 def predict(page, service):
     link(page, "Predict").click()
+    page.goto("/ask?" + urlencode({"head": "e0", "relation": MARKUP}))
+    expect(page.get_by_role("note", name="No new answer is likely")).to_be_visible()
+    expect(rows(page, "Predictions")).to_contain_text(["Known"] * 6)
+    expect(rows(page, "Predictions")).to_have_count(6)
+    button(page, "Copy link").click()
+    assert "run=3" in page.evaluate("navigator.clipboard.readText()")
+    button(page, "Show unlikely answers").click()
+    expect(rows(page, "Predictions").filter(has_text="%")).to_have_count(4)
+
+    page.goto("/ask?run=2")
     for part, typed, option in (("Head", "onerror", MARKUP), ("Relation", "nex", "next")):
         page.get_by_role("combobox", name=part, exact=True).fill(typed)
         expect(page.get_by_role("option")).to_have_text([re.compile(re.escape(option))])
@@ -159,7 +182,7 @@ def predict(page, service):
         page.keyboard.press("Enter")
     page.get_by_text("100", exact=True).click()
     answers = rows(page, "Predictions")
-    expected = service.get("/predict", head="e0", relation="next", k=100)["predictions"]
+    expected = service.get("/predict", run=2, head="e0", relation="next", k=100)["predictions"]
     expect(answers.get_by_role("button")).to_have_text([answer["label"] for answer in expected])
     expect(answers.filter(has_text="Known")).to_have_text([re.compile(re.escape(FORMULA))])
     expect(rows(page, "Nearest entities")).to_have_count(10)
@@ -167,7 +190,7 @@ def predict(page, service):
     answers.get_by_role("button", name=FORMULA).click()
     button(page, "Copy link").click()
     shared = page.evaluate("navigator.clipboard.readText()")
-    assert "run=3" in shared
+    assert "run=2" in shared
     page.goto(shared)
     expect(page.get_by_role("combobox", name="Head", exact=True)).to_have_value(FORMULA)
     expect(answers.filter(has_text="Known").get_by_role("button")).to_have_text(["e2"])
@@ -209,12 +232,16 @@ def train_longer_and_export(page, service):
 
 def discover(page, service):
     link(page, "Discover").click()
+    page.get_by_role("combobox", name="Heads").fill("e7")
+    page.keyboard.press("Enter")
     page.get_by_label("Facts").fill("30")
     button(page, "Search").click()
     expect(rows(page, "Missing facts")).to_have_count(25)
     (best,) = service.get("/api/discoveries/1/facts", limit=1)["items"]
     labels = (best["head_label"], best["relation_label"], best["tail_label"])
-    expect(rows(page, "Missing facts").first).to_contain_text("".join(labels))
+    assert best["head"] == "e7"
+    figures = f"{best['confidence']:.1%}{best['score']:.3f}"
+    expect(rows(page, "Missing facts").first).to_have_text("".join(labels) + figures)
     expect_to_suit_everyone(page)
     delete(page)
     expect(page.get_by_text("No searches with this run yet")).to_be_visible()

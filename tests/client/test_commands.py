@@ -24,11 +24,13 @@ def test_training_from_files_with_a_configuration(kgmodels, client):
     Path("study").mkdir()
     Path("study/loop.tsv").write_text(small_files("l")["train"])
     Path("study/run.yaml").write_text("dataset: loop.tsv\nmodel: transe\ndim: 8\nepochs: 50\n")
-    result = kgmodels("train", "-c", "study/run.yaml", "epochs=2", "-m", "distmult", "--json")
+    words = ["-c", "study/run.yaml", "epochs=2", "confidence=false", "-m", "distmult", "--json"]
+    result = kgmodels("train", *words)
     run = data(result)
     assert (run["dataset"], run["model"], run["status"]) == ("loop", "distmult", "succeeded")
-    assert run["overrides"] == {"dim": 8, "epochs": 2}
+    assert run["overrides"] == {"dim": 8, "epochs": 2, "confidence": False}
     assert "Epoch 2: loss" in result.stderr
+    assert "these splits: train, valid, test" in kgmodels("runs", "show", run["id"]).stdout
 
     again = data(kgmodels("train", "study/loop.tsv", "--device", "cuda", "--detach", "--json"))
     assert (again["dataset_id"], again["status"]) == (run["dataset_id"], "queued")
@@ -198,13 +200,38 @@ def test_files_of_questions_and_of_answers(kgmodels, client, run):
 
 
 def test_discovered_facts_go_to_a_file(kgmodels, run):
-    kgmodels("discover", run.id, "-n", 2, "--candidate", "e3", "-o", "found/facts.parquet")
-    assert pl.read_parquet("found/facts.parquet")["tail"].to_list() == ["e3", "e3"]
+    words = ["-n", 2, "--head", "e9", "--candidate", "e3", "-o", "found/facts.parquet"]
+    kgmodels("discover", run.id, *words)
+    assert pl.read_parquet("found/facts.parquet")["head", "tail"].rows() == [("e9", "e3")] * 2
+
+
+def test_a_refitted_run_shows_its_confidence_and_says_when_nothing_is_likely(
+    kgmodels, client, ring
+):
+    run = client.runs.wait(client.runs.submit(ring, "complex", dim=8, epochs=4, confidence=False))
+    assert "stay held out" in kgmodels("runs", "show", run.id).stdout
+    assert "were missing" in kgmodels("refit", run.id).stdout
+
+    # The graph has every pair of kin.
+    words = ["predict", "--head", "e0", "--relation", "kin", "--run", run.id]
+    _, *known, verdict = kgmodels(*words).stdout.splitlines()
+    assert [" yes (" in line for line in known] == [True] * 6
+    assert verdict.startswith("No new answer is likely")
+    header, *answers, _ = kgmodels(*words, "--unlikely").stdout.splitlines()
+    assert header.split() == ["answer", "confidence", "score", "known"]
+    assert len(answers) == len(data(kgmodels(*words, "--json"))["predictions"]) == 10
+
+    Path("asked.csv").write_text("head,relation\ne0,kin\n")
+    batch = kgmodels("predict", "--queries", "asked.csv", "--run", run.id).stdout
+    assert "(no new answer is likely)" in batch
+    Path("held.tsv").write_text(small_files()["test"])
+    assert kgmodels("score", "held.tsv", "--run", run.id).stdout.count("100.0%") == 20
+    client.runs.delete(run)
 
 
 def test_seeds_are_one_command(kgmodels, client, run):
     words = ["ring", "-m", "complex", "dim=8", "epochs=2", "--seeds", "4,9", "--tag", "seeded"]
-    assert "±" in kgmodels("train", *words).stdout
+    assert "±" in kgmodels("train", *words, "confidence=false").stdout
     [sweep] = client.sweeps.list("ring", limit=1)
     trials = client.sweeps.frame(sweep)
     assert trials.select("seed", "status").rows() == [(4, "succeeded"), (9, "succeeded")]
@@ -239,7 +266,7 @@ def test_a_run_on_a_graph_with_false_triples_classifies_them(kgmodels, client):
     assert (none["triples"]["test"], none["sizes"]) == (0, {"valid": 30, "test": 0})
     assert client.datasets.upload("truth", "truth.tsv", valid_size=30).negatives.test == 0
 
-    result = kgmodels("train", *words, "-m", "complex", "dim=8", "epochs=2")
+    result = kgmodels("train", *words, "-m", "complex", "dim=8", "epochs=2", "confidence=false")
     assert "False triples: 0 for valid and 20 for test." in result.stderr
     [run] = client.runs.list("truth")
     assert (run.dataset_version, list(run.classification)) == (2, ["test"])

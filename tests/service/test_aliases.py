@@ -33,7 +33,8 @@ def runs(service):
 
 
 def train(service, dataset, count):
-    asked = {"dataset": dataset, "model": "complex", "config": {"dim": 4, "epochs": 1}}
+    config = {"dim": 4, "epochs": 1, "confidence": False}
+    asked = {"dataset": dataset, "model": "complex", "config": config}
     sweep = ok(service.http.post("/api/sweeps", json=asked | {"seeds": count}))
     ids = [run["id"] for run in service.get("/api/runs", sweep=sweep["id"])["items"]][::-1]
     until(lambda: service.get(f"/api/sweeps/{sweep['id']}")["status"] == "succeeded")

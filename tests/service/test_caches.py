@@ -51,6 +51,29 @@ def test_a_load_ends_though_every_thread_of_the_routes_waits_for_it():
     assert asyncio.run(ask()) == 7
 
 
+def test_a_replaced_one_never_answers_again_even_if_its_load_ends_last():
+    stored, began, finish = [1], threading.Event(), threading.Event()
+
+    def load(_):
+        version = stored[0]
+        began.set()
+        assert version > 1 or finish.wait(60)
+        return version
+
+    async def ask():
+        slow = asyncio.create_task(cache.get(7, version=1))
+        await asyncio.to_thread(began.wait)
+        stored[0] = 2
+        assert await cache.get(7, version=2) == 2
+        finish.set()
+        await slow
+        stored[0] = 3
+        return [await cache.get(7, version) for version in (1, 2, 3, 2)]
+
+    cache = Loaded(load, size=lambda value: value, limit=10)
+    assert (asyncio.run(ask()), cache.nbytes) == ([2, 2, 3, 3], 3)
+
+
 def test_a_failed_load_is_tried_again():
     divisors = [1, 0]
     cache = Loaded(lambda key: key / divisors.pop(), size=lambda _: 1, limit=10)

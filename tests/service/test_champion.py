@@ -23,7 +23,9 @@ def versions(tmp_path_factory):
     second = kgmodels.update_graph(first, add=[("new", "next", "e0")])
     folders = [tmp_path_factory.mktemp("saved") / "model" for _ in range(2)]
     for graph, folder in zip((first, second), folders, strict=True):
-        kgmodels.train(graph, "complex", dim=2, epochs=1, progress=False).save(folder)
+        kgmodels.train(graph, "complex", dim=2, epochs=1, confidence=False, progress=False).save(
+            folder
+        )
     return folders
 
 

@@ -40,6 +40,7 @@ def test_it_trains_survives_a_kill_is_swept_and_predicts_alike_after_export(tmp_
         send(signal.SIGKILL, job_of(worker["pid"]))
 
         fixed = {name: value for name, value in SETTINGS.items() if name != "hidden"}
+        fixed["confidence"] = False
         plan = {"dataset": "ring", "model": "gated", "config": fixed, "space": {"hidden": [7, 3]}}
         sweep = ok(service.http.post("/api/sweeps", json=plan | {"prune": False}))["id"]
         until(lambda: service.get(f"/api/sweeps/{sweep}")["status"] == "succeeded")

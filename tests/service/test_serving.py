@@ -28,7 +28,9 @@ def saved(tmp_path_factory):
     folder = tmp_path_factory.mktemp("saved")
     for prefix in "ex":
         graph = kgmodels.load_graph(**small_triples(prefix))
-        model = kgmodels.train(graph, "complex", dim=8, epochs=1, init_scale=0.5, progress=False)
+        model = kgmodels.train(
+            graph, "complex", dim=8, epochs=1, init_scale=0.5, confidence=False, progress=False
+        )
         model.save(folder / prefix)
     return folder
 

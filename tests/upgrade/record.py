@@ -22,7 +22,7 @@ from tests.support.service import Service, ok
 from tests.upgrade import asking
 
 # In float32, so that going on gives nearly the same numbers on any CPU.
-SMALL = {"dim": 8, "epochs": 3, "precision": "float32"}
+SMALL = {"dim": 8, "epochs": 3, "precision": "float32", "confidence": True}
 OWN_SETTINGS = {
     "drgat": {"text_dim": 8, "text_epochs": 2},
     "evidence": {"shortlist": 12, "path_budget": 200},

@@ -43,9 +43,13 @@ REQUESTS: dict[str, dict[str, object]] = {
         "Five seeds": {"dataset": "countries", "model": "complex", "seeds": 5},
     },
     "extend_run": {"To 200 epochs in all": {"epochs": 200}},
+    "refit_run": {"On every fact": {"splits": "all"}},
     "annotate_run": {"Tags and notes": {"tags": ["baseline"], "notes": "Table 2, first row."}},
     "set_alias": {"Run 1": {"run": 1}},
-    "start_discovery": {"Missing borders": {"n": 100, "relation": "borders"}},
+    "start_discovery": {
+        "Missing borders": {"n": 100, "relation": "borders"},
+        "About two countries": {"n": 20, "heads": ["France", "Peru"]},
+    },
     "predict_batch": {
         "A tail and a head": {
             "queries": [
@@ -82,6 +86,7 @@ ANSWERS: dict[str, dict[str, Any]] = {
         "score": 9.1,
         "rank": 1,
         "known": "train",
+        "confidence": 1,
     },
 }
 """By schema. A viewer builds the answers that hold these from them."""

@@ -13,6 +13,7 @@ class Worker(workers.Identity):
     alive: bool = Field(description="False once it has been silent for the length of a lease.")
     run_id: int | None = Field(description="The run it is working on.")
     discovery_id: int | None = Field(description="Or the discovery.")
+    refit_run_id: int | None = Field(description="Or the run that it is refitting.")
     started_at: datetime
     seen_at: datetime
 

@@ -85,7 +85,10 @@ def get_log(
 
 @router.get("/details")
 def get_details(services: Shared, id: RunId) -> dict[str, Any]:
-    """What a succeeded run's model says of itself, such as an ensemble's chosen weights."""
+    """What a succeeded run's model says of itself, such as an ensemble's chosen weights.
+
+    `answers_from` lists the splits that it answers from. `confidence` has its reliability curve.
+    """
     with services.database.read() as session:
         return runs.get_succeeded(session, id).details or {}
 

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from kgmodels_store import tables
 from kgmodels_store.jobs import workers
 from kgmodels_store.runs import attempts, logs
-from kgmodels_store.tables import Failure, Phase, RequestedDevice, Status
+from kgmodels_store.tables import Failure, Phase, RefitSplits, RequestedDevice, Status
 
 LOG_TAIL_LINES = 30
 
@@ -41,6 +41,14 @@ class ClassificationFigures(BaseModel):
     f1: float | None
     auroc: float
     average_precision: float
+
+
+class Refit(BaseModel, from_attributes=True):
+    splits: RefitSplits
+    confidence: bool
+    status: Literal["queued", "running", "succeeded", "failed"]
+    error: str | None
+    finished_at: datetime | None
 
 
 class Run(BaseModel):
@@ -79,6 +87,10 @@ class Run(BaseModel):
     )
     classification: dict[Literal["valid", "test"], ClassificationFigures] | None = Field(
         description="For each split that has false triples. Thresholds are chosen on valid."
+    )
+    refit: Refit | None = Field(description="Its latest refit since it succeeded.")
+    refit_deferred: bool = Field(
+        description="A sweep's trial that still lacks the refit or the confidence of a plain run."
     )
     best_epoch: int | None
     training_seconds: float = Field(description="Includes the runs that it is built on, each once.")

@@ -21,7 +21,7 @@ def warm_settings(
         run = runs.get_succeeded(session, start_from)
     if stated.get("recipe", run.recipe) != run.recipe:
         raise impossible("recipe", f"a warm start keeps run {run.id}'s, {run.recipe}; leave it out")
-    earlier = services.models.get_from_thread(start_from)
+    earlier = services.model_from_thread(start_from)
     model = stated.get("model", run.model)
     config = warm_config(model, run.recipe, overrides, dataset.stats, earlier.name, earlier.config)
     inherited_triples(services.graphs.get_from_thread(dataset.id), earlier)

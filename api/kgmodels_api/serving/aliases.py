@@ -54,11 +54,14 @@ def set_alias(
     alias: AliasName,
     run: Annotated[RunReference, Body(embed=True, description=RUN_HELP)],
 ) -> Alias:
-    """Point an alias at a succeeded run of any version. `champion` answers by default."""
+    """Point an alias at a succeeded run of any version. `champion` answers by default.
+
+    A sweep's trial that has not been refitted is queued for that, and answers meanwhile.
+    """
     with services.database.read() as session:
         run_id = runs.get_succeeded(session, aliases.resolve(session, run, dataset)).id
     # Loaded first: no prediction then waits for it, and a damaged model never gets the alias.
-    services.models.get_from_thread(run_id)
+    services.model_from_thread(run_id)
     with services.database.write() as session:
         return Alias.of(aliases.point(session, dataset, alias, run_id))
 

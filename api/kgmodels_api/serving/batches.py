@@ -11,7 +11,8 @@ from kgmodels.model import TrainedModel
 from kgmodels.prediction.predictor import Prediction
 from kgmodels.prediction.scoring import ScoredTriple
 from kgmodels_api.http.deps import NO_NUL, Shared, check_limit
-from kgmodels_api.serving.choosing import Answer, choose_model
+from kgmodels_api.serving.choosing import Answer, choose_model, source
+from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
 from kgmodels_api.state.services import Services
 from kgmodels_store.serving.serving import Candidate
 
@@ -55,6 +56,7 @@ class Triples(Batch):
 
 class BatchPredictions(Answer):
     predictions: list[list[Prediction]] = Field(description="Per query, best first.")
+    unlikely: list[bool] = Field(description=f"Per query. {UNLIKELY_HELP}")
 
 
 class Scores(Answer):
@@ -70,19 +72,23 @@ async def predict_batch(services: Shared, asked: Questions) -> Response:
     def answer() -> str:
         queries = [(query.head, query.relation, query.tail) for query in asked.queries]
         found = model.predict_many(queries, asked.k, asked.novel, asked.candidates)
-        return BatchPredictions.model_construct(**vars(chosen), predictions=found).model_dump_json()
+        unlikely = [are_unlikely(answer.confidence for answer in each) for each in found]
+        return BatchPredictions.model_construct(
+            **source(chosen, model.predictor), predictions=found, unlikely=unlikely
+        ).model_dump_json()
 
     return Response(await to_thread.run_sync(answer), media_type="application/json")
 
 
 @router.post("/score", response_model=Scores)
 async def score_triples(services: Shared, asked: Triples) -> Response:
-    """Each triple's score, its tail's rank among all entities, and the split that holds it."""
+    """Each triple's confidence, by which triples compare, and its raw score and tail's rank."""
     chosen, model = await _choose(services, asked, asked.triples)
 
     def answer() -> str:
         scores = model.score([(fact.head, fact.relation, fact.tail) for fact in asked.triples])
-        return Scores.model_construct(**vars(chosen), scores=scores).model_dump_json()
+        fields = source(chosen, model.predictor)
+        return Scores.model_construct(**fields, scores=scores).model_dump_json()
 
     return Response(await to_thread.run_sync(answer), media_type="application/json")
 

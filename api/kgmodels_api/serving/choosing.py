@@ -1,14 +1,15 @@
 """From a request's `run`, `dataset` and names to the loaded model that answers it."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from anyio import to_thread
 from pydantic import BaseModel, Field
 
 from kgmodels.errors import AmbiguousNameError, UnknownNameError
-from kgmodels.graph import Graph
+from kgmodels.graph import Graph, Split
 from kgmodels.model import TrainedModel
+from kgmodels.prediction.predictor import Predictor
 from kgmodels_api.state.services import Services
 from kgmodels_store.errors import NotFoundError
 from kgmodels_store.serving import serving
@@ -33,6 +34,14 @@ class Answer(BaseModel):
         description="Why that run: the request gave its id or an alias, or else it is the "
         "champion, or else it leads the newest version that has a succeeded run."
     )
+    answers_from: list[Split] = Field(
+        description="The splits whose facts it was given. The others are held out."
+    )
+
+
+def source(chosen: Candidate, predictor: Predictor) -> dict[str, Any]:
+    """The fields of an `Answer`."""
+    return vars(chosen) | {"answers_from": list(predictor.served)}
 
 
 async def choose_model(
@@ -45,7 +54,7 @@ async def choose_model(
     found = await services.answers.get(serving.candidates, run, dataset)
     try:
         one = found[0] if len(found) == 1 else await _knowing(services, found, entities, relations)
-        return one, await services.models.get(one.run)
+        return one, await services.models.get(one.run, one.model_version)
     except NotFoundError:
         if found == await services.answers.get(serving.candidates, run, dataset):
             raise

@@ -1,7 +1,7 @@
 """The most plausible facts that a graph lacks, found by a worker."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 import polars as pl
 from fastapi import APIRouter, Response
@@ -13,6 +13,7 @@ from kgmodels_api.http.deps import IdPath, Page, Paging, Shared, check_limit
 from kgmodels_api.http.downloads import documented, download
 from kgmodels_api.http.references import RunId
 from kgmodels_api.serving.batches import Candidates
+from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
 from kgmodels_store import tables, upkeep
 from kgmodels_store.runs import runs
 from kgmodels_store.serving import discoveries
@@ -24,26 +25,41 @@ class Search(BaseModel, extra="forbid"):
     n: int = Field(1000, ge=1, description="How many facts.")
     relation: str | None = Field(None, description="An id or a label. By default all relations.")
     candidates: Candidates = "seen"
+    heads: list[str] | None = Field(
+        None, min_length=1, description="Ids or labels. By default every plausible head."
+    )
 
 
-class Discovery(BaseModel, from_attributes=True):
+class Discovery(BaseModel):
     id: int
     run_id: int
     n: int
     relation: str | None
     candidates: Candidates
+    heads: list[str] | None
     status: Literal["queued", "running", "succeeded", "failed"]
     progress: float = Field(description="From 0 to 1.")
     found: int | None = Field(description="Below `n` if there are no more candidates.")
+    unlikely: bool = Field(description=UNLIKELY_HELP)
     error: str | None
     created_at: datetime
     finished_at: datetime | None
+
+    @classmethod
+    def of(cls, row: tables.Discovery) -> Self:
+        stored = {name: getattr(row, name) for name in cls.model_fields if name != "unlikely"}
+        return cls(**stored, unlikely=are_unlikely([row.best_confidence]))
 
 
 class Fact(BaseModel):
     head: str
     relation: str
     tail: str
+    confidence: float | None = Field(
+        None,
+        description="The chance that it is one of the graph's missing facts, assuming that the "
+        "graph lacks about a tenth of its facts, at random. Null if the run has no confidence.",
+    )
     score: float = Field(description="0 is about as plausible as a known fact; lower is less so.")
     head_label: str
     relation_label: str
@@ -62,9 +78,12 @@ def start_discovery(services: Shared, id: RunId, asked: Search) -> Discovery:
         row.relation = graph.relations.ids[graph.relations.index(asked.relation, "relation")]
     if (positions := listed(asked.candidates, graph.entities, "entity")) is not None:
         row.candidates = [graph.entities.ids[position] for position in positions]
+    if asked.heads:
+        positions_of_heads = {graph.entities.index(name) for name in asked.heads}
+        row.heads = [graph.entities.ids[position] for position in sorted(positions_of_heads)]
     with services.database.write() as session:
         discoveries.submit(session, row, services.settings.max_queue_length)
-        discovery = Discovery.model_validate(row)
+        discovery = Discovery.of(row)
     services.broker.wake(needs_gpu=False)
     return discovery
 
@@ -74,18 +93,18 @@ def list_discoveries(services: Shared, id: RunId, window: Paging) -> Page[Discov
     """Newest first."""
     with services.database.read() as session:
         rows, total = discoveries.listing(session, id, window)
-        return Page(items=[Discovery.model_validate(row) for row in rows], total=total)
+        return Page(items=[Discovery.of(row) for row in rows], total=total)
 
 
 @router.get("/discoveries/{id}")
 def get_discovery(services: Shared, id: IdPath) -> Discovery:
     with services.database.read() as session:
-        return Discovery.model_validate(discoveries.get(session, id))
+        return Discovery.of(discoveries.get(session, id))
 
 
 @router.get("/discoveries/{id}/facts")
 def list_discovered_facts(services: Shared, id: IdPath, window: Paging) -> Page[Fact]:
-    """Most plausible first."""
+    """By confidence, or by score if the run has none."""
     with discoveries.facts_file(services.database, id) as file:
         facts = pl.scan_parquet(file)
         rows = facts.slice(window.offset, window.limit).collect().to_dicts()

@@ -22,4 +22,4 @@ async def find_nearest(
     check_limit(services, "k", k, "max_k")
     chosen, model = await choose_model(services, run, dataset, [entity])
     found = await to_thread.run_sync(model.nearest, entity, k)
-    return Predictions(**vars(chosen), predictions=found)
+    return Predictions.of(chosen, model.predictor, found)

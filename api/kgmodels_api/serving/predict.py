@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.routing import APIRoute
@@ -12,7 +12,8 @@ from kgmodels.errors import QueryError
 from kgmodels.prediction import questions
 from kgmodels.prediction.predictor import Options, Prediction, Predictor
 from kgmodels_api.http.deps import Shared, check_limit
-from kgmodels_api.serving.choosing import Answer, DatasetChoice, RunChoice, choose_model
+from kgmodels_api.serving.choosing import Answer, DatasetChoice, RunChoice, choose_model, source
+from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
 from kgmodels_store.serving.serving import Candidate
 
 MOST_IN_A_BATCH = 64
@@ -36,6 +37,12 @@ class Asked(BaseModel, extra="forbid"):
 
 class Predictions(Answer):
     predictions: list[Prediction] = Field(description="Best first.")
+    unlikely: bool = Field(description=UNLIKELY_HELP)
+
+    @classmethod
+    def of(cls, chosen: Candidate, predictor: Predictor, found: list[Prediction]) -> Self:
+        unlikely = are_unlikely(answer.confidence for answer in found)
+        return cls(**source(chosen, predictor), predictions=found, unlikely=unlikely)
 
 
 class DirectRoute(APIRoute):
@@ -97,5 +104,5 @@ def _answer(
             outcomes[place] = error
     answers = predictor.answer(list(resolved.values()), options)
     for place, found in zip(resolved, answers, strict=True):
-        outcomes[place] = Predictions(**vars(chosen), predictions=found).model_dump_json()
+        outcomes[place] = Predictions.of(chosen, predictor, found).model_dump_json()
     return [outcomes[place] for place in range(len(queries))]

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from anyio import CapacityLimiter, from_thread, to_thread
@@ -15,6 +16,13 @@ T = TypeVar("T")
 REMEMBERED_ANSWERS = 4096
 
 
+@dataclass(frozen=True)
+class _Entry(Generic[T]):
+    value: T
+    size: int
+    version: int
+
+
 class Loaded(Generic[T]):
     """Large immutable objects by id, the least recently used dropped past a size in bytes.
 
@@ -24,35 +32,40 @@ class Loaded(Generic[T]):
 
     def __init__(self, load: Callable[[int], T], size: Callable[[T], int], limit: int) -> None:
         self._load, self._size, self._limit = load, size, limit
-        self._ready: OrderedDict[int, tuple[T, int]] = OrderedDict()
-        self._loading: dict[int, asyncio.Task[T]] = {}
+        self._ready: OrderedDict[int, _Entry[T]] = OrderedDict()
+        self._loading: dict[tuple[int, int], asyncio.Task[T]] = {}
         self._loaders = CapacityLimiter(2)
         self.nbytes = 0
 
-    async def get(self, key: int) -> T:
-        if key in self._ready:
+    async def get(self, key: int, version: int = 0) -> T:
+        """Never one that was replaced before `version`, which the caller has read in the store."""
+        if (entry := self._ready.get(key)) and entry.version >= version:
             self._ready.move_to_end(key)
-            return self._ready[key][0]
-        if key not in self._loading:
-            self._loading[key] = asyncio.create_task(self._admit(key))
-        return await asyncio.shield(self._loading[key])
+            return entry.value
+        if (key, version) not in self._loading:
+            self._loading[key, version] = asyncio.create_task(self._admit(key, version))
+        return await asyncio.shield(self._loading[key, version])
 
-    def get_from_thread(self, key: int) -> T:
+    def get_from_thread(self, key: int, version: int = 0) -> T:
         """For a route that is not `async`."""
-        return from_thread.run(self.get, key)
+        return from_thread.run(self.get, key, version)
 
-    async def _admit(self, key: int) -> T:
+    async def _admit(self, key: int, version: int) -> T:
         try:
             # Not among the routes' threads, which could all be waiting for this very load.
             value = await to_thread.run_sync(self._load, key, limiter=self._loaders)
             size = await to_thread.run_sync(self._size, value, limiter=self._loaders)
         finally:
-            del self._loading[key]
-        self._ready[key] = (value, size)
-        self.nbytes += size
+            del self._loading[key, version]
+        entry = _Entry(value, size, version)
+        if other := self._ready.pop(key, None):
+            self.nbytes -= other.size
+            entry = other if other.version > version else entry
+        self._ready[key] = entry
+        self.nbytes += entry.size
         while self.nbytes > self._limit and len(self._ready) > 1:
-            self.nbytes -= self._ready.popitem(last=False)[1][1]
-        return value
+            self.nbytes -= self._ready.popitem(last=False)[1].size
+        return entry.value
 
 
 class Answers:

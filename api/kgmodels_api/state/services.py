@@ -3,6 +3,7 @@ from functools import partial
 from prometheus_client import Histogram
 
 from kgmodels.graph import SPLITS, Graph
+from kgmodels.model import TrainedModel
 from kgmodels.prediction.questions import Query
 from kgmodels_api.reader.pool import Readers
 from kgmodels_api.state.batching import Batcher
@@ -34,7 +35,7 @@ class Services:
             registry=None,
         )
         self.models = Loaded(
-            partial(results.load_model, self.database),
+            partial(_load_model, self.database),
             lambda model: model.nbytes,
             settings.cache_bytes,
         )
@@ -44,10 +45,22 @@ class Services:
         )
         """Graphs, by dataset id."""
 
+    def model_from_thread(self, run_id: int) -> TrainedModel:
+        """A run's present model, for a route that is not `async`."""
+        with self.database.read() as session:
+            version = results.model_version(session, run_id)
+        return self.models.get_from_thread(run_id, version)
+
     def close(self) -> None:
         self.readers.close()
         self.broker.close()
         self.database.close()
+
+
+def _load_model(database: Database, run_id: int) -> TrainedModel:
+    model = results.load_model(database, run_id)
+    _ = model.predictor  # It is built on first use, which must not fall to the event loop.
+    return model
 
 
 def _load_graph(database: Database, dataset_id: int) -> Graph:

@@ -10,7 +10,7 @@ from kgmodels_api.http.references import with_run_ids
 from kgmodels_api.runs.submissions import IdempotencyKey, Placement
 from kgmodels_api.state.services import Services
 from kgmodels_api.sweeps import scheduler
-from kgmodels_api.sweeps.views import Configuration, Importance, Sweep, ranked, show
+from kgmodels_api.sweeps.views import Configuration, Importance, Sweep, show
 from kgmodels_store import deletion, tables, upkeep
 from kgmodels_store.datasets import datasets
 from kgmodels_store.jobs import workers
@@ -97,7 +97,7 @@ def list_configurations(services: Shared, id: IdPath, window: Paging) -> Page[Co
     """Those with a succeeded trial, best mean validation MRR first."""
     with services.database.read() as session:
         sweep = sweeps.get(session, id)
-        best = ranked(sweep, trials.read(session, sweep))
+        best = trials.ranked(sweep, trials.read(session, sweep))
     return Page(items=list(map(Configuration.of, window.of(best))), total=len(best))
 
 

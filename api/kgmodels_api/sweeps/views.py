@@ -42,7 +42,7 @@ class Configuration(BaseModel):
         return cls(
             model=seeds[0].model,
             params=seeds[0].params,
-            runs=[t.id for t in sorted(seeds, key=_valid_mrr, reverse=True) if not t.deleted],
+            runs=[t.id for t in seeds if not t.deleted],
             deleted_runs=sum(trial.deleted for trial in seeds),
             valid_mrr=fmean(valid) if valid else None,
             valid_mrr_deviation=stdev(valid) if len(valid) > 1 else None,
@@ -105,26 +105,8 @@ def show(session: Session, row: tables.Sweep) -> Sweep:
         "counts": counts,
         "progress": min(1, max(ended / row.trials, time_used)),
         "epochs": sum(trial.epoch for trial in made),
-        "best": next(map(Configuration.of, ranked(row, made)), None),
+        "best": next(map(Configuration.of, trials.ranked(row, made)), None),
         "started_at": sweeps.started_at(session, row.id),
     }
     stored = {name: getattr(row, name) for name in Sweep.model_fields if name not in derived}
     return Sweep.model_validate(stored | derived)
-
-
-def ranked(sweep: tables.Sweep, made: Seeds) -> list[Seeds]:
-    """Each configuration's succeeded trials, best first, if it has a run left to show for them.
-
-    One lucky seed does not outrank a mean of all, so unfinished and failed seeds count against it.
-    """
-    found = []
-    for seeds in trials.by_configuration(sweep, made).values():
-        succeeded = [trial for trial in seeds if trial.status == "succeeded"]
-        if not all(trial.deleted for trial in succeeded):
-            order = len(seeds) - len(succeeded), -fmean(map(_valid_mrr, succeeded))
-            found.append((order, succeeded))
-    return [succeeded for _, succeeded in sorted(found, key=lambda pair: pair[0])]
-
-
-def _valid_mrr(trial: trials.Trial) -> float:
-    return trial.valid_mrr or 0.0

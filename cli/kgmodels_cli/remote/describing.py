@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from kgmodels_cli.terminal import Figure, facts, figure, table
+from kgmodels_cli.terminal import Figure, facts, figure, percent, table
 
 if TYPE_CHECKING:
     from kgmodels_client import Client, Dataset, Run, Sweep
@@ -18,6 +18,10 @@ METRICS = {
 }
 CLASSIFICATION = {"accuracy": "accuracy", "f1": "F1", "auroc": "AUROC", "average_precision": "AP"}
 BEST_SHOWN = 10
+CONFIDENCE = (
+    "Confidence is the chance that a fact which the graph lacks is one of its missing facts, "
+    "assuming that the graph lacks about a tenth of its facts, at random."
+)
 
 
 def dataset(work: "Run | Sweep") -> str:
@@ -62,7 +66,7 @@ def outcome(run: "Run") -> Iterator[str]:
     yield from scores(run)
 
 
-def run(run: "Run") -> Iterator[str]:
+def run(client: "Client", run: "Run") -> Iterator[str]:
     yield from facts(
         {
             "run": run.id,
@@ -94,6 +98,32 @@ def run(run: "Run") -> Iterator[str]:
     if run.metrics:
         yield ""
         yield from scores(run)
+    if run.status == "succeeded":
+        yield ""
+        yield from answering(client, run)
+
+
+def answering(client: "Client", run: "Run") -> Iterator[str]:
+    """Which model the metrics describe, which one answers, and how far its confidence holds."""
+    details = client.runs.details(run)
+    splits = details.get("answers_from", ["train"])
+    yield "The metrics describe the model that was trained on train alone."
+    if is_refitted := len(splits) > 1:
+        yield f"Answers come from a copy that was refitted on these splits: {', '.join(splits)}."
+    else:
+        yield "Answers come from that model too, so valid and test stay held out."
+    if run.refit and run.refit.status != "succeeded":
+        yield f"Its refit failed: {run.refit.error}" if run.refit.error else "It is being refitted."
+    elif not is_refitted:
+        yield f"`kgmodels refit {run.id}` makes it answer from every fact."
+    if points := (details.get("confidence") or {}).get("reliability"):
+        yield ""
+        yield CONFIDENCE
+        yield from table(
+            {"confidence": percent(point["confidence"]), "were missing": percent(point["observed"])}
+            | {"triples checked": point["triples"]}
+            for point in points
+        )
 
 
 def sweep(client: "Client", sweep: "Sweep") -> Iterator[str]:

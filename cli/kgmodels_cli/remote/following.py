@@ -125,6 +125,9 @@ def _sweep_to_end(client: "Client", sweep: "Sweep") -> Report:
     failure = None
     try:
         sweep = client.sweeps.wait(sweep)
+        if sweep.best and (best := client.runs.get(sweep.best.runs[0])).is_refitting:
+            say(f"Refitting its best run, {best.id}.")
+            client.runs.wait_for_refit(best)
     except NotSucceededError as error:
         sweep, failure = client.sweeps.get(sweep), str(error)
     if sweep.counts.failed and not any(sweep.spaces.values()):

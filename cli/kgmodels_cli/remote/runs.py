@@ -1,17 +1,18 @@
-"""Commands on runs that exist: `runs` and its subcommands, `wait`, `logs` and `cancel`."""
+"""Commands on runs that exist: `runs` and its subcommands, `wait`, `logs`, `cancel`, `refit`."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Option
 
 from kgmodels_cli.remote import describing, following, options
 from kgmodels_cli.remote.command import Report, listing, remote
-from kgmodels_cli.terminal import facts, figure, table
+from kgmodels_cli.remote.interrupting import interruptible
+from kgmodels_cli.terminal import facts, figure, say, table
 
 if TYPE_CHECKING:
-    from kgmodels_client import Client
+    from kgmodels_client import Client, Run
 
 app = typer.Typer()
 group = typer.Typer(help="List runs, look into one, annotate or delete it.")
@@ -43,6 +44,37 @@ def cancel(client: "Client", run: options.Run) -> Report:
     """Stop a run. It saves its state, so `resume` loses nothing."""
     *_, ended = client.runs.watch(client.runs.cancel(run))
     return Report(ended, [f"Run {ended.id}: {ended.outcome} at epoch {ended.epoch}."])
+
+
+@app.command()
+@remote
+def refit(
+    client: "Client",
+    run: options.Run,
+    splits: Annotated[
+        Literal["all", "drawn", "none"],
+        Option(help="Which of valid and test to answer from. drawn keeps given ones held out."),
+    ] = "all",
+    no_confidence: Annotated[bool, options.flag("--no-confidence", "Fit no confidence.")] = False,
+    detach: options.Detach = False,
+) -> Report:
+    """Make a succeeded run answer from every fact, with a confidence. Its metrics stay."""
+
+    def submit() -> "Run":
+        return client.runs.refit(run, splits, confidence=not no_confidence)
+
+    def follow(queued: "Run") -> Report:
+        if detach:
+            return Report(queued, [f"The refit of run {queued.id} is queued."])
+        say(f"A worker refits run {queued.id} as soon as it is free. Ctrl-C cancels that.")
+        done = client.runs.wait_for_refit(queued)
+        return Report(done, describing.answering(client, done))
+
+    def stop(queued: "Run") -> str:
+        client.runs.cancel_refit(queued)
+        return f"Run {queued.id} is no longer being refitted."
+
+    return interruptible(submit, follow, stop, lambda _: "The run's page in the browser")
 
 
 @listing(group)
@@ -83,9 +115,9 @@ def list_runs(
 @group.command()
 @remote
 def show(client: "Client", run: options.Run) -> Report:
-    """A run's state, settings and metrics."""
+    """A run's state, settings and metrics, and which model answers."""
     found = client.runs.get(run)
-    return Report(found, describing.run(found))
+    return Report(found, describing.run(client, found))
 
 
 @group.command()

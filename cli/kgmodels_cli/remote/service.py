@@ -55,8 +55,8 @@ def workers(client: "Client") -> Report:
     found = client.workers()
     rows = (
         {"worker": worker.name, "device": worker.device, "alive": worker.alive}
-        | {"run": worker.run_id, "discovery": worker.discovery_id, "seen": worker.seen_at}
-        | {"note": worker.device_note}
+        | {"run": worker.run_id, "discovery": worker.discovery_id}
+        | {"refit of run": worker.refit_run_id, "seen": worker.seen_at, "note": worker.device_note}
         for worker in found
     )
     return Report(found, table(rows, "There are no workers. `kgmodels worker` starts one."))

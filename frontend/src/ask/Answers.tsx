@@ -12,11 +12,13 @@ interface Props {
   label: string;
   answers: Answer[];
   scoreName: string;
-  marksKnown?: boolean;
+  /** The splits that the run answers from. With them, each answer is marked as known or new. */
+  answersFrom?: Answer["known"][];
+  onlyKnown?: boolean;
   onPick: (id: string) => void;
 }
 
-export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props) {
+export function Answers({ label, answers, scoreName, answersFrom, onlyKnown, onPick }: Props) {
   const [toggled, setToggled] = useState<string[]>([]);
   // The best new answer starts with its paths showing.
   const featured = answers.find(({ known, paths }) => !known && paths?.length);
@@ -25,10 +27,12 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
     setToggled(
       toggled.includes(entity) ? toggled.filter((other) => other !== entity) : [...toggled, entity],
     );
+  const rows = answers.filter(({ known }) => known || !onlyKnown);
+  if (rows.length === 0) return null;
   const shown: Record<string, boolean | undefined> = {
-    known: Boolean(marksKnown),
-    paths: answers.some(({ paths }) => paths?.length),
-    confidence: answers.some(({ confidence }) => confidence != null),
+    known: Boolean(answersFrom),
+    paths: rows.some(({ paths }) => paths?.length),
+    confidence: rows.some(({ confidence }) => confidence != null),
   };
   const columns: Column<Answer>[] = [
     {
@@ -49,7 +53,19 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
         </span>
       ),
     },
-    { key: "known", label: "Fact", width: 100, cell: ({ known }) => <Known split={known} /> },
+    {
+      key: "confidence",
+      label: "Confidence",
+      numeric: true,
+      width: 80,
+      cell: ({ confidence }) => confidence != null && percent(confidence),
+    },
+    {
+      key: "known",
+      label: "Fact",
+      width: 100,
+      cell: ({ known }) => <Known split={known} heldOut={!answersFrom?.includes(known)} />,
+    },
     {
       key: "paths",
       label: "Evidence",
@@ -69,13 +85,6 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
         ),
     },
     {
-      key: "confidence",
-      label: "Confidence",
-      numeric: true,
-      width: 80,
-      cell: ({ confidence }) => confidence != null && percent(confidence),
-    },
-    {
       key: "score",
       label: scoreName,
       numeric: true,
@@ -86,20 +95,23 @@ export function Answers({ label, answers, scoreName, marksKnown, onPick }: Props
   return (
     <DataTable
       label={label}
-      leading={["rank", "answer", "known", "confidence"]}
+      leading={["rank", "answer", "confidence", "known"]}
       columns={columns.filter(({ key }) => shown[key] ?? true)}
       minWidth={shown.paths ? 520 : 0}
       below={(answer) => isOpen(answer) && <Paths paths={answer.paths ?? []} />}
-      rows={answers}
+      rows={rows}
       rowKey={(row) => row.entity}
     />
   );
 }
 
-function Known({ split }: { split: Answer["known"] }) {
-  return (
-    <Badge color={split ? (split === "train" ? "gray" : "teal") : undefined}>
-      {split ? `Known: ${split}` : "New"}
+function Known({ split, heldOut }: { split: Answer["known"]; heldOut: boolean }) {
+  if (!split) return <Badge>New</Badge>;
+  return heldOut ? (
+    <Badge color="teal" title="Held out: this model was not given it">
+      Known: {split}
     </Badge>
+  ) : (
+    <Badge color="gray">Known</Badge>
   );
 }

@@ -9,7 +9,8 @@ import { curl, Snippet } from "../ui/Snippet";
 import { Empty, Loaded } from "../ui/states";
 import { Aside } from "../ui/text";
 import { AnsweredBy } from "./AnsweredBy";
-import { Answers } from "./Answers";
+import { CONFIDENCE } from "./confidence";
+import { LikelyAnswers } from "./LikelyAnswers";
 import { type AskProps, givenParts, goOn, modelChoice } from "./question";
 
 export function Predictions({ question, change }: AskProps) {
@@ -48,10 +49,9 @@ export function Predictions({ question, change }: AskProps) {
       about={
         answer.data && (
           <>
-            <AnsweredBy answer={answer.data} asked={question} /> Scores order the answers; they are
-            not probabilities.
-            {found.some(({ confidence }) => confidence != null) &&
-              " Confidence is how often such an answer was a held-out fact."}
+            <AnsweredBy answer={answer.data} asked={question} />{" "}
+            {found.some(({ confidence }) => confidence != null) && `${CONFIDENCE} `}
+            Scores order the answers; they are not probabilities.
           </>
         )
       }
@@ -72,18 +72,15 @@ export function Predictions({ question, change }: AskProps) {
       }
     >
       <Loaded query={answer} height={400}>
-        {({ predictions }) =>
-          predictions.length === 0 ? (
+        {(data) =>
+          data.predictions.length === 0 ? (
             <Text c="dimmed">
               Every candidate is a known fact. Switch off “Only new facts” to see them.
             </Text>
           ) : (
-            <Answers
+            <LikelyAnswers
               key={asText.toString()}
-              label="Predictions"
-              answers={predictions}
-              scoreName="Score"
-              marksKnown
+              answer={data}
               onPick={(id) => change(goOn(question, id))}
             />
           )

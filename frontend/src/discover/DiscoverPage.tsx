@@ -3,12 +3,13 @@ import { Telescope } from "lucide-react";
 import { useState } from "react";
 import { api, LIVE } from "../api/client";
 import { ModelPage } from "../ask/ModelPage";
-import { NameInput } from "../ask/NameInput";
+import { NameInput, useLabel } from "../ask/NameInput";
 import { runReference } from "../ask/runReference";
 import type { Answerer } from "../ask/useAnswerer";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { isLive } from "../runs/status";
 import { labelled } from "../ui/Choice";
+import { RemovablePill } from "../ui/RemovablePill";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../ui/useUrlState";
 import { Findings } from "./Findings";
@@ -34,6 +35,7 @@ export function DiscoverPage() {
 function Searches({ reference, dataset, runs, run: answering }: Answerer) {
   const [state, changeUrl] = useUrlState(DEFAULTS);
   const [relation, setRelation] = useState(dataset.held_out[0] ?? "");
+  const [heads, setHeads] = useState<string[]>([]);
   const [candidates, setCandidates] = useState<"seen" | "all">("seen");
   const [n, setN] = useState<number | string>(1000);
   const run = state.run || String(answering);
@@ -67,6 +69,14 @@ function Searches({ reference, dataset, runs, run: answering }: Answerer) {
             value={relation}
             onChange={setRelation}
           />
+          <NameInput
+            dataset={dataset.id}
+            kind="entity"
+            label="Heads"
+            placeholder={heads.length ? "Add another" : "All plausible heads"}
+            value=""
+            onChange={(name) => name && setHeads([...new Set([...heads, name])])}
+          />
           <Select
             label="Tails"
             w={210}
@@ -89,13 +99,30 @@ function Searches({ reference, dataset, runs, run: answering }: Answerer) {
             onClick={() =>
               search.start({
                 run: params.path.id,
-                body: { n: Number(n), relation: relation || null, candidates },
+                body: {
+                  n: Number(n),
+                  relation: relation || null,
+                  candidates,
+                  heads: heads.length ? heads : null,
+                },
               })
             }
           >
             Search
           </Button>
         </Group>
+        {heads.length > 0 && (
+          <Group gap="xs" mt="sm">
+            {heads.map((name) => (
+              <Head
+                key={name}
+                dataset={dataset.id}
+                name={name}
+                onRemove={() => setHeads(heads.filter((other) => other !== name))}
+              />
+            ))}
+          </Group>
+        )}
       </Paper>
       <Loaded query={searches}>
         {({ items }) => {
@@ -118,5 +145,22 @@ function Searches({ reference, dataset, runs, run: answering }: Answerer) {
         }}
       </Loaded>
     </>
+  );
+}
+
+function Head({
+  dataset,
+  name,
+  onRemove,
+}: {
+  dataset: number;
+  name: string;
+  onRemove: () => void;
+}) {
+  const label = useLabel(dataset, "entity", name);
+  return (
+    <RemovablePill removeLabel={`Remove ${label}`} onRemove={onRemove}>
+      {label}
+    </RemovablePill>
   );
 }

@@ -2,7 +2,8 @@ import { Alert, Progress, Select, Text } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { Square } from "lucide-react";
 import { api, http, type Schemas } from "../api/client";
-import { ago, plural } from "../format";
+import { CONFIDENCE } from "../ask/confidence";
+import { ago, percent, plural } from "../format";
 import { isLive } from "../runs/status";
 import { Action } from "../ui/Action";
 import { type Column, DataTable, numberColumn } from "../ui/DataTable";
@@ -11,12 +12,12 @@ import { ExportMenu } from "../ui/ExportMenu";
 import { Panel } from "../ui/Page";
 import { Pager, paging } from "../ui/paging";
 import { Loaded } from "../ui/states";
-import { TextLink } from "../ui/text";
+import { Aside, TextLink } from "../ui/text";
 
 type Search = Schemas["Discovery"];
 
-const describe = ({ n, found, relation }: Search) =>
-  `${plural(found ?? n, "fact")} of ${relation ?? "any relation"}`;
+const describe = ({ n, found, relation, heads }: Search) =>
+  `${plural(found ?? n, "fact")} of ${relation ?? "any relation"}${heads ? `, from ${plural(heads.length, "head")}` : ""}`;
 
 interface Props {
   dataset: number;
@@ -37,7 +38,7 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
   return (
     <Panel
       title={describe(shown)}
-      about={`Asked ${ago(shown.created_at)}. A score of 0 is about as plausible as a known fact; lower is less so.`}
+      about={`Asked ${ago(shown.created_at)}.`}
       actions={
         <>
           {searches.length > 1 && (
@@ -84,6 +85,11 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
           {shown.error}
         </Alert>
       )}
+      {shown.unlikely && (
+        <Alert color="gray" role="note" title="No new fact is likely">
+          These are only the least unlikely.
+        </Alert>
+      )}
       {shown.status === "succeeded" && (
         <FactTable dataset={dataset} shown={shown} page={page} change={change} />
       )}
@@ -99,6 +105,11 @@ function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
     { params: { path: { id: shown.id }, query: slice } },
     { placeholderData: keepPreviousData, staleTime: "static" },
   );
+  const hasConfidence = facts.data?.items.some(({ confidence }) => confidence != null);
+  const hidden: Record<string, boolean> = {
+    relation: Boolean(shown.relation),
+    confidence: !hasConfidence,
+  };
   const columns: Column<Schemas["Fact"]>[] = [
     {
       key: "head",
@@ -118,6 +129,12 @@ function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
       cell: (fact) => <span className="name">{fact.relation_label}</span>,
     },
     { key: "tail", label: "Tail", cell: (fact) => <span className="name">{fact.tail_label}</span> },
+    {
+      key: "confidence",
+      label: "Confidence",
+      numeric: true,
+      cell: ({ confidence }) => percent(confidence ?? 0),
+    },
     numberColumn("Score", ({ score }) => score.toFixed(3)),
   ];
   return (
@@ -126,12 +143,17 @@ function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
         <>
           <DataTable
             label="Missing facts"
-            columns={columns.filter(({ key }) => key !== "relation" || !shown.relation)}
+            columns={columns.filter(({ key }) => !hidden[key])}
             rows={items}
             rowKey={(fact) => JSON.stringify(fact)}
             minWidth={shown.relation ? 0 : 720}
           />
           <Pager {...pager} total={total} />
+          <Aside>
+            {hasConfidence
+              ? CONFIDENCE
+              : "A score of 0 is about as plausible as a known fact; lower is less so."}
+          </Aside>
         </>
       )}
     </Loaded>

@@ -6,18 +6,21 @@ interface Request {
   body: Schemas["Search"];
 }
 
+const asSet = (ids: unknown[]) => JSON.stringify([...new Set(ids)].sort());
+
 export function useNewSearch(dataset: number, onMade: (search: Schemas["Discovery"]) => void) {
-  /** A search records its relation's id, and a user may have typed the label. */
-  async function relationId(search: string) {
+  /** A search records ids, and a user may have typed labels. */
+  async function idOf(kind: "entity" | "relation", search: string) {
     const { data } = await http.GET("/api/datasets/{dataset}/names", {
-      params: { path: { dataset: String(dataset) }, query: { kind: "relation", search } },
+      params: { path: { dataset: String(dataset) }, query: { kind, search } },
     });
     const named = (field: "id" | "label") => data?.items.find((item) => item[field] === search);
     return (named("id") ?? named("label") ?? data?.items[0])?.id;
   }
 
   async function newest({ run, body }: Request) {
-    const relation = body.relation && (await relationId(body.relation));
+    const relation = body.relation && (await idOf("relation", body.relation));
+    const heads = await Promise.all((body.heads ?? []).map((name) => idOf("entity", name)));
     const { data } = await http.GET("/api/runs/{id}/discoveries", {
       params: { path: { id: run } },
     });
@@ -26,6 +29,7 @@ export function useNewSearch(dataset: number, onMade: (search: Schemas["Discover
         search.status !== "failed" &&
         search.n === body.n &&
         search.relation === relation &&
+        asSet(search.heads ?? []) === asSet(heads) &&
         search.candidates === body.candidates,
     );
   }

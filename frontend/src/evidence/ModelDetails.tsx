@@ -1,7 +1,7 @@
-import { api } from "../api/client";
 import { share } from "../format";
 import { EarlierRun } from "../runs/lineage";
 import type { Run } from "../runs/status";
+import { useDetails } from "../runs/useDetails";
 import { DataTable } from "../ui/DataTable";
 import { ModelName } from "../ui/ModelName";
 import { Panel } from "../ui/Page";
@@ -15,13 +15,7 @@ interface Details {
 }
 
 export function ModelDetails({ run }: { run: Run }) {
-  const query = api.useQuery(
-    "get",
-    "/api/runs/{id}/details",
-    { params: { path: { id: run.id } } },
-    { staleTime: "static" },
-  );
-  const { summary, weights, members } = (query.data ?? {}) as Details;
+  const { summary, weights, members } = useDetails<Details>(run) ?? {};
   if (summary) return <Rules summary={summary} />;
   if (!weights || !members) return null;
   const ids = run.config.members as number[];

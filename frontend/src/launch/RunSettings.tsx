@@ -16,7 +16,7 @@ export function RunSettings({
           : "An empty field takes the grey value, which the recipe chose for this dataset."
       }
       names={Object.keys(properties)}
-      first={["dim", "epochs", "seed"]}
+      first={["dim", "epochs", "seed", "refit", "confidence"]}
       matters={(name) => required.includes(name) || name in texts || name in faults}
       field={(name) => (
         <SettingField

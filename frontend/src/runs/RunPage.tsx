@@ -10,6 +10,7 @@ import { Empty, Loaded } from "../ui/states";
 import { AliasBadges } from "../ui/Tags";
 import { Aliases } from "./Aliases";
 import { Annotations } from "./Annotations";
+import { Answering } from "./Answering";
 import { Breakdown } from "./Breakdown";
 import { Classification } from "./Classification";
 import { Curves } from "./Curves";
@@ -17,7 +18,7 @@ import { Log } from "./Log";
 import { isMissing } from "./lineage";
 import { Configuration, Environment, Origin } from "./provenance";
 import { RunActions } from "./RunActions";
-import { isLive, type Run, RunProgress, StatusBadge } from "./status";
+import { isLive, isRefitting, type Run, RunProgress, StatusBadge } from "./status";
 
 export function RunPage() {
   const { id = "" } = useParams();
@@ -26,7 +27,8 @@ export function RunPage() {
     "/api/runs/{id}",
     { params: { path: { id } } },
     {
-      refetchInterval: ({ state }) => (state.data && isLive(state.data) ? LIVE : false),
+      refetchInterval: ({ state: { data } }) =>
+        data && (isLive(data) || isRefitting(data)) ? LIVE : false,
       // Where an alias led last time says nothing of where it leads now.
       ...(!Number(id) && { gcTime: 0 }),
     },
@@ -116,6 +118,7 @@ function RunDetails({ run }: { run: Run }) {
           model is that of its best epoch. To go on, choose “Train longer” and raise the patience.
         </Alert>
       )}
+      {run.status === "succeeded" && <Answering run={run} />}
       {(isLive(run) || run.epoch > 0) && (
         <Curves runs={[{ id: run.id, name: `Run ${run.id}` }]} live={isLive(run)} />
       )}

@@ -44,9 +44,11 @@ const COLUMNS: Column<Schemas["Worker"]>[] = [
     key: "doing",
     label: "Doing",
     width: "30%",
-    cell: ({ alive, run_id, discovery_id, seen_at }) => {
+    cell: ({ alive, run_id, discovery_id, refit_run_id, seen_at }) => {
       if (!alive) return <Badge color="red">Last seen {ago(seen_at)}</Badge>;
       if (discovery_id !== null) return `Discovery ${discovery_id}`;
+      if (refit_run_id !== null)
+        return <TextLink to={`/runs/${refit_run_id}`}>Refit of run {refit_run_id}</TextLink>;
       if (run_id === null)
         return (
           <Text inherit c="dimmed">

@@ -24,6 +24,8 @@ const PHASES = {
 export const isLive = ({ status }: { status: string }) =>
   status === "queued" || status === "running";
 
+export const isRefitting = ({ refit }: Run) => refit !== null && isLive(refit);
+
 type HasStatus = Pick<Run, "status"> & Partial<Pick<Run, "pruned" | "cancel_requested">>;
 
 export function StatusBadge({ run }: { run: HasStatus }) {

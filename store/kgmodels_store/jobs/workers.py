@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from kgmodels_store.tables import Discovery, RequestedDevice, Run, Worker
+from kgmodels_store.tables import Discovery, Refit, RequestedDevice, Run, Worker
 from kgmodels_store.tables.clock import Now
 
 FORGOTTEN_AFTER_SECONDS = 24 * 3600
@@ -36,10 +36,11 @@ class WorkerState:
     alive: bool
     run_id: int | None
     discovery_id: int | None
+    refit_run_id: int | None
 
     @property
     def busy(self) -> bool:
-        return bool(self.run_id or self.discovery_id)
+        return bool(self.run_id or self.discovery_id or self.refit_run_id)
 
 
 def announce(session: Session, name: str, device: str, seconds: float) -> None:
@@ -64,11 +65,11 @@ def forget(session: Session, name: str) -> None:
 
 
 def listing(session: Session) -> Sequence[WorkerState]:
-    run_id, discovery_id = (
-        select(func.max(job.id)).filter_by(status="running", worker=Worker.name).scalar_subquery()
-        for job in (Run, Discovery)
+    held = (
+        select(func.max(column)).filter_by(status="running", worker=Worker.name).scalar_subquery()
+        for column in (Run.id, Discovery.id, Refit.run_id)
     )
-    query = select(Worker, Worker.expires_at > Now(), run_id, discovery_id).order_by(Worker.name)
+    query = select(Worker, Worker.expires_at > Now(), *held).order_by(Worker.name)
     return [WorkerState(*row) for row in session.execute(query.where(Worker.seen_at != NEVER))]
 
 

@@ -66,6 +66,12 @@ def ranks(session: Session, run_id: int, split: str) -> NDArray[np.float32]:
     return stored
 
 
+def model_version(session: Session, run_id: int) -> int:
+    """A number that rises whenever a refit replaces the run's model."""
+    stored = artifacts.find(session, Slot("model", run_id=run_id))
+    return stored.id if stored else 0
+
+
 @contextmanager
 def model_folder(database: Database, run_id: int) -> Iterator[Path]:
     with artifacts.unpacked(database, Slot("model", run_id=run_id)) as folder:

@@ -12,7 +12,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from kgmodels.errors import AmbiguousNameError
 from kgmodels_store.datasets import datasets
 from kgmodels_store.errors import ConflictError, NotFoundError
-from kgmodels_store.runs import runs
+from kgmodels_store.runs import refits, runs
 from kgmodels_store.storage import revision
 from kgmodels_store.storage.paging import Window, page
 from kgmodels_store.tables import Alias, AliasMove, Dataset
@@ -57,12 +57,14 @@ def get(session: Session, reference: str, name: str) -> Alias:
 
 def point(session: Session, reference: str, name: str, run_id: int) -> Alias:
     revision.advance(session)
-    version = runs.get_succeeded(session, run_id).dataset
+    run = runs.get_succeeded(session, run_id)
+    version = run.dataset
     if version not in datasets.versions(session, reference):
         raise ConflictError(
             f"Run {run_id} belongs to {version.title}, not {reference}. "
             f"Set the alias on {version.name}."
         )
+    refits.submit_deferred(session, run)
     earlier = find(session, version.name, name)
     if earlier and earlier.run_id == run_id:  # A retry is no move.
         return earlier

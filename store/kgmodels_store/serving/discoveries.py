@@ -64,11 +64,11 @@ class DiscoveryLease(Lease[Discovery]):
         with self.database.write() as session:
             self.hold(session).progress = progress
 
-    def succeed(self, facts: Draft, found: int) -> None:
+    def succeed(self, facts: Draft, found: int, best_confidence: float | None = None) -> None:
         with self.database.write() as session:
             discovery = self.hold(session)
             artifacts.publish(session, facts, _slot(discovery))
-            discovery.found = found
+            discovery.found, discovery.best_confidence = found, best_confidence
             self.end_attempt(session, discovery, "succeeded")
 
     @classmethod

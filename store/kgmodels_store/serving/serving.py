@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from kgmodels_store.datasets import datasets
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.leaderboard import standings
-from kgmodels_store.runs import runs
+from kgmodels_store.runs import results, runs
 from kgmodels_store.serving import aliases
 from kgmodels_store.tables import Dataset
 
@@ -19,14 +19,16 @@ Reason = Literal["id", "alias", "champion", "leader"]
 @dataclass(frozen=True)
 class Candidate:
     run: int
+    model_version: int
     dataset_id: int
     dataset: str
     dataset_version: int
     chosen_by: Reason
 
     @classmethod
-    def of(cls, run_id: int, version: Dataset, reason: Reason) -> Self:
-        return cls(run_id, version.id, version.name, version.version, reason)
+    def of(cls, session: Session, run_id: int, version: Dataset, reason: Reason) -> Self:
+        model_version = results.model_version(session, run_id)
+        return cls(run_id, model_version, version.id, version.name, version.version, reason)
 
 
 def candidates(session: Session, run: str | None, dataset: str | None) -> list[Candidate]:
@@ -36,7 +38,7 @@ def candidates(session: Session, run: str | None, dataset: str | None) -> list[C
         owner = runs.get_succeeded(session, run_id).dataset
         if dataset is not None and owner not in datasets.versions(session, dataset):
             raise ConflictError(f"Run {run} belongs to {owner.title}, not {dataset}.")
-        return [Candidate.of(run_id, owner, "alias" if ":" in run else "id")]
+        return [Candidate.of(session, run_id, owner, "alias" if ":" in run else "id")]
     every_name = select(Dataset.name).distinct().order_by(Dataset.name)
     references = session.scalars(every_name).all() if dataset is None else [dataset]
     if found := [one for each in references if (one := _answering(session, each, run))]:
@@ -50,8 +52,10 @@ def candidates(session: Session, run: str | None, dataset: str | None) -> list[C
 def _answering(session: Session, reference: str, alias_name: str | None) -> Candidate | None:
     versions = datasets.versions(session, reference)
     if alias := aliases.find(session, reference, alias_name or aliases.CHAMPION):
-        return Candidate.of(alias.run_id, alias.dataset, "alias" if alias_name else "champion")
+        return Candidate.of(
+            session, alias.run_id, alias.dataset, "alias" if alias_name else "champion"
+        )
     for version in versions if alias_name is None else ():
         if leader := standings.leader(session, version.id):
-            return Candidate.of(leader, version, "leader")
+            return Candidate.of(session, leader, version, "leader")
     return None

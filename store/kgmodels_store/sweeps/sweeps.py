@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from kgmodels_store.errors import ConflictError, NotFoundError
-from kgmodels_store.runs import runs, submissions
+from kgmodels_store.runs import refits, runs, submissions
 from kgmodels_store.runs.submissions import Idempotency
 from kgmodels_store.storage import revision
 from kgmodels_store.storage.paging import Window, page
@@ -150,6 +150,9 @@ def _finish(session: Session, sweep: Sweep) -> None:
 def _stop(session: Session, sweep: Sweep, status: SweepStatus, error: str | None = None) -> None:
     sweep.seconds_used = _seconds_used(session, sweep)
     sweep.status, sweep.error, sweep.finished_at = status, error, Now()
+    if configurations := trials.ranked(sweep, trials.read(session, sweep)):
+        best = next(trial for trial in configurations[0] if not trial.deleted)
+        refits.submit_deferred(session, runs.get(session, best.id))
 
 
 def _seconds_used(session: Session, sweep: Sweep) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
+from statistics import fmean
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -59,6 +60,24 @@ def by_configuration(sweep: Sweep, made: Sequence[Trial]) -> dict[int, list[Tria
     """Numbered from 0. A configuration's seeds are numbered one after the other."""
     groups = groupby(made, lambda trial: (trial.number - 1) // sweep.plan.repeats)
     return {index: list(seeds) for index, seeds in groups}
+
+
+def ranked(sweep: Sweep, made: Sequence[Trial]) -> list[list[Trial]]:
+    """Each configuration's succeeded trials, best first, if it has a run left to show for them.
+
+    One lucky seed does not outrank a mean of all, so unfinished and failed seeds count against it.
+    """
+
+    def valid_mrr(trial: Trial) -> float:
+        return trial.valid_mrr or 0.0
+
+    found = []
+    for seeds in by_configuration(sweep, made).values():
+        succeeded = [trial for trial in seeds if trial.status == "succeeded"]
+        if not all(trial.deleted for trial in succeeded):
+            order = len(seeds) - len(succeeded), -fmean(map(valid_mrr, succeeded))
+            found.append((order, sorted(succeeded, key=valid_mrr, reverse=True)))
+    return [succeeded for _, succeeded in sorted(found, key=lambda pair: pair[0])]
 
 
 def extrapolated(session: Session, sweep: Sweep) -> list[Trial]:

@@ -5,6 +5,7 @@ from kgmodels_store.tables.base import LARGEST_ID, Base
 from kgmodels_store.tables.datasets import Alias, AliasMove, Dataset, DatasetName
 from kgmodels_store.tables.discoveries import Discovery
 from kgmodels_store.tables.jobs import UNFINISHED, Failure, Job, RequestedDevice, Status
+from kgmodels_store.tables.refits import REFIT_SETTING, Refit, RefitSplits
 from kgmodels_store.tables.results import Epoch, LogLine, Result
 from kgmodels_store.tables.runs import Need, Phase, Run, Tag
 from kgmodels_store.tables.service import Revision, Token, Worker

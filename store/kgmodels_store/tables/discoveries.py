@@ -17,4 +17,6 @@ class Discovery(Job):
     n: Mapped[int]
     relation: Mapped[str | None]
     candidates: Mapped[Literal["all", "seen"] | list[str]] = mapped_column(JSON)
+    heads: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
     found: Mapped[int | None]
+    best_confidence: Mapped[float | None]

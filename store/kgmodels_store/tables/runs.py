@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Json, RunKey
 from kgmodels_store.tables.datasets import Alias, Dataset
 from kgmodels_store.tables.jobs import Job
+from kgmodels_store.tables.refits import Refit
 
 Phase = Literal["preparing", "training", "reranking", "evaluating", "finishing", "saving"]
 HAS_NOTES = text("notes <> ''")  # A partial index serves only a query with this very text.
@@ -44,6 +45,8 @@ class Run(Job):
 
     pruned: Mapped[bool] = mapped_column(server_default=false())
     """Cancelled by its sweep, for lagging behind the other trials."""
+    refit_deferred: Mapped[bool] = mapped_column(server_default=false())
+    """As a trial, it left out the refit or the confidence that its settings ask for."""
 
     phase: Mapped[Phase | None] = mapped_column(Text)
     epoch: Mapped[int] = mapped_column(default=0)
@@ -64,6 +67,7 @@ class Run(Job):
     """What the model says of itself, such as an ensemble's chosen weights."""
 
     dataset: Mapped[Dataset] = relationship(lazy="selectin")
+    refit: Mapped[Refit | None] = relationship(lazy="selectin", viewonly=True)
     aliases: Mapped[list[Alias]] = relationship(
         primaryjoin="and_(Alias.run_id == Run.id, Alias.is_current)",
         lazy="selectin",

@@ -155,17 +155,19 @@ class Attempt:
                 evaluations[split] = evaluation = model.evaluate(split, self._channel.check_stop)
                 mrr = evaluation.metrics["filtered"]["both"]["mrr"]
                 self._recorder.say(f"Filtered {split} MRR {mrr:.4f}.")
-        if not self.is_trial:  # A sweep finishes only its best run, when it ends.
-            model = self._finish(training, config, model)
+        if config.confidence or config.refit or (config.refit is None and model.graph.drawn):
+            if self.is_trial:  # A sweep finishes only its best run, when it ends.
+                self._recorder.note(refit_deferred=True)
+            else:
+                model = self._finish(training, config, model)
         classified = model.classify(self._channel.check_stop) if model.graph.has_negatives else None
         save_state = partial(self._write_state, training, model)
         self._recorder.succeed(model, evaluations, save_state, classified)
 
     def _finish(self, training: Training, config: RunConfig, model: TrainedModel) -> TrainedModel:
-        if config.confidence or config.refit or model.graph.drawn:
-            # A job that is asked to stop while Numba compiles is killed before it can save.
-            self._save(training)
-        self._recorder.flush(phase="finishing")
+        # A job that is asked to stop while Numba compiles is killed before it can save.
+        self._save(training)
+        self._recorder.flush(phase="finishing", refit_deferred=False)
         began = time.monotonic() - self._seconds
 
         def on_step() -> None:

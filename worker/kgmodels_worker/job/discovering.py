@@ -26,9 +26,10 @@ def discover(lease: DiscoveryLease, device: str, channel: Channel) -> bool:
             lease.report(fraction)
             reported_at = time.monotonic()
 
-    facts = model.discover(asked.n, asked.relation, asked.candidates, on_progress)
+    facts = model.discover(asked.n, asked.relation, asked.candidates, on_progress, asked.heads)
     channel.heartbeat(saving=True)
     with TemporaryDirectory() as folder:
         facts.write_parquet(Path(folder, FACTS_FILE))
-        lease.succeed(artifacts.write(lease.database.write, Path(folder), "facts"), len(facts))
+        draft = artifacts.write(lease.database.write, Path(folder), "facts")
+    lease.succeed(draft, len(facts), facts["confidence"][0] if len(facts) else None)
     return False

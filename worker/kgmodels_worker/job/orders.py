@@ -12,12 +12,14 @@ from kgmodels.catalogue import catalogue
 from kgmodels.environment import find_device, library_versions, total_memory
 from kgmodels_store.jobs.leases import Lease
 from kgmodels_store.runs.attempts import RunLease
+from kgmodels_store.runs.refits import RefitLease
 from kgmodels_store.serving.discoveries import DiscoveryLease
 from kgmodels_store.settings import GIB, Settings
 from kgmodels_store.storage.database import Database
 from kgmodels_worker.job.attempt import Attempt
 from kgmodels_worker.job.channel import Channel, Stopped
 from kgmodels_worker.job.discovering import discover
+from kgmodels_worker.job.finishing import refit
 from kgmodels_worker.messages import Done, Ready
 
 MOST_LEFTOVER_BYTES = GIB
@@ -37,6 +39,7 @@ def take_orders(channel: Channel, wanted_device: str) -> None:
     work: dict[type[Lease[Any]], Callable[[Any, str, Channel], bool]] = {
         RunLease: train,
         DiscoveryLease: discover,
+        RefitLease: refit,
     }
     configure_mappers()  # It would otherwise take its time once a job is waiting.
     channel.send(ready)

@@ -1,0 +1,38 @@
+import { Alert, Button, Group } from "@mantine/core";
+import { useState } from "react";
+import type { Schemas } from "../api/client";
+import { percent } from "../format";
+import { Answers } from "./Answers";
+
+interface Props {
+  answer: Schemas["Predictions"];
+  onPick: (id: string) => void;
+}
+
+/** When no new answer is likely, it says so, and lists them only on request. */
+export function LikelyAnswers({ answer: { predictions, unlikely, answers_from }, onPick }: Props) {
+  const [showAll, setShowAll] = useState(false);
+  const best = Math.max(...predictions.map(({ confidence }) => confidence ?? 0));
+  return (
+    <>
+      {unlikely && (
+        <Alert color="gray" role="note" title="No new answer is likely">
+          <Group justify="space-between" gap="xs">
+            The best has a confidence of {percent(best)}.
+            <Button size="compact-xs" variant="default" onClick={() => setShowAll(!showAll)}>
+              {showAll ? "Hide unlikely answers" : "Show unlikely answers"}
+            </Button>
+          </Group>
+        </Alert>
+      )}
+      <Answers
+        label="Predictions"
+        answers={predictions}
+        scoreName="Score"
+        answersFrom={answers_from}
+        onlyKnown={unlikely && !showAll}
+        onPick={onPick}
+      />
+    </>
+  );
+}
