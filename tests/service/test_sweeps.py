@@ -1,5 +1,7 @@
 """Sweeps that really train, and the refits that follow runs and sweeps."""
 
+import pytest
+
 from tests.support.graphs import QUESTION, small_files
 from tests.support.processes import until
 from tests.support.service import ok, refusal
@@ -42,6 +44,7 @@ def test_a_sweep_prunes_and_outlasts_a_power_cut_with_the_results_of_plain_runs(
     assert "Traceback" not in service.server.output
 
 
+@pytest.mark.parametrize("deployment", ["sqlite"], indirect=True)
 def test_runs_answer_from_every_fact_once_finished_and_a_sweep_finishes_its_best(service):
     def predict(run):
         return service.get("/predict", run=run, **QUESTION)
