@@ -1,5 +1,3 @@
-import math
-
 import torch
 from torch import Tensor
 
@@ -17,7 +15,8 @@ _BLOCK_NUMBERS = 2**24
 class TransR(ProjectingScorer):
     """score(h, r, t) = -‖c hM + r - c tM‖
 
-    A relation is stored as r and then the rows of M. The constant c = 1/√d sets the unit of M.
+    A relation is stored as r and then the rows of M. The constant c = 1/d sets the unit of M,
+    which must change far more slowly than the vectors do.
     """
 
     @property
@@ -35,10 +34,10 @@ class TransR(ProjectingScorer):
         return torch.cat([-moves, matrices.flatten(1)], -1)
 
     def project(self, entities: Tensor, table: Tensor, ids: Tensor) -> Tensor:
-        return multiply_rows(entities / math.sqrt(self.config.dim), self._parts(table)[1], ids)
+        return multiply_rows(entities / self.config.dim, self._parts(table)[1], ids)
 
     def project_back(self, queries: Tensor, table: Tensor, ids: Tensor) -> Tensor:
-        return multiply_rows(queries / math.sqrt(self.config.dim), self._parts(table)[1].mT, ids)
+        return multiply_rows(queries / self.config.dim, self._parts(table)[1].mT, ids)
 
     def projected_squares(self, entities: Tensor, relations: Tensor) -> Tensor:
         # ‖tM‖² is MMᵀ · tᵀt, which needs no projection of every entity for every relation.
@@ -46,11 +45,11 @@ class TransR(ProjectingScorer):
         grams = (matrices @ matrices.mT).flatten(1)
         blocks = entities.to(grams.dtype).split(max(1, _BLOCK_NUMBERS // dim**2))
         outers = ((block[:, :, None] @ block[:, None]).flatten(1) for block in blocks)
-        return torch.cat([products(grams, outer) for outer in outers], 1).float() / dim
+        return torch.cat([products(grams, outer) for outer in outers], 1).float() / dim**2
 
     def start_relations(self, noise: Tensor, generator: torch.Generator) -> Tensor:
         """It starts as TransE."""
-        self._parts(noise)[1].diagonal(dim1=1, dim2=2).add_(math.sqrt(self.config.dim))
+        self._parts(noise)[1].diagonal(dim1=1, dim2=2).add_(self.config.dim)
         return noise
 
     def relation_squares(self, relations: Tensor) -> Tensor:
@@ -62,8 +61,8 @@ class TransR(ProjectingScorer):
 
 
 def _sizes(stats: GraphStats) -> Settings:
-    sizes = {"dim": matrix_dim(stats, 64), "batch_size": matrix_batch(stats), "negatives": 512}
-    return projecting(stats) | sizes | {"learning_rate": 0.15}
+    sizes = {"dim": matrix_dim(stats, 128), "batch_size": matrix_batch(stats), "negatives": 512}
+    return projecting(stats) | sizes
 
 
 MODEL = ScoringModel(

@@ -48,7 +48,7 @@ def transh(h, r, t):
 
 
 def transr(h, r, t):
-    matrix = r[DIM:].view(DIM, DIM) / math.sqrt(DIM)
+    matrix = r[DIM:].view(DIM, DIM) / DIM
     return -(h @ matrix + r[:DIM] - t @ matrix).norm()
 
 
