@@ -26,7 +26,7 @@ def restarting(case: Case, watch: Watch, service: Service, runs: dict[str, int])
 
 def training(case: Case, watch: Watch, service: Service) -> None:
     def submit_until(reached: str, **config: object) -> int:
-        run_id = service.submit("uploaded", "complex", **BRIEF_RUN | config)
+        run_id = service.submit("uploaded", "complex", **BRIEF_RUN | {"confidence": True} | config)
         until(lambda: service.run(run_id)[reached])
         return run_id
 

@@ -4,7 +4,7 @@ from torch import Tensor
 from kgmodels.catalogue import Settings
 from kgmodels.graph import GraphStats
 from kgmodels.kernels.rows import multiply_rows, take_rows
-from kgmodels.models.defaults import distance_recipe, matrix_batch, matrix_dim, projecting
+from kgmodels.models.defaults import distance_recipe, matrix_batch, matrix_dim, projecting, schedule
 from kgmodels.models.embedding import ScoringModel
 from kgmodels.models.projecting import ProjectingScorer, products
 
@@ -62,7 +62,7 @@ class TransR(ProjectingScorer):
 
 def _sizes(stats: GraphStats) -> Settings:
     sizes = {"dim": matrix_dim(stats, 128), "batch_size": matrix_batch(stats), "negatives": 512}
-    return projecting(stats) | sizes
+    return projecting(stats) | schedule(stats, length=0.7) | sizes
 
 
 MODEL = ScoringModel(
