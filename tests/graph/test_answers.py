@@ -17,7 +17,9 @@ FORMULA = "=1+1"
 @pytest.fixture(scope="module")
 def model():
     graph = kgmodels.load_graph([*FACTS, ("p1", "knows", FORMULA)], entities=[("p1", "Ada")])
-    return kgmodels.train(graph, "complex", dim=8, epochs=3, init_scale=0.5, progress=False)
+    return kgmodels.train(
+        graph, "complex", dim=8, epochs=3, init_scale=0.5, refit=False, progress=False
+    )
 
 
 @pytest.fixture(autouse=True)

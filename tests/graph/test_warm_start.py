@@ -21,7 +21,7 @@ def vectors(model, of="entities"):
 
 @pytest.mark.parametrize("reciprocal", [True, False])
 def test_weights_follow_their_names_and_newcomers_start_by_their_neighbours(reciprocal):
-    earlier = trained(kgmodels.load_graph(FACTS), "transe", reciprocal=reciprocal)
+    earlier = trained(kgmodels.load_graph(FACTS), "transe", reciprocal=reciprocal, refit=False)
     added = [("p1", "knows", "a"), ("a", "knows", "b"), ("p1", "hires", "c")]
     graph = kgmodels.update_graph(earlier.graph, added, remove_entities=["city0"])
     model = kgmodels.train(graph, start_from=earlier, **STILL)
