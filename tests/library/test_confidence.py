@@ -92,7 +92,7 @@ def test_discovery_lists_a_symmetric_pair_once_and_keeps_to_given_heads(gaps):
     model = gaps[0]
     pairs = triples_of(model.discover(500, "borders"))
     assert not set(pairs) & {pair[::-1] for pair in pairs}
-    assert set(model.discover(50, heads=["France", "Lima"])["head"]) == {"France", "Lima"}
+    assert set(model.discover(50, heads=["France", "Peru"])["head"]) == {"France", "Peru"}
 
 
 def test_confidence_is_calibrated_when_a_tenth_is_missing():
