@@ -144,7 +144,7 @@ def _train(
         # By default it would also rescale every entity after each step, which we do not.
         loss = MarginRankingLoss(config.margin, reduction=config.reduction)
         options = {"loss": loss, "entity_constrainer": None}
-    if name != "compgcn":
+    if name not in ("compgcn", "pairre"):  # These take no such start.
         options |= {"entity_initializer": start, "relation_initializer": start}
     model = counterpart(factory, name, config, **options).to(device)
     loop = LCWATrainingLoop

@@ -101,6 +101,8 @@ def by_recipe(work: str, name: str, bench: Bench) -> Sides:
     shared = {"sampling": "all", "reciprocal": True, "optimizer": "adam", "learning_rate": 0.003}
     plain = dict.fromkeys(("regularization", "relation_prediction", "averaging", "damping"), 0)
     sizes = {"edge_dropout": 0} if name == "compgcn" else {"batch_size": 1000}
+    if name in ("transh", "transr", "pairre"):
+        sizes = {"batch_size": 100}  # PyKEEN holds several [batch, entities, dim] tensors.
     config = resolve_config(
         name, "default", shared | plain | sizes | {"epochs": 1}, bench.graph.stats
     )
