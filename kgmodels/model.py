@@ -94,7 +94,7 @@ class TrainedModel:
     def bind(self, graph: Graph) -> "TrainedModel":
         """The same weights, answering from the facts of another graph, matched by name."""
         bound = TrainedModel(self.module, self.inherited, graph, self.serving)
-        assert bound.predictor  # A graph that it cannot answer from is refused now.
+        _ = bound.predictor  # A graph that it cannot answer from is refused now.
         return bound
 
     def details(self) -> dict[str, Any]:
@@ -218,13 +218,12 @@ class TrainedModel:
         """Write a folder that `load_model` opens with nothing else at hand."""
         path, is_bound = Path(folder), self.graph is not self.module.graph
         metadata = self.module.metadata() | {"inherited": self.inherited, _BOUND: is_bound}
-        splits, refitted, *confidences = vars(self.serving).values()
+        refitted = self.serving.refitted
+        parts = {name: getattr(self.serving, name) for name in _CONFIDENCES}
         metadata["serving"] = {
-            "splits": splits,
+            "splits": self.serving.splits,
             "refitted": refitted and refitted.metadata(),
-        } | {
-            name: part and part.summary
-            for name, part in zip(_CONFIDENCES, confidences, strict=True)
+            **{name: part and part.summary for name, part in parts.items()},
         }
         write_checkpoint(path, "model", self._tensors(), metadata)
         self.module.graph.save(path)

@@ -1,6 +1,6 @@
 """Training in one call, with a progress bar."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 
 import torch
 from tqdm.auto import tqdm
@@ -12,7 +12,7 @@ from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
 from kgmodels.models.custom import Definition, register_model
 from kgmodels.training.base import Progress
-from kgmodels.training.refitting import finish
+from kgmodels.training.refitting import completed, finish
 from kgmodels.training.starting import start_training
 from kgmodels.training.warm_start import warm_config
 
@@ -70,20 +70,11 @@ def train(
             elif event.valid:
                 bar.set_postfix(loss=event.loss, valid_mrr=event.valid["mrr"], refresh=False)
         bar.set_description_str(f"{model}, finishing")
-        return _completed(
+        return completed(
             finish(training.result(), training.setup.device, config.refit, config.confidence)
         )
 
 
 def refit(model: TrainedModel, device: str | torch.device = "auto") -> TrainedModel:
     """Train on briefly with valid and test, to answer from every fact and with a confidence."""
-    return _completed(finish(model, choose_device(device), refit=True, confidence=True))
-
-
-def _completed(steps: Generator[float, None, TrainedModel]) -> TrainedModel:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            model: TrainedModel = end.value
-            return model
+    return completed(finish(model, choose_device(device), refit=True, confidence=True))

@@ -1,7 +1,7 @@
 """Weights that were measured on a split, trained on briefly with the facts that it held out."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import replace
 from typing import cast
 
@@ -48,12 +48,24 @@ def finish(
         from kgmodels.training.confidence.fitting import fit_confidence  # Numba is slow to load.
 
         fitted = yield from fit_confidence(module, facts, halves if len(added) else [graph.valid])
-        if any(len(graph.negatives(split)) for split in HELD_OUT):
+        if graph.has_negatives:
             measured = (
                 (yield from fit_confidence(module, graph, [graph.valid])) if len(added) else fitted
             )
     serving = Serving(splits, refitted, fitted, measured)
     return TrainedModel(model.module, model.inherited, serving=serving)
+
+
+def completed(
+    steps: Generator[float, None, TrainedModel], on_step: Callable[[], object] = lambda: None
+) -> TrainedModel:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            model: TrainedModel = end.value
+            return model
+        on_step()
 
 
 def _refit(model: Model, facts: Graph, halves: list[Triples]) -> Generator[float, None, Model]:

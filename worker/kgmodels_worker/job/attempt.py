@@ -11,7 +11,7 @@ from kgmodels.errors import DivergedError
 from kgmodels.model import TrainedModel
 from kgmodels.sweeps.pruning import share_kept
 from kgmodels.training import EpochReport, Training, start_training
-from kgmodels.training.refitting import finish
+from kgmodels.training.refitting import completed, finish
 from kgmodels_store.datasets import datasets
 from kgmodels_store.datasets.cache import DatasetCache
 from kgmodels_store.runs import results, runs
@@ -20,7 +20,6 @@ from kgmodels_store.storage import artifacts
 from kgmodels_store.storage.artifacts import Slot
 from kgmodels_store.sweeps import trials
 from kgmodels_worker.job.channel import Channel, Stopped
-from kgmodels_worker.job.finishing import completed
 from kgmodels_worker.job.recorder import Recorder
 
 CLOCK_FILE = "clock.json"

@@ -1,12 +1,10 @@
-"""Refitting a measured model and fitting its confidence, a step at a time."""
+"""The job that refits a succeeded run and fits its confidence."""
 
-from collections.abc import Callable, Generator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kgmodels.environment import choose_device
-from kgmodels.model import TrainedModel
-from kgmodels.training.refitting import finish
+from kgmodels.training.refitting import completed, finish
 from kgmodels_store.runs import results
 from kgmodels_store.runs.refits import RefitLease
 from kgmodels_store.storage import artifacts
@@ -27,15 +25,3 @@ def refit(lease: RefitLease, device: str, channel: Channel) -> bool:
         model.save(folder)
         lease.succeed(artifacts.write(lease.database.write, Path(folder), "model"), model.details())
     return False
-
-
-def completed(
-    steps: Generator[float, None, TrainedModel], on_step: Callable[[], object]
-) -> TrainedModel:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            model: TrainedModel = end.value
-            return model
-        on_step()
