@@ -18,6 +18,7 @@ from kgmodels.evaluation.classification import Classification, classify
 from kgmodels.evaluation.metrics import Evaluation
 from kgmodels.evaluation.ranks import Ranking
 from kgmodels.graph import SPLITS, Graph, Split, Triples
+from kgmodels.graph.changes import Changes, changed
 from kgmodels.lineage import Lineage, NamedTriples
 from kgmodels.module import Model
 from kgmodels.prediction.candidates import Candidates
@@ -96,6 +97,15 @@ class TrainedModel:
         bound = TrainedModel(self.module, self.inherited, graph, self.serving)
         _ = bound.predictor  # A graph that it cannot answer from is refused now.
         return bound
+
+    def with_facts(
+        self, add: Sequence[Sequence[str]] = (), remove: Sequence[Sequence[str]] = ()
+    ) -> "TrainedModel":
+        """The same weights, answering from these `(head, relation, tail)` more and fewer."""
+        return self.changed(Changes.named(self.graph, add, remove))
+
+    def changed(self, changes: Changes) -> "TrainedModel":
+        return self.bind(changed(self.graph, changes))
 
     def details(self) -> dict[str, Any]:
         """What a run's page shows of it."""

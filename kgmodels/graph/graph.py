@@ -27,7 +27,7 @@ ROLES = ("head", "relation", "tail")
 Triples = NDArray[np.int64]
 """Shape (n, 3): head, relation and tail, as positions in the vocabularies."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HASHED_AT_ONCE = 2**15
 
 
@@ -72,6 +72,9 @@ class Graph:
     valid_negatives: Triples = field(default_factory=lambda: np.zeros((0, 3), np.int64))
     """Triples that are known to be false, for classification. No split holds one as a fact."""
     test_negatives: Triples = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+    inference: Triples = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+    """In an inductive dataset, the facts that held-out triples are predicted from, in place of
+    train. The vocabulary has the entities of both."""
 
     def triples(self, split: Split) -> Triples:
         return {"train": self.train, "valid": self.valid, "test": self.test}[split]
@@ -86,7 +89,7 @@ class Graph:
     @property
     def arrays(self) -> dict[str, Triples]:
         """Every field that holds numbered triples, by its name."""
-        return {name: getattr(self, name) for name in (*SPLITS, *NEGATIVES.values())}
+        return {name: getattr(self, name) for name in (*SPLITS, *NEGATIVES.values(), "inference")}
 
     def named(self, split: Split) -> list[tuple[str, str, str]]:
         """A split's triples as ids."""

@@ -64,7 +64,8 @@ def _vocabulary(ids: pl.Series, texts: list[pl.DataFrame], iris: bool) -> Vocabu
     if iris:
         last_part = pl.col("id").str.extract(r"([^/#]+)/?$")
         table = table.with_columns(pl.col("label").fill_null(last_part))
-    return Vocabulary(*(column.to_list() for column in table.fill_null("")))
+    names, labels, descriptions = (column.to_list() for column in table.fill_null(""))
+    return Vocabulary(names, labels, descriptions)
 
 
 def _texts_of(vocabulary: Vocabulary) -> pl.DataFrame:

@@ -1,7 +1,8 @@
-"""The entities or the relations of a graph: ids, labels and descriptions by position."""
+"""The entities or the relations of a graph: their ids and what is known of each, by position."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,8 @@ from kgmodels.graph.name_search import NameSearch
 
 SHOWN = 5
 
+Attribute = float | str | None
+
 
 class Vocabulary:
     def __init__(
@@ -18,6 +21,8 @@ class Vocabulary:
         ids: Sequence[str],
         labels: Sequence[str] | None = None,
         descriptions: Sequence[str] | None = None,
+        types: Sequence[Sequence[str]] | None = None,
+        attributes: Mapping[str, Sequence[Attribute]] | None = None,
     ) -> None:
         self.ids = list(ids)
         self.labels = (
@@ -26,6 +31,11 @@ class Vocabulary:
             else [label or id_ for id_, label in zip(ids, labels, strict=True)]
         )
         self.descriptions = [""] * len(ids) if descriptions is None else list(descriptions)
+        self.types: list[tuple[str, ...]] = (
+            [()] * len(ids) if types is None else list(map(tuple, types))
+        )
+        self.attributes = {name: list(values) for name, values in (attributes or {}).items()}
+        """Each attribute's value for every entity. One attribute has only numbers, or only text."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -56,12 +66,39 @@ class Vocabulary:
         """Where each id stands here, or -1. Labels are not consulted."""
         return np.fromiter((self._by_id.get(id_, -1) for id_ in ids), np.int64, len(ids))
 
-    def as_json(self) -> dict[str, list[str] | None]:
+    def take(self, positions: NDArray[np.int64]) -> "Vocabulary":
+        """Only the names at these positions, in that order."""
+        chosen = positions.tolist()
+
+        def taken(values: Sequence[Any]) -> list[Any]:
+            return [values[position] for position in chosen]
+
+        columns: list[Sequence[Any]] = [self.ids, self.labels, self.descriptions, self.types]
+        ids, labels, descriptions, types = map(taken, columns)
+        attributes = {name: taken(values) for name, values in self.attributes.items()}
+        return Vocabulary(ids, labels, descriptions, types, attributes)
+
+    def extended(self, ids: Sequence[str]) -> "Vocabulary":
+        """With those of these ids that it lacks at the end."""
+        new = [id_ for id_ in dict.fromkeys(ids) if id_ not in self._by_id]
+        if not new:
+            return self
+        return Vocabulary(
+            self.ids + new,
+            self.labels + new,
+            self.descriptions + [""] * len(new),
+            self.types + [()] * len(new),
+            {name: values + [None] * len(new) for name, values in self.attributes.items()},
+        )
+
+    def as_json(self) -> dict[str, Any]:
         """The constructor's arguments, with nothing that it can work out itself."""
         return {
             "ids": self.ids,
             "labels": None if self.labels == self.ids else self.labels,
             "descriptions": self.descriptions if any(self.descriptions) else None,
+            "types": self.types if any(self.types) else None,
+            "attributes": self.attributes,
         }
 
     def _matches(self, name: str) -> list[int]:

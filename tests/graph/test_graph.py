@@ -67,7 +67,7 @@ def test_a_newer_or_damaged_save_is_refused(tmp_path):
     (tmp_path / "graph.safetensors").write_bytes(b"cut")
     with pytest.raises(CheckpointError, match="damaged"):
         Graph.load(tmp_path)
-    (tmp_path / "graph.json").write_text(json.dumps({"format": 2}))
+    (tmp_path / "graph.json").write_text(json.dumps({"format": 3}))
     with pytest.raises(CheckpointError, match="Upgrade"):
         Graph.load(tmp_path)
 
