@@ -22,6 +22,7 @@ from kgmodels_api.serving import aliases, batches, discoveries, exports, nearest
 from kgmodels_api.state.services import Services
 from kgmodels_api.sweeps import routes as sweeps
 from kgmodels_api.sweeps import scheduler
+from kgmodels_api.team import activity
 from kgmodels_store import upkeep
 from kgmodels_store.settings import Settings
 from kgmodels_store.storage.periodic import repeating
@@ -32,6 +33,7 @@ ROUTES = (
     *(predict, batches, nearest, aliases, discoveries, exports),
     *(datasets, uploads, benchmarks, exploring),
     *(runs, submissions, refits, records, models, sweeps),
+    *(activity,),
     *(leaderboard, compare, health, metrics, workers),
 )
 # Monitors add parameters of their own, which could change no answer.

@@ -7,6 +7,7 @@ import typer
 
 from kgmodels_cli import operating, sample, tokens
 from kgmodels_cli.remote import (
+    activity,
     aliases,
     asking,
     datasets,
@@ -62,4 +63,5 @@ _add("Train", training.app, runs.app, runs=runs.group, sweeps=sweeps.group)
 _add("Graphs and models", sample.app, service.app, datasets=datasets.group)
 _add("Compare", rankings.app, aliases=aliases.group)
 _add("Ask", asking.app, export=exports.group)
+_add("Work as a team", activity.app)
 _add("Run the service", operating.app, token=tokens.app)

@@ -21,10 +21,11 @@ def create(
 ) -> None:
     """Print a new token. It cannot be shown again."""
     with opened(home, migrated=True) as (settings, database), database.write() as session:
-        from kgmodels_store import tokens
+        from kgmodels_store import actor, tokens
 
         was_required = tokens.are_required(session, settings)
-        secret = tokens.create(session, name, can_write=not read_only)
+        with actor.acting_as(actor.local_user()):
+            secret = tokens.create(session, name, can_write=not read_only)
         if not was_required and tokens.are_required(session, settings):
             terminal.say("From now on every request needs a token, also from this machine.")
     typer.echo(secret)
@@ -56,7 +57,8 @@ def list_all(home: Home = None, as_json: Json = False) -> None:
 def revoke(id: Annotated[int, typer.Argument(min=1, max=2**31 - 1)], home: Home = None) -> None:
     """Refuse this token from the next request on."""
     with opened(home, migrated=True) as (_, database), database.write() as session:
-        from kgmodels_store import tokens
+        from kgmodels_store import actor, tokens
 
-        tokens.revoke(session, id)
+        with actor.acting_as(actor.local_user()):
+            tokens.revoke(session, id)
     typer.echo(f"Token {id} is revoked.")

@@ -21,11 +21,12 @@ class Aliases(Resource):
     def remove(self, alias: str, dataset: DatasetRef) -> None:
         self._connection.json("DELETE", address(PATH, dataset, alias))
 
-    def history(self, alias: str, dataset: DatasetRef) -> list[AliasMove]:
+    def history(
+        self, alias: str, dataset: DatasetRef, *, created_by: str | None = None
+    ) -> list[AliasMove]:
         """Where the alias has pointed, latest first."""
-        return self._connection.items(
-            AliasMove, address("/api/datasets/{}/aliases/{}/history", dataset, alias)
-        )
+        path = address("/api/datasets/{}/aliases/{}/history", dataset, alias)
+        return self._connection.items(AliasMove, path, created_by=created_by)
 
     def list(self, dataset: DatasetRef) -> list[Alias]:
         return self._connection.items(Alias, address("/api/datasets/{}/aliases", dataset))

@@ -2,6 +2,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from kgmodels_client.activity import ActivityLog
 from kgmodels_client.aliases import Aliases
 from kgmodels_client.asking import Asking
 from kgmodels_client.connection import Connection
@@ -46,6 +47,7 @@ class Client(Asking):
         self.runs = Runs(connection)
         self.sweeps = Sweeps(connection)
         self.aliases = Aliases(connection)
+        self.activity = ActivityLog(connection)
         self.discoveries = Discoveries(connection)
         self.export = Exports(connection)
 

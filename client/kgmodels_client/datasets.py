@@ -121,9 +121,9 @@ class Datasets(Resource):
         path = address("/api/datasets/{}", dataset)
         self._connection.json("DELETE", path, params={"with_runs": with_runs})
 
-    def list(self, limit: int | None = None) -> list[Dataset]:
+    def list(self, limit: int | None = None, *, created_by: str | None = None) -> list[Dataset]:
         """Every version of every dataset, newest first."""
-        return self._connection.items(Dataset, "/api/datasets", limit)
+        return self._connection.items(Dataset, "/api/datasets", limit, created_by=created_by)
 
     def _post(
         self,

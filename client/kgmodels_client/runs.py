@@ -184,10 +184,12 @@ class Runs(Resource):
         tag: str | None = None,
         sweep: SweepRef | None = None,
         pruned: bool | None = None,
+        created_by: str | None = None,
         limit: int | None = None,
     ) -> list[Run]:
         """Newest first."""
         filters = {"status": several(status), "model": model, "tag": tag, "pruned": pruned}
+        filters["created_by"] = created_by
         return self._connection.items(
             Run, "/api/runs", limit, dataset=key(dataset), sweep=key(sweep), **filters
         )

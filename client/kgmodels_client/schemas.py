@@ -8,6 +8,19 @@ from typing import Any, Literal
 from kgmodels_client.base_record import Record
 
 
+class Activity(Record):
+    id: int
+    at: datetime
+    created_by: str
+    action: str
+    summary: str
+    dataset: str | None
+    dataset_version: int | None
+    run_id: int | None
+    sweep_id: int | None
+    details: dict[str, Any]
+
+
 class Alias(Record):
     name: str
     dataset_id: int
@@ -18,6 +31,7 @@ class Alias(Record):
 class AliasMove(Record):
     run_id: int | None
     at: datetime
+    created_by: str | None
 
 
 class Atom(Record):
@@ -338,6 +352,7 @@ class Dataset(Record):
     parent_version: int | None
     fingerprint: str
     created_at: datetime
+    created_by: str | None
 
 
 class Entry(Record):
@@ -494,6 +509,7 @@ class Run(Record):
     device_name: str | None
     versions: dict[str, str] | None
     created_at: datetime
+    created_by: str | None
     started_at: datetime | None
     finished_at: datetime | None
 
@@ -523,6 +539,7 @@ class Sweep(Record):
     epochs: int
     best: Configuration | None
     created_at: datetime
+    created_by: str | None
     started_at: datetime | None
     finished_at: datetime | None
 

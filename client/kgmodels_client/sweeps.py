@@ -103,9 +103,17 @@ class Sweeps(Resource):
         """Which settings mattered, most first. Empty until there are enough trials."""
         return self._connection.items(Importance, address("/api/sweeps/{}/importance", sweep))
 
-    def list(self, dataset: DatasetRef | None = None, limit: int | None = None) -> list[Sweep]:
+    def list(
+        self,
+        dataset: DatasetRef | None = None,
+        limit: int | None = None,
+        *,
+        created_by: str | None = None,
+    ) -> list[Sweep]:
         """Newest first."""
-        return self._connection.items(Sweep, "/api/sweeps", limit, dataset=key(dataset))
+        return self._connection.items(
+            Sweep, "/api/sweeps", limit, dataset=key(dataset), created_by=created_by
+        )
 
 
 def caption(sweep: Sweep) -> tuple[str, str]:

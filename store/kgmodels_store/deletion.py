@@ -3,6 +3,7 @@
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from kgmodels_store import activity
 from kgmodels_store.datasets import datasets
 from kgmodels_store.errors import ConflictError
 from kgmodels_store.leaderboard import standings
@@ -37,6 +38,8 @@ def delete_run(session: Session, run_id: int) -> None:
         trials.remember(session, sweep, run_id)
     if run.status == "succeeded":
         standings.withdraw(session, run)
+    summary = f"Run {run.id} ({run.model} on {run.dataset.title}) was deleted."
+    activity.record(session, "run.deleted", run, summary)
     session.delete(run)
 
 
@@ -50,6 +53,7 @@ def delete_sweep(session: Session, sweep_id: int, *, with_runs: bool) -> None:
     session.execute(freed.values(sweep_id=None, trial=None, prunable=False))
     for run in doomed:
         delete_run(session, run.id)
+    activity.record(session, "sweep.deleted", sweep, f"Sweep {sweep.id} was deleted.")
     session.delete(sweep)
 
 
@@ -79,4 +83,8 @@ def delete_version(session: Session, reference: int | str, *, with_runs: bool) -
         raise ConflictError(f"A run of {title} has the alias {alias!r}. Move or remove it first.")
     if not with_runs and session.scalar(its_runs.limit(1)):
         raise ConflictError(f"{title} has runs. Delete them first, or pass with_runs=true.")
+    for run in session.scalars(select(Run).filter_by(dataset_id=dataset.id)).all():
+        summary = f"Run {run.id} ({run.model}) was deleted with {title}."
+        activity.record(session, "run.deleted", run, summary)
+    activity.record(session, "version.deleted", dataset, f"{title} was deleted.")
     session.execute(delete(Dataset).where(Dataset.id == dataset.id))

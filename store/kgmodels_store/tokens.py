@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from kgmodels_store import activity
 from kgmodels_store.errors import NotFoundError
 from kgmodels_store.settings import Settings
 from kgmodels_store.storage import revision
@@ -27,6 +28,8 @@ def create(session: Session, name: str, *, can_write: bool) -> str:
     revision.advance(session)
     secret = new_secret()
     session.add(Token(name=name, sha256=digest(secret), can_write=can_write))
+    rights = "read-write" if can_write else "read-only"
+    activity.record(session, "token.created", None, f"The {rights} token {name!r} was created.")
     return secret
 
 
@@ -47,3 +50,4 @@ def revoke(session: Session, token_id: int) -> None:
     if token is None or token.revoked_at:
         raise NotFoundError(f"There is no token {token_id}. `kgmodels token list` shows them.")
     token.revoked_at = Now()
+    activity.record(session, "token.revoked", None, f"The token {token.name!r} was revoked.")

@@ -61,7 +61,9 @@ def test_a_filled_database_of_the_first_schema_keeps_every_value(empty_database)
     with database.engine.connect() as connection:
         assert [connection.execute(select(table)).all() for table in tables] == before
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
-        assert connection.execute(select(AliasMove)).all() == [(1, "queued", "queued", 1, 0.5)]
+        assert connection.execute(select(AliasMove)).all() == [
+            (1, "queued", "queued", 1, 0.5, None, "set")
+        ]
     run = stored_run(database, 1)
     assert (run.sweep_id, run.trial, run.pruned, run.prunable) == (None, None, False, False)
     assert queue_runs(database) == [2]

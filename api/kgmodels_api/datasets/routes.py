@@ -3,7 +3,7 @@ from pydantic import TypeAdapter
 
 from kgmodels.graph.audit import Audit
 from kgmodels_api.datasets.views import Dataset
-from kgmodels_api.http.deps import DatasetPath, Page, Paging, Shared
+from kgmodels_api.http.deps import CreatorFilter, DatasetPath, Page, Paging, Shared
 from kgmodels_store import deletion, upkeep
 from kgmodels_store.datasets import datasets
 
@@ -13,10 +13,12 @@ STORED_AUDIT = TypeAdapter(Audit)
 
 
 @router.get("")
-def list_datasets(services: Shared, window: Paging) -> Page[Dataset]:
+def list_datasets(
+    services: Shared, window: Paging, created_by: CreatorFilter = None
+) -> Page[Dataset]:
     """Every version, newest first."""
     with services.database.read() as session:
-        rows, total = datasets.listing(session, window)
+        rows, total = datasets.listing(session, window, created_by)
         return Page(items=[Dataset.of(row) for row in rows], total=total)
 
 

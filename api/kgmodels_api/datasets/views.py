@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field
 
 from kgmodels.graph.unseen import entity_problems
+from kgmodels_api.http.deps import CREATED_BY_HELP
 from kgmodels_store import tables
 
 
@@ -43,6 +44,7 @@ class Dataset(GraphSummary):
     parent_version: int | None = Field(description="The version that this one is an update of.")
     fingerprint: str = Field(description="A hash of each split's named triples.")
     created_at: datetime
+    created_by: str | None = Field(description=CREATED_BY_HELP)
 
     @classmethod
     def of(cls, row: tables.Dataset) -> Self:

@@ -14,10 +14,12 @@ T = TypeVar("T")
 DEFAULT_PAGE_SIZE = 50
 NO_NUL = r"^[^\x00]*$"  # PostgreSQL's text cannot hold one.
 DATASET_HELP = "A dataset's id, `name@version`, or a name for its newest version."
+CREATED_BY_HELP = "The token's name, the local user, or `kgmodels` for what it did by itself."
 
 DatasetPath = Annotated[str, Path(description=DATASET_HELP)]
 DatasetQuery = Annotated[str, Query(description=DATASET_HELP)]
 DatasetFilter = Annotated[str | None, Query(description=DATASET_HELP)]
+CreatorFilter = Annotated[str | None, Query(description=CREATED_BY_HELP)]
 Replace = Annotated[
     bool, Form(description="Store it even if it shares few entities with the name's newest graph.")
 ]

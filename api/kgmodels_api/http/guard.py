@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kgmodels_api.http.errors import OUTAGES, problem, unavailable
-from kgmodels_store import tokens
+from kgmodels_store import actor, tokens
 from kgmodels_store.settings import Settings
 
 PRIVATE_PATHS = ("/api/", "/predict", "/metrics")
@@ -66,7 +66,8 @@ class Guard:
                 raise HTTPException(413, _too_large(f"over {limit:,}", limit, setting))
             return message
 
-        return await (refusal or self._app)(scope, receive_within_limit, send_with_headers)
+        with actor.acting_as(scope["state"].get("token_name") or actor.local_user()):
+            return await (refusal or self._app)(scope, receive_within_limit, send_with_headers)
 
     async def _unauthorised(self, scope: Scope, headers: Headers) -> Response | None:
         host = headers.get("host", "")
@@ -89,7 +90,7 @@ class Guard:
         secret = secret.strip() if scheme.lower() == "bearer" else ""
         if not is_private or not (is_required or secret):
             return None
-        can_write = rights.get(tokens.digest(secret))
+        scope["state"]["token_name"], can_write = rights.get(tokens.digest(secret), ("", None))
         if can_write is None:
             return problem(
                 401,
@@ -102,11 +103,11 @@ class Guard:
             return problem(403, "This token is read-only. Use a read-write token.")
         return None
 
-    def _access(self, session: Session) -> tuple[bool, dict[str, bool]]:
-        """Whether a token is required, and for each token's digest whether it may write."""
-        rights = {token.sha256: token.can_write for token in tokens.listing(session)}
+    def _access(self, session: Session) -> tuple[bool, dict[str, tuple[str, bool]]]:
+        """Whether a token is required, and for each token's digest its name and if it writes."""
+        rights = {t.sha256: (t.name, t.can_write) for t in tokens.listing(session)}
         if own := self._settings.token:
-            rights[tokens.digest(own.get_secret_value())] = True
+            rights[tokens.digest(own.get_secret_value())] = actor.OPERATOR, True
         return tokens.are_required(session, self._settings), rights
 
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, model_validator
 
 from kgmodels.config import impossible
-from kgmodels_api.http.deps import NO_NUL, DatasetFilter, Page, Paging, Shared
+from kgmodels_api.http.deps import NO_NUL, CreatorFilter, DatasetFilter, Page, Paging, Shared
 from kgmodels_api.http.references import RunId
 from kgmodels_api.runs.views import Run, show, show_all
 from kgmodels_store import deletion, upkeep
@@ -51,6 +51,7 @@ def list_runs(
     tag: str | None = None,
     sweep: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
     pruned: bool | None = None,
+    created_by: CreatorFilter = None,
 ) -> Page[Run]:
     """Newest first."""
     with services.database.read() as session:
@@ -63,6 +64,7 @@ def list_runs(
             tag=tag,
             sweep_id=sweep,
             pruned=pruned,
+            created_by=created_by,
         )
         return Page(items=show_all(session, rows), total=total)
 
@@ -79,11 +81,11 @@ def annotate_run(services: Shared, id: RunId, changes: Annotations) -> Run:
     with services.database.write() as session:
         run = runs.get(session, id, lock=True)
         if changes.notes is not None:
-            runs.write_notes(run, changes.notes, changes.notes_were)
+            runs.write_notes(session, run, changes.notes, changes.notes_were)
         if changes.tags is None:
-            runs.retag(run, changes.add_tags or (), changes.remove_tags or ())
+            runs.retag(session, run, changes.add_tags or (), changes.remove_tags or ())
         else:
-            runs.retag(run, changes.tags, remove=[tag.name for tag in run.tags])
+            runs.retag(session, run, changes.tags, remove=[tag.name for tag in run.tags])
         return show(session, run)
 
 

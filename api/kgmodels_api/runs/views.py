@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
+from kgmodels_api.http.deps import CREATED_BY_HELP
 from kgmodels_store import tables
 from kgmodels_store.jobs import workers
 from kgmodels_store.runs import attempts, logs
@@ -103,6 +104,7 @@ class Run(BaseModel):
     versions: dict[str, str] | None
 
     created_at: datetime
+    created_by: str | None = Field(description=CREATED_BY_HELP)
     started_at: datetime | None
     finished_at: datetime | None
 

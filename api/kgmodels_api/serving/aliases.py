@@ -4,7 +4,7 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Body, Path
 from pydantic import BaseModel, Field
 
-from kgmodels_api.http.deps import DatasetPath, Page, Paging, Shared
+from kgmodels_api.http.deps import CREATED_BY_HELP, CreatorFilter, DatasetPath, Page, Paging, Shared
 from kgmodels_api.http.references import RUN_HELP, RunReference
 from kgmodels_store import tables
 from kgmodels_store.runs import runs
@@ -30,6 +30,7 @@ class Alias(BaseModel):
 class AliasMove(BaseModel, from_attributes=True):
     run_id: int | None = Field(description="Null when the alias was removed.")
     at: datetime
+    created_by: str | None = Field(description=CREATED_BY_HELP)
 
 
 @router.get("")
@@ -74,9 +75,13 @@ def remove_alias(services: Shared, dataset: DatasetPath, alias: AliasName) -> No
 
 @router.get("/{alias}/history")
 def alias_history(
-    services: Shared, dataset: DatasetPath, alias: AliasName, window: Paging
+    services: Shared,
+    dataset: DatasetPath,
+    alias: AliasName,
+    window: Paging,
+    created_by: CreatorFilter = None,
 ) -> Page[AliasMove]:
     """Where the alias has pointed, latest first."""
     with services.database.read() as session:
-        moves, total = aliases.history(session, dataset, alias, window)
+        moves, total = aliases.history(session, dataset, alias, window, created_by)
         return Page(items=[AliasMove.model_validate(move) for move in moves], total=total)

@@ -5,7 +5,15 @@ from kgmodels.sweeps.importance import importances
 from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.search import Search
 from kgmodels.sweeps.spaces import Space
-from kgmodels_api.http.deps import NO_NUL, DatasetFilter, IdPath, Page, Paging, Shared
+from kgmodels_api.http.deps import (
+    NO_NUL,
+    CreatorFilter,
+    DatasetFilter,
+    IdPath,
+    Page,
+    Paging,
+    Shared,
+)
 from kgmodels_api.http.references import with_run_ids
 from kgmodels_api.runs.submissions import IdempotencyKey, Placement
 from kgmodels_api.state.services import Services
@@ -70,11 +78,16 @@ def preview_sweep(services: Shared, asked: SweepSubmission) -> SweepPreview:
 
 
 @router.get("")
-def list_sweeps(services: Shared, window: Paging, dataset: DatasetFilter = None) -> Page[Sweep]:
+def list_sweeps(
+    services: Shared,
+    window: Paging,
+    dataset: DatasetFilter = None,
+    created_by: CreatorFilter = None,
+) -> Page[Sweep]:
     """Newest first."""
     with services.database.read() as session:
         dataset_id = datasets.get(session, dataset).id if dataset else None
-        rows, total = sweeps.listing(session, window, dataset_id)
+        rows, total = sweeps.listing(session, window, dataset_id, created_by)
         return Page(items=[show(session, row) for row in rows], total=total)
 
 

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.spaces import Space
+from kgmodels_api.http.deps import CREATED_BY_HELP
 from kgmodels_api.runs.views import Figures
 from kgmodels_store import tables
 from kgmodels_store.sweeps import sweeps, trials
@@ -87,6 +88,7 @@ class Sweep(BaseModel):
     best: Configuration | None = Field(description="By validation MRR.")
 
     created_at: datetime
+    created_by: str | None = Field(description=CREATED_BY_HELP)
     started_at: datetime | None
     finished_at: datetime | None
 

@@ -23,12 +23,15 @@ Relation = Annotated[list[str] | None, options.repeated("--remove-relation", "Wi
 
 
 @listing(group)
-def list_datasets(client: "Client", limit: options.Limit = 50) -> Report:
+def list_datasets(
+    client: "Client", created_by: options.CreatedBy = None, limit: options.Limit = 50
+) -> Report:
     """List every version of every dataset, newest first."""
-    datasets = client.datasets.list(limit)
+    datasets = client.datasets.list(limit, created_by=created_by)
     rows = (
         {"id": found.id, "dataset": found.reference, "entities": found.entities}
         | {"relations": found.relations, **dict(found.triples), "created": found.created_at}
+        | {"by": found.created_by}
         for found in datasets
     )
     return Report(datasets, table(rows, "There are none yet. `kgmodels datasets upload` adds one."))

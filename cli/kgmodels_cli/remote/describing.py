@@ -93,6 +93,7 @@ def run(client: "Client", run: "Run") -> Iterator[str]:
             "tags": run.tags,
             "notes": run.notes,
             "submitted": run.created_at,
+            "by": run.created_by,
         }
     )
     if run.metrics:

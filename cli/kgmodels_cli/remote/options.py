@@ -37,6 +37,7 @@ Protocol = Annotated[
 Side = Annotated[Literal["both", "head", "tail"], Option(help="Which end is ranked.")]
 OnlyModel = Annotated[str | None, Option(help="Only runs of this model.")]
 OnlyTag = Annotated[str | None, Option(help="Only runs with this tag.")]
+CreatedBy = Annotated[str | None, Option(help="Only by this token's name, or local user.")]
 
 ConfigFile = Annotated[
     Path | None, Option("--config", "-c", help="A YAML or TOML file of the same keys.")

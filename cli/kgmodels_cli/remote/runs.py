@@ -88,11 +88,18 @@ def list_runs(
     model: options.OnlyModel = None,
     tag: options.OnlyTag = None,
     sweep: Annotated[int | None, Option(help="Only this sweep's trials.")] = None,
+    created_by: options.CreatedBy = None,
     limit: options.Limit = 50,
 ) -> Report:
     """List runs, newest first."""
     runs = client.runs.list(
-        dataset, status=status or (), model=model, tag=tag, sweep=sweep, limit=limit
+        dataset,
+        status=status or (),
+        model=model,
+        tag=tag,
+        sweep=sweep,
+        created_by=created_by,
+        limit=limit,
     )
     rows = (
         {
@@ -103,6 +110,7 @@ def list_runs(
             "epoch": f"{run.epoch}/{run.config['epochs']}",
             "valid MRR": figure(run.valid.mrr if run.valid else None),
             "submitted": run.created_at,
+            "by": run.created_by,
             "sweep": run.sweep_id,
             "aliases": run.aliases,
             "tags": run.tags,

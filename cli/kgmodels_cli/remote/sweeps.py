@@ -16,10 +16,13 @@ SweepId = Annotated[int, typer.Argument(help="The sweep's id.")]
 
 @listing(group)
 def list_sweeps(
-    client: "Client", dataset: options.OnlyDataset = None, limit: options.Limit = 50
+    client: "Client",
+    dataset: options.OnlyDataset = None,
+    created_by: options.CreatedBy = None,
+    limit: options.Limit = 50,
 ) -> Report:
     """List sweeps, newest first."""
-    sweeps = client.sweeps.list(dataset, limit)
+    sweeps = client.sweeps.list(dataset, limit, created_by=created_by)
     rows = (
         {
             "sweep": sweep.id,
@@ -29,6 +32,7 @@ def list_sweeps(
             "status": sweep.status,
             "trials": f"{sweep.counts} of {sweep.trials}",
             "best valid MRR": figure(sweep.best.valid_mrr if sweep.best else None),
+            "by": sweep.created_by,
         }
         for sweep in sweeps
     )

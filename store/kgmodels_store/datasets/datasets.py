@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from kgmodels.graph import Graph
 from kgmodels.graph.saved import SavedGraph
+from kgmodels_store import activity
 from kgmodels_store.errors import ConflictError, NotFoundError, UnrelatedGraphError
 from kgmodels_store.storage import artifacts, revision
 from kgmodels_store.storage.artifacts import Slot
@@ -76,6 +77,9 @@ def create(
                 session.add_all([named, dataset])
                 session.flush()
                 artifacts.publish(session, draft, Slot("graph", dataset_id=dataset.id))
+                facts = dataset.train + dataset.valid + dataset.test
+                summary = f"{dataset.title} was created, with {facts:,} facts."
+                activity.record(session, "version.created", dataset, summary)
                 return dataset
         # Another upload came first. Comparing takes too long to do it while others wait to write.
         compared = _compare_with_newest(database, name, graph)
@@ -156,8 +160,11 @@ def get(session: Session, reference: int | str) -> Dataset:
     return versions(session, reference)[0]
 
 
-def listing(session: Session, window: Window) -> tuple[Sequence[Dataset], int]:
-    return page(session, select(Dataset).order_by(Dataset.id.desc()), window)
+def listing(
+    session: Session, window: Window, created_by: str | None = None
+) -> tuple[Sequence[Dataset], int]:
+    query = select(Dataset).order_by(Dataset.id.desc())
+    return page(session, query.filter_by(created_by=created_by) if created_by else query, window)
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from kgmodels_store.jobs.leases import Lease
+from kgmodels_store import activity
+from kgmodels_store.jobs.leases import ENDINGS, Lease
 from kgmodels_store.runs import logs
 from kgmodels_store.storage import artifacts
 from kgmodels_store.tables import Run, Status
@@ -29,10 +30,20 @@ class RunLease(Lease[Run]):
         job.phase = None
         artifacts.discard_drafts(session, job.id)
         super().end_attempt(session, job, status, how)
+        if status != "queued" and job.sweep_id is None:  # A sweep speaks for its trials.
+            _record_end(session, job, how or ENDINGS[status])
 
     @classmethod
     def append_log(cls, session: Session, job_id: int, *lines: str) -> None:
         logs.append(session, job_id, *lines)
+
+
+def _record_end(session: Session, run: Run, how: str) -> None:
+    valid = (run.metrics or {}).get("valid")
+    mrr = valid and valid["filtered"]["both"]["mrr"]
+    figure = f", with a validation MRR of {mrr:.4f}" if valid else ""
+    summary = f"Run {run.id} ({run.model} on {run.dataset.title}) {how}{figure}."
+    activity.record(session, f"run.{run.status}", run, summary, valid_mrr=mrr, error=run.error)
 
 
 def ahead_of(session: Session, run: Run) -> int:

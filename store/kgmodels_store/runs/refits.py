@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from kgmodels_store import activity
 from kgmodels_store.jobs.leases import Lease
 from kgmodels_store.runs import runs
 from kgmodels_store.storage import artifacts, revision
@@ -20,6 +21,8 @@ def submit(session: Session, run_id: int, splits: RefitSplits, confidence: bool)
         session.execute(delete(Refit).filter_by(run_id=run_id))
         needs = {"device": run.device, "needed_models": run.needed_models}
         session.add(Refit(run_id=run_id, **asked, **needs))
+        summary = f"A refit of run {run_id} was queued."
+        activity.record(session, "refit.created", run, summary, **asked)
         session.flush()
     session.expire(run, ["refit"])
     return run
@@ -36,8 +39,12 @@ def submit_deferred(session: Session, run: Run) -> None:
 
 def cancel(session: Session, run_id: int) -> None:
     """A job that is working on it notices, and stops."""
-    its_own = delete(Refit).filter_by(run_id=runs.get(session, run_id).id)
-    session.execute(its_own.where(Refit.status.in_(UNFINISHED)))
+    run = runs.get(session, run_id)
+    live = delete(Refit).filter_by(run_id=run_id).where(Refit.status.in_(UNFINISHED))
+    if session.scalars(live.returning(Refit.id)).all():
+        activity.record(
+            session, "refit.cancelled", run, f"The refit of run {run_id} was cancelled."
+        )
 
 
 class RefitLease(Lease[Refit]):
@@ -50,6 +57,8 @@ class RefitLease(Lease[Refit]):
             run = runs.get(session, refit.run_id, lock=True)
             artifacts.publish(session, model, Slot("model", run_id=run.id))
             run.details, run.refit_deferred = details, False
+            summary = f"Run {run.id} now answers with its refitted model."
+            activity.record(session, "refit.succeeded", run, summary)
             self.end_attempt(session, refit, "succeeded")
 
 

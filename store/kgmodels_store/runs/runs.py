@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kgmodels.errors import ConfigError
+from kgmodels_store import activity
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.runs.attempts import RunLease
 from kgmodels_store.storage.paging import Window, page
@@ -38,6 +39,7 @@ def listing(
     tag: str | None = None,
     sweep_id: int | None = None,
     pruned: bool | None = None,
+    created_by: str | None = None,
 ) -> tuple[Sequence[Run], int]:
     query = select(Run).order_by(Run.id.desc())
     if dataset_id is not None:
@@ -52,25 +54,36 @@ def listing(
         query = query.where(Run.sweep_id == sweep_id)
     if pruned is not None:
         query = query.where(Run.pruned == pruned)
+    if created_by:
+        query = query.where(Run.created_by == created_by)
     return page(session, query, window)
 
 
-def retag(run: Run, add: Iterable[str], remove: Iterable[str]) -> None:
+def retag(session: Session, run: Run, add: Iterable[str], remove: Iterable[str]) -> None:
     """`run` must be locked, so that others' changes to its tags are kept."""
-    names = {tag.name for tag in run.tags}.difference(remove).union(add)
+    before = {tag.name for tag in run.tags}
+    names = before.difference(remove).union(add)
     if len(names) > MOST_TAGS:
         reason = f"Run {run.id} would have {len(names)} tags, and may have at most {MOST_TAGS}."
         raise ConfigError(reason, {"add_tags": reason})
+    if names != before:
+        changes = {"added": sorted(names - before), "removed": sorted(before - names)}
+        told = "; ".join(f"{how} {', '.join(tags)}" for how, tags in changes.items() if tags)
+        summary = f"The tags of run {run.id} were changed: {told}."
+        activity.record(session, "run.annotated", run, summary, **changes)
     run.tags = [Tag(name=name) for name in sorted(names)]
 
 
-def write_notes(run: Run, notes: str, were: str | None) -> None:
+def write_notes(session: Session, run: Run, notes: str, were: str | None) -> None:
     """`run` must be locked. `were` is the text that the writer started from, if that is known."""
     if were is not None and run.notes not in (were, notes):  # The second is a retried request.
         raise ConflictError(
             f"The notes of run {run.id} have changed since you read them, so yours were not saved. "
             "Read them again, and merge the two."
         )
+    if notes != run.notes:
+        summary = f"The notes of run {run.id} were changed."
+        activity.record(session, "run.annotated", run, summary, notes_were=run.notes)
     run.notes = notes
 
 
@@ -80,6 +93,8 @@ def cancel(session: Session, run_id: int) -> Run:
     if run.status == "queued":
         RunLease.end_attempt(session, run, "cancelled")
     elif run.status == "running":
+        if not run.cancel_requested and run.sweep_id is None:
+            activity.record(session, "run.stopping", run, f"Run {run.id} was asked to stop.")
         run.cancel_requested = True
     elif run.status != "cancelled":
         raise ConflictError(f"Run {run_id} has already {run.status}; there is nothing to cancel.")

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from kgmodels.config import models_named
 from kgmodels.errors import ConfigError
+from kgmodels_store import activity
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.runs import curves, logs, runs
 from kgmodels_store.runs.attempts import RunLease
@@ -81,6 +82,9 @@ def submit(
     session.add_all(Need(run_id=run.id, needed_id=needed_id) for needed_id in needed)
     if run.extends:
         curves.copy(session, run.extends, run.id)
+    if run.sweep_id is None:
+        summary = f"Run {run.id} ({run.model} on {run.dataset.title}) was submitted."
+        activity.record(session, "run.created", run, summary)
     return run
 
 
@@ -102,6 +106,7 @@ def resume(session: Session, run_id: int, max_length: int) -> Run:
         if run.pruned:  # Whoever resumes it wants to see how it ends.
             run.pruned = run.prunable = False
         logs.append(session, run_id, "The run was resumed.")
+        activity.record(session, "run.resumed", run, f"Run {run_id} was resumed.")
     run.cancel_requested = False
     return run
 

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from kgmodels.errors import AmbiguousNameError
+from kgmodels_store import activity
 from kgmodels_store.datasets import datasets
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.runs import refits, runs
@@ -68,10 +69,13 @@ def point(session: Session, reference: str, name: str, run_id: int) -> Alias:
     earlier = find(session, version.name, name)
     if earlier and earlier.run_id == run_id:  # A retry is no move.
         return earlier
+    previous = earlier and earlier.run_id
     if earlier:
         name, earlier.is_current = earlier.name, False
     name = CHAMPION if name.lower() == CHAMPION else name
     session.add(AliasMove(dataset=version.name, name=name, run_id=run_id))
+    summary = f"The {name} of {version.name} is now run {run_id}."
+    activity.record(session, "alias.moved", run, summary, alias=name, previous_run=previous)
     alias = session.get(Alias, (version.id, name)) or Alias(dataset=version, name=name)
     alias.run_id, alias.is_current = run_id, True
     session.add(alias)
@@ -86,6 +90,10 @@ def remove(session: Session, reference: str, name: str) -> None:
     if alias.is_current:
         session.add(AliasMove(dataset=alias.dataset.name, name=alias.name, run_id=None))
         removed = session.scalars(_called(name).where(Dataset.name == alias.dataset.name)).all()
+    summary = f"The alias {alias.name} was taken off run {alias.run_id}."
+    activity.record(
+        session, "alias.removed", runs.get(session, alias.run_id), summary, alias=alias.name
+    )
     for row in removed:
         session.delete(row)
 
@@ -97,10 +105,12 @@ def listing(session: Session, reference: str, window: Window) -> tuple[Sequence[
 
 
 def history(
-    session: Session, reference: str, name: str, window: Window
+    session: Session, reference: str, name: str, window: Window, created_by: str | None = None
 ) -> tuple[Sequence[AliasMove], int]:
     its_own = AliasMove.dataset == datasets.get(session, reference).name
     moves = select(AliasMove).where(its_own, _in_any_case(AliasMove.name, name))
+    if created_by:
+        moves = moves.filter_by(created_by=created_by)
     return page(session, moves.order_by(AliasMove.id.desc()), window)
 
 

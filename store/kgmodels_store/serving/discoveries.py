@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from kgmodels_store import activity
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.jobs.leases import Lease
 from kgmodels_store.runs import runs
@@ -21,10 +22,13 @@ FACTS_FILE = "facts.parquet"
 
 def submit(session: Session, discovery: Discovery, max_waiting: int) -> Discovery:
     revision.lock(session)  # Keeps the run from being deleted meanwhile.
-    discovery.needed_models = runs.get_succeeded(session, discovery.run_id).needed_models
+    run = runs.get_succeeded(session, discovery.run_id)
+    discovery.needed_models = run.needed_models
     DiscoveryLease.check_room(session, max_waiting)
     session.add(discovery)
     session.flush()
+    summary = f"Discovery {discovery.id} was started from run {run.id}."
+    activity.record(session, "discovery.created", run, summary)
     return discovery
 
 
@@ -44,6 +48,8 @@ def delete(session: Session, discovery_id: int) -> None:
     """A job that is working on it notices, and stops."""
     discovery = get(session, discovery_id, lock=True)
     artifacts.discard(session, _slot(discovery))
+    run = runs.get(session, discovery.run_id)
+    activity.record(session, "discovery.deleted", run, f"Discovery {discovery_id} was deleted.")
     session.delete(discovery)
 
 

@@ -7,7 +7,9 @@ from operator import attrgetter
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
+from kgmodels_store import activity
 from kgmodels_store.errors import ConflictError, NotFoundError
+from kgmodels_store.jobs.leases import ENDINGS
 from kgmodels_store.runs import refits, runs, submissions
 from kgmodels_store.runs.submissions import Idempotency
 from kgmodels_store.storage import revision
@@ -33,6 +35,8 @@ def submit(
     submissions.check_needs(session, sweep, sweep.plan.needed_runs())
     session.add(sweep)
     session.flush()
+    summary = f"Sweep {sweep.id} on {sweep.dataset.title} was started."
+    activity.record(session, "sweep.created", sweep, summary)
     _add_trials(session, sweep, first, max_length)
     return sweep
 
@@ -70,9 +74,11 @@ def get(session: Session, sweep_id: int, *, lock: bool = False) -> Sweep:
 
 
 def listing(
-    session: Session, window: Window, dataset_id: int | None = None
+    session: Session, window: Window, dataset_id: int | None = None, created_by: str | None = None
 ) -> tuple[Sequence[Sweep], int]:
     query = select(Sweep).order_by(Sweep.id.desc())
+    if created_by:
+        query = query.filter_by(created_by=created_by)
     return page(session, query.filter_by(dataset_id=dataset_id) if dataset_id else query, window)
 
 
@@ -116,12 +122,14 @@ def resume(session: Session, sweep_id: int, max_length: int) -> Sweep:
             submissions.resume(session, run.id, max_length)
         sweep.status, sweep.error, sweep.finished_at = "running", None, None
         sweep.resumed_at = Now()
+        activity.record(session, "sweep.resumed", sweep, f"Sweep {sweep_id} was resumed.")
     return sweep
 
 
 def _add_trials(session: Session, sweep: Sweep, made: Sequence[NewTrial], max_length: int) -> None:
     for run, needs in made:
         run.sweep_id, sweep.proposed = sweep.id, max(sweep.proposed, run.trial or 0)
+        run.created_by = sweep.created_by
         submissions.submit(session, run, needs, None, max_length)
 
 
@@ -150,8 +158,14 @@ def _finish(session: Session, sweep: Sweep) -> None:
 def _stop(session: Session, sweep: Sweep, status: SweepStatus, error: str | None = None) -> None:
     sweep.seconds_used = _seconds_used(session, sweep)
     sweep.status, sweep.error, sweep.finished_at = status, error, Now()
-    if configurations := trials.ranked(sweep, trials.read(session, sweep)):
-        best = next(trial for trial in configurations[0] if not trial.deleted)
+    configurations = trials.ranked(sweep, trials.read(session, sweep))
+    best = next(t for t in configurations[0] if not t.deleted) if configurations else None
+    summary = f"Sweep {sweep.id} on {sweep.dataset.title} {ENDINGS[status]}."
+    summary += f" Its best is run {best.id} ({best.model})." if best else ""
+    activity.record(
+        session, f"sweep.{status}", sweep, summary, best_run=best and best.id, error=error
+    )
+    if best:
         refits.submit_deferred(session, runs.get(session, best.id))
 
 

@@ -4,6 +4,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import JSON, BigInteger, Dialect, Double, ForeignKey, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
+from kgmodels_store import actor
 from kgmodels_store.tables.clock import Now
 
 LARGEST_ID = 2**31 - 1
@@ -13,6 +14,8 @@ NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 Id = Annotated[int, mapped_column(primary_key=True)]
 Count = Annotated[int, mapped_column(BigInteger)]
 Created = Annotated[float, mapped_column(default=Now())]
+CreatedBy = Annotated[str | None, mapped_column(default=actor.current)]
+"""Filled in by itself. None in a row from before this was recorded."""
 RunKey = Annotated[int, mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)]
 Json = Annotated[dict[str, Any], mapped_column(JSON(none_as_null=True))]
 JsonList = Annotated[list[Any], mapped_column(JSON)]

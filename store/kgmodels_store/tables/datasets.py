@@ -1,8 +1,21 @@
-from sqlalchemy import ForeignKey, UniqueConstraint, true
+from typing import Literal
+
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from kgmodels.graph import GraphStats
-from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Created, Id, Json, JsonList
+from kgmodels_store.tables.base import (
+    NEVER_REUSE_IDS,
+    Base,
+    Count,
+    Created,
+    CreatedBy,
+    Id,
+    Json,
+    JsonList,
+)
+
+MoveKind = Literal["set", "promoted", "rolled_back"]
 
 
 class DatasetName(Base):
@@ -34,6 +47,7 @@ class Dataset(Base):
     details: Mapped[Json] = mapped_column(default=dict)
     """What was worked out from the graph when it was stored."""
     created_at: Mapped[Created]
+    created_by: Mapped[CreatedBy]
 
     @property
     def title(self) -> str:
@@ -71,3 +85,5 @@ class AliasMove(Base):
     run_id: Mapped[int | None]
     """None when the alias was removed. No foreign key: history outlives the run."""
     at: Mapped[Created]
+    created_by: Mapped[CreatedBy]
+    how: Mapped[MoveKind] = mapped_column(Text, server_default="set")

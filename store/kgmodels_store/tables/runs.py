@@ -4,7 +4,7 @@ from sqlalchemy import ForeignKey, Index, Text, false, text
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, Json, RunKey
+from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Count, CreatedBy, Json, RunKey
 from kgmodels_store.tables.datasets import Alias, Dataset
 from kgmodels_store.tables.jobs import Job
 from kgmodels_store.tables.refits import Refit
@@ -18,6 +18,7 @@ class Run(Job):
     __table_args__ = (
         Index(None, "status", "id"),
         Index(None, "dataset_id", "id"),
+        Index(None, "created_by", "id"),
         Index(None, "dataset_id", "status", "id"),
         *(Index(None, "dataset_id", name) for name in ("model", "recipe", "device_name")),
         Index("ix_runs_noted", "id", sqlite_where=HAS_NOTES, postgresql_where=HAS_NOTES),
@@ -36,6 +37,7 @@ class Run(Job):
     start_from: Mapped[int | None]
     """The run, of any dataset, whose best weights this one starts from."""
     notes: Mapped[str] = mapped_column(default="")
+    created_by: Mapped[CreatedBy]
     idempotency_key: Mapped[str | None] = mapped_column(unique=True)
     request_digest: Mapped[str | None]
     sweep_id: Mapped[int | None]
@@ -65,6 +67,8 @@ class Run(Job):
     """By split, the figures for true or false, if the dataset has false triples."""
     details: Mapped[Json | None] = mapped_column(deferred=True)
     """What the model says of itself, such as an ensemble's chosen weights."""
+    freed_at: Mapped[float | None]
+    """When retention took its model and its state."""
 
     dataset: Mapped[Dataset] = relationship(lazy="selectin")
     refit: Mapped[Refit | None] = relationship(lazy="selectin", viewonly=True)

@@ -6,7 +6,16 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.spaces import Space
-from kgmodels_store.tables.base import NEVER_REUSE_IDS, Base, Created, Id, Json, JsonList, Validated
+from kgmodels_store.tables.base import (
+    NEVER_REUSE_IDS,
+    Base,
+    Created,
+    CreatedBy,
+    Id,
+    Json,
+    JsonList,
+    Validated,
+)
 from kgmodels_store.tables.datasets import Dataset
 from kgmodels_store.tables.jobs import RequestedDevice
 
@@ -43,6 +52,7 @@ class Sweep(Base):
     resumed_at: Mapped[float | None]
     error: Mapped[str | None]
     created_at: Mapped[Created]
+    created_by: Mapped[CreatedBy]
     finished_at: Mapped[float | None]
 
     dataset: Mapped[Dataset] = relationship(lazy="selectin")
