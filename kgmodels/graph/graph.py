@@ -75,6 +75,8 @@ class Graph:
     inference: Triples = field(default_factory=lambda: np.zeros((0, 3), np.int64))
     """In an inductive dataset, the facts that held-out triples are predicted from, in place of
     train. The vocabulary has the entities of both."""
+    rejected: Triples = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+    """Triples that a reviewer turned down. No model proposes them again."""
 
     def triples(self, split: Split) -> Triples:
         return {"train": self.train, "valid": self.valid, "test": self.test}[split]
@@ -89,7 +91,8 @@ class Graph:
     @property
     def arrays(self) -> dict[str, Triples]:
         """Every field that holds numbered triples, by its name."""
-        return {name: getattr(self, name) for name in (*SPLITS, *NEGATIVES.values(), "inference")}
+        names = (*SPLITS, *NEGATIVES.values(), "inference", "rejected")
+        return {name: getattr(self, name) for name in names}
 
     def named(self, split: Split) -> list[tuple[str, str, str]]:
         """A split's triples as ids."""

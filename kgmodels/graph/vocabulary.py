@@ -58,6 +58,11 @@ class Vocabulary:
         hint = f" Did you mean {', '.join(map(repr, near))}?" if near else ""
         raise UnknownNameError(f"Unknown {kind} {name[:200]!r}.{hint}", near)
 
+    def labelled(self, name: str) -> list[int]:
+        """Those that have this label, in any letter case, beside an id of their own."""
+        alike = [i for i in self._search.equal(name) if self.labels[i] != self.ids[i]]
+        return [i for i in alike if self.labels[i].casefold() == name.casefold()]
+
     def search(self, text: str, limit: int) -> list[int]:
         """Type-ahead over ids and labels: whole names, then beginnings, words and parts."""
         return self._search.containing(text, limit)

@@ -113,10 +113,13 @@ def _by_confidence(predictor: Predictor, parts: list[Found], n: int) -> Found:
     logits = predictor.judge.logits(triples)
     order = logits.argsort(descending=True, stable=True).numpy()
 
-    # Where a relation is symmetric, a pair is listed once, in its likelier direction.
-    pairs = triples[order]
+    # Where a relation is symmetric, a pair is listed once, in its likelier direction, and not at
+    # all if the other direction was rejected.
     relations = range(len(predictor.graph.relations))
     is_symmetric = np.array([predictor.judge.statistics.is_symmetric(r) for r in relations])
+    is_rejected = is_symmetric[triples[:, 1]] & predictor.known.are_rejected(*triples.T[::-1])
+    order = order[~is_rejected[order]]
+    pairs = triples[order]
     turned = is_symmetric[pairs[:, 1]] & (pairs[:, 0] > pairs[:, 2])
     pairs[turned] = pairs[turned, ::-1]
     order = order[np.sort(np.unique(pairs, axis=0, return_index=True)[1])[:n]]

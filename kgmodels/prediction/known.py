@@ -27,6 +27,7 @@ def with_known(graph: Graph, splits: Sequence[Split]) -> Graph:
 class KnownFacts:
     def __init__(self, graph: Graph) -> None:
         self._by_split = {split: AnswerIndex(graph.triples(split), graph.stats) for split in SPLITS}
+        self.rejected = AnswerIndex(graph.rejected, graph.stats) if len(graph.rejected) else None
 
     def splits(self, anchors: Ids, relations: Ids, answers: Ids) -> NDArray[np.object_]:
         """The name of the split that holds each fact, or None. The arguments broadcast."""
@@ -36,8 +37,20 @@ class KnownFacts:
         return found
 
     def hide(self, scores: Tensor, anchors: Ids, relations: Ids) -> None:
-        """Give every known answer -inf in the [queries, entities] scores."""
+        """Give every known or rejected answer -inf in the [queries, entities] scores."""
         scores[self.cells(anchors, relations, SPLITS, scores.device)] = -torch.inf
+        self.hide_rejected(scores, anchors, relations)
+
+    def hide_rejected(self, scores: Tensor, anchors: Ids, relations: Ids) -> None:
+        if self.rejected:
+            counts, answers = self.rejected.answers(anchors, relations)
+            scores[np.repeat(np.arange(len(anchors)), counts), answers] = -torch.inf
+
+    def are_rejected(self, anchors: Ids, relations: Ids, answers: Ids) -> NDArray[np.bool_]:
+        """The arguments broadcast."""
+        if self.rejected:
+            return self.rejected.contains(anchors, relations, answers)
+        return np.zeros(np.broadcast(anchors, relations, answers).shape, bool)
 
     def cells(
         self, anchors: Ids, relations: Ids, splits: Sequence[Split], device: torch.device

@@ -110,6 +110,8 @@ class Predictor:
         everything = self.scores(anchors, relations)
         if options.novel:
             self.known.hide(everything, anchors, relations)
+        else:
+            self.known.hide_rejected(everything, anchors, relations)
         if only is None and options.candidates == "seen":
             for row, relation in zip(everything, relations, strict=True):
                 _keep(row, self.candidates.seen(relation))
@@ -146,7 +148,9 @@ class Predictor:
         only = listed(options.candidates, names, "relation")
         for head, tail in questions:
             everything = self.ranker.relation_scores(head, tail)
-            known = self.known.splits(np.array([head]), np.arange(len(names)), np.array([tail]))
+            asked = np.array([head]), np.arange(len(names)), np.array([tail])
+            known = self.known.splits(*asked)
+            everything[np.flatnonzero(self.known.are_rejected(*asked)).tolist()] = -torch.inf
             if options.novel:
                 everything[np.flatnonzero(known).tolist()] = -torch.inf
             elif len(self.served) > 1:

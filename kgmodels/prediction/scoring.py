@@ -23,7 +23,8 @@ class ScoredTriple:
     """The tail's place among all entities."""
     known: Split | None
     confidence: float | None = None
-    """The chance that it is one of the graph's missing facts, or 1 if the model answers from it."""
+    """The chance that it is one of the graph's missing facts, or 1 if the model answers from it.
+    0 if it was rejected."""
 
 
 def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[ScoredTriple]:
@@ -46,6 +47,8 @@ def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[
     known = predictor.known.splits(*triples.T)
     chances = predictor.judge.chances(triples).tolist() if predictor.judge else [None] * len(known)
     chances = [1.0 if s in predictor.served else c for s, c in zip(known, chances, strict=True)]
+    for row in np.flatnonzero(predictor.known.are_rejected(*triples.T)):
+        chances[row] = 0.0
     results = zip(triples.tolist(), scores.tolist(), ranks.tolist(), known, chances, strict=True)
     return [
         ScoredTriple(entities[head], relations[relation], entities[tail], score, rank, split, p)
