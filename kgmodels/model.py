@@ -125,14 +125,16 @@ class TrainedModel:
         novel: bool = False,
         candidates: Candidates = "all",
         explain: bool = False,
+        type: str | None = None,
     ) -> list[Prediction]:
         """The best k answers for the one part left out. `novel` leaves out known facts.
 
         `candidates` is a list of names, or `seen` for the entities that train has in that role.
+        `type` keeps the entities of that type.
         `explain` adds the paths behind each answer of an `evidence` model.
         """
         question = resolve(self.graph, (head, relation, tail))
-        return self.predictor.answer([question], Options(k, novel, candidates, explain))[0]
+        return self.predictor.answer([question], Options(k, novel, candidates, explain, type))[0]
 
     def predict_many(
         self,
@@ -140,10 +142,11 @@ class TrainedModel:
         k: int = 10,
         novel: bool = False,
         candidates: Candidates = "all",
+        type: str | None = None,
     ) -> list[list[Prediction]]:
         """`predict` for each `(head, relation, tail)` that has None in one place."""
         questions = resolve_all(self.graph, list(queries))
-        return self.predictor.answer(questions, Options(k, novel, candidates))
+        return self.predictor.answer(questions, Options(k, novel, candidates, type=type))
 
     def score(self, triples: Iterable[Sequence[str]]) -> list[ScoredTriple]:
         """The score of each `(head, relation, tail)`, and the tail's rank among all entities."""
@@ -156,13 +159,14 @@ class TrainedModel:
         candidates: Candidates = "seen",
         on_progress: Callable[[float], object] | None = None,
         heads: Sequence[str] | None = None,
+        type: str | None = None,
     ) -> "pl.DataFrame":
         """The n likeliest facts that no split holds, of one relation or all, best first."""
         # Polars is imported only by what makes tables, so that training can do without it.
         from kgmodels.prediction.exports import discovery_table
 
         return discovery_table(
-            self.graph, discover(self.predictor, n, relation, candidates, heads, on_progress)
+            self.graph, discover(self.predictor, n, relation, candidates, heads, on_progress, type)
         )
 
     def embeddings(self, of: "Vectors" = "entities") -> "pl.DataFrame":

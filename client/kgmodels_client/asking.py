@@ -37,12 +37,14 @@ class Asking(Resource):
         k: int = 10,
         novel: bool = False,
         candidates: Candidates = "all",
+        type: str | None = None,
         explain: bool = False,
         run: RunRef | None = None,
         dataset: DatasetRef | None = None,
     ) -> Predictions:
         """The best k answers for the part left out. `novel` leaves out known facts.
 
+        `type` keeps the entities of that type.
         `explain` adds the paths behind each answer of an `evidence` run.
         """
         names = listed(candidates)
@@ -50,7 +52,7 @@ class Asking(Resource):
             raise QueryError("candidates is all, seen, or a list of at least one name.")
         narrowing = {"seen": names == "seen"} if isinstance(names, str) else {"candidate": names}
         query = {"head": head, "relation": relation, "tail": tail, **narrowing}
-        options = {"k": k, "novel": novel, "explain": explain}
+        options = {"k": k, "novel": novel, "type": type, "explain": explain}
         return self._connection.get(
             Predictions, "/predict", **query, **options, run=key(run), dataset=key(dataset)
         )
@@ -62,13 +64,14 @@ class Asking(Resource):
         k: int = 10,
         novel: bool = False,
         candidates: Candidates = "all",
+        type: str | None = None,
         run: RunRef | None = None,
         dataset: DatasetRef | None = None,
         batch_size: int = BATCH_SIZE,
     ) -> BatchPredictions:
         """`predict` for any number of queries, or for a data frame's rows. One run answers all."""
         body: dict[str, object] = {"k": k, "novel": novel, "candidates": listed(candidates)}
-        body |= {"run": key(run), "dataset": key(dataset)}
+        body |= {"type": type, "run": key(run), "dataset": key(dataset)}
         size = min(batch_size, ANSWERS_PER_BATCH // max(k, 1))
         path = "/predict/batch"
         parts = [*self._in_batches(BatchPredictions, path, "queries", queries, size, body)]

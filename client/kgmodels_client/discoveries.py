@@ -29,9 +29,10 @@ class Discoveries(Resource):
         relation: str | None = None,
         candidates: Candidates = "seen",
         heads: Names | None = None,
+        type: str | None = None,
     ) -> Discovery:
-        """`candidates` narrows the tails, and `heads` the entities that are searched from."""
-        body = {"n": n, "relation": relation, "candidates": listed(candidates)}
+        """`candidates` and `type` narrow the tails, and `heads` the entities searched from."""
+        body = {"n": n, "relation": relation, "candidates": listed(candidates), "type": type}
         body["heads"] = None if heads is None else several(heads)
         path = address("/api/runs/{}/discoveries", run)
         return self._connection.send(Discovery, "POST", path, body=body)

@@ -71,11 +71,12 @@ def of_trials(trials: Sequence[Trial]) -> pl.DataFrame:
 def of_predictions(answers: Sequence[Sequence[Prediction]]) -> pl.DataFrame:
     schema = {"query": int, "rank": int, "entity": str, "label": str, "score": float}
     rows = [
-        vars(prediction) | {"query": query, "rank": rank}
+        vars(prediction) | {"query": query, "rank": rank, "types": "|".join(prediction.types or ())}
         for query, predictions in enumerate(answers)
         for rank, prediction in enumerate(predictions, 1)
     ]
-    return _frame(rows, schema | {"known": str, "confidence": float})
+    typed = {"types": str} if any(row["types"] for row in rows) else {}
+    return _frame(rows, schema | {"known": str, "confidence": float} | typed)
 
 
 def of_scores(scores: Sequence[ScoredTriple]) -> pl.DataFrame:

@@ -68,6 +68,7 @@ class Discovery(Record):
     relation: str | None
     candidates: Literal["all", "seen"] | list[str]
     heads: list[str] | None
+    type: str | None
     status: Literal["queued", "running", "succeeded", "failed"]
     progress: float
     found: int | None
@@ -83,6 +84,11 @@ class Echo(Record):
     other: str
     confidence: float
     given_away: int
+
+
+class EntityType(Record):
+    name: str
+    entities: int
 
 
 class Figures(Record):
@@ -122,6 +128,7 @@ class Name(Record):
     id: str
     label: str
     description: str
+    types: list[str] = []
 
 
 class NamedBenchmark(Record):
@@ -426,6 +433,7 @@ class Prediction(Record):
     confidence: float | None = None
     paths: list[Path] | None = None
     note: str | None = None
+    types: list[str] | None = None
 
 
 class Predictions(Record):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgmodels.errors import AmbiguousNameError, UnknownNameError
+from kgmodels.graph.entity_types import EntityTypes
 from kgmodels.graph.name_search import NameSearch
 
 SHOWN = 5
@@ -66,6 +67,15 @@ class Vocabulary:
     def search(self, text: str, limit: int) -> list[int]:
         """Type-ahead over ids and labels: whole names, then beginnings, words and parts."""
         return self._search.containing(text, limit)
+
+    def of_type(self, name: str) -> NDArray[np.int64]:
+        """The positions of those that have this type, ascending. An unknown type is refused."""
+        return self.type_index.entities(name)
+
+    @cached_property
+    def type_index(self) -> EntityTypes:
+        """False if nothing has a type."""
+        return EntityTypes(self.types)
 
     def positions(self, ids: Sequence[str]) -> NDArray[np.int64]:
         """Where each id stands here, or -1. Labels are not consulted."""

@@ -1,4 +1,4 @@
-"""Narrowing the answers to a list, or to the entities that train shows in that role."""
+"""Narrowing the answers to a list, a type, or the entities that train shows in that role."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -47,3 +47,11 @@ def listed(candidates: Candidates, names: Vocabulary, kind: str) -> Ids | None:
     if not len(candidates):
         raise QueryError("The list of candidates is empty.")
     return np.unique([names.index(name, kind) for name in candidates])
+
+
+def with_type(among: Ids | None, entities: Vocabulary, type: str | None) -> Ids | None:
+    """Those of `among` that have this type. None stands for every entity, and for every type."""
+    if type is None:
+        return among
+    of_type = entities.of_type(type)
+    return of_type if among is None else np.intersect1d(among, of_type, assume_unique=True)

@@ -16,7 +16,8 @@ from torch import Tensor
 
 from kgmodels.errors import QueryError
 from kgmodels.graph import Triples
-from kgmodels.prediction.candidates import HEAD, Candidates, in_role, listed
+from kgmodels.graph.relation_types import RelationTypes
+from kgmodels.prediction.candidates import HEAD, Candidates, in_role, listed, with_type
 from kgmodels.prediction.predictor import Predictor
 from kgmodels.queries import Ids
 
@@ -43,26 +44,30 @@ def discover(
     candidates: Candidates,
     heads: Sequence[str] | None,
     on_progress: Callable[[float], object] | None,
+    type: str | None = None,
 ) -> Found:
     graph, judge = predictor.ranker.graph, predictor.judge
     if n < 1:
         raise QueryError(f"n must be at least 1, not {n}.")
-    only = listed(candidates, graph.entities, "entity")
-    if only is None and candidates == "all":
-        only = np.arange(len(graph.entities))
+    only = with_type(listed(candidates, graph.entities, "entity"), graph.entities, type)
+    only_seen = isinstance(candidates, str) and candidates == "seen"
+    types = RelationTypes(graph)
     relations: Sequence[int] = range(len(graph.relations))
     if relation is not None:
         relations = [graph.relations.index(relation, "relation")]
     if isinstance(heads, str):
         raise QueryError("heads must be a list of names.")
     given = None if heads is None else listed(heads, graph.entities, "entity")
-    queries = list(_queries(predictor, relations, given))
+    queries = list(_queries(predictor, types, relations, given))
     reflexive = set(graph.train[graph.train[:, 0] == graph.train[:, 2], 1].tolist())
 
     best = _Best(max(_JUDGED_PER_FACT * n, _FEWEST_JUDGED) if judge else n)
     done, total, implied = 0, sum(len(anchors) for _, anchors, _ in queries), []
     for which, anchors, expected in queries:
-        tails = predictor.candidates.seen(which) if only is None else only
+        # What one fact implies need not have been seen in that role, but must be allowed.
+        tails = allowed = np.flatnonzero(types.fitting(which)) if only is None else only
+        if only_seen:
+            tails = np.intersect1d(predictor.candidates.seen(which), allowed, assume_unique=True)
         for start in range(0, len(anchors) if len(tails) else 0, predictor.ranker.block_size):
             block = slice(start, start + predictor.ranker.block_size)
             scores = _plausibility(predictor, anchors[block], which, expected[block])
@@ -71,7 +76,7 @@ def discover(
             best.offer(scores, anchors[block], which, tails)
             if judge:
                 triples = judge.implied(anchors[block], which)
-                triples = triples[np.isin(triples[:, 2], tails)] if only is not None else triples
+                triples = triples[np.isin(triples[:, 2], allowed)]
                 cells = scores[anchors[block].searchsorted(triples[:, 0]), triples[:, 2]]
                 implied.append(Found(triples, cells.cpu().numpy()))
             done += len(scores)
@@ -81,7 +86,7 @@ def discover(
 
 
 def _queries(
-    predictor: Predictor, relations: Sequence[int], given: Ids | None
+    predictor: Predictor, types: RelationTypes, relations: Sequence[int], given: Ids | None
 ) -> Iterator[tuple[int, Ids, NDArray[np.float64]]]:
     """Each relation's heads, ascending, and how many tails each is expected to have."""
     graph, judge = predictor.ranker.graph, predictor.judge
@@ -91,7 +96,8 @@ def _queries(
         expected = judge.statistics.affinity(relation) if judge else np.zeros(entities)
         own = slice(*keys.searchsorted([relation * entities, (relation + 1) * entities]))
         expected[keys[own] % entities] = counts[own]
-        heads = np.flatnonzero(expected >= _PLAUSIBLE) if given is None else given
+        is_plausible = (expected >= _PLAUSIBLE) & types.fitting(relation + len(graph.relations))
+        heads = np.flatnonzero(is_plausible) if given is None else given
         yield relation, heads, expected[heads].clip(min=_PLAUSIBLE)
 
 

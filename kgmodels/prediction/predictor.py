@@ -1,7 +1,7 @@
 """The best answers to questions, by name, with the facts already known marked."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from torch.nn import functional
 from kgmodels.errors import QueryError
 from kgmodels.explanations import Path
 from kgmodels.graph import Graph, Split, Vocabulary
-from kgmodels.prediction.candidates import CandidateIndex, Candidates, listed
+from kgmodels.prediction.candidates import CandidateIndex, Candidates, listed, with_type
 from kgmodels.prediction.known import KnownFacts, lift
 from kgmodels.prediction.questions import ForEntities, ForRelations, Question
 from kgmodels.queries import Ids, as_triples
@@ -38,6 +38,7 @@ class Prediction:
     """With `explain`: the strongest paths that support this answer."""
     note: str | None = None
     """With `explain`: why there are no paths."""
+    types: list[str] = field(default_factory=list)
 
 
 Answers = list[Prediction]
@@ -50,6 +51,7 @@ class Options:
     novel: bool = False
     candidates: Candidates = "all"
     explain: bool = False
+    type: str | None = None
 
     def __post_init__(self) -> None:
         if self.k < 1:
@@ -98,7 +100,10 @@ class Predictor:
         return _named(self.graph.entities, best.tolist(), scores.tolist(), [None] * len(best))
 
     def _entities(self, questions: list[ForEntities], options: Options) -> Iterator[Answers]:
-        only = listed(options.candidates, self.graph.entities, "entity")
+        names = self.graph.entities
+        only = with_type(listed(options.candidates, names, "entity"), names, options.type)
+        if only is not None and not len(only):
+            raise QueryError(f"None of the candidates has the type {options.type!r}.")
         size = self.ranker.block_size
         for start in range(0, len(questions), size):
             yield from self._block(questions[start : start + size], options, only)
@@ -112,7 +117,7 @@ class Predictor:
             self.known.hide(everything, anchors, relations)
         else:
             self.known.hide_rejected(everything, anchors, relations)
-        if only is None and options.candidates == "seen":
+        if isinstance(options.candidates, str) and options.candidates == "seen":
             for row, relation in zip(everything, relations, strict=True):
                 _keep(row, self.candidates.seen(relation))
         scores, best = _best(everything, options, only)
@@ -145,6 +150,8 @@ class Predictor:
 
     def _relations(self, questions: list[ForRelations], options: Options) -> Iterator[Answers]:
         names, note = self.graph.relations, "Only heads and tails are explained, not relations."
+        if options.type is not None:
+            raise QueryError("type narrows heads and tails. Leave it out to ask for relations.")
         only = listed(options.candidates, names, "relation")
         for head, tail in questions:
             everything = self.ranker.relation_scores(head, tail)
@@ -187,7 +194,14 @@ def _named(
     """Answers that were left out have -inf."""
     rows = zip(best, scores, known, confidences or repeat(None), strict=False)
     return [
-        Prediction(names.ids[index], names.labels[index], score, split, None if split else chance)
+        Prediction(
+            names.ids[index],
+            names.labels[index],
+            score,
+            split,
+            None if split else chance,
+            types=list(names.types[index]),
+        )
         for index, score, split, chance in rows
         if score > -torch.inf
     ]

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from kgmodels.evaluation.metrics import KINDS, relation_kinds
 from kgmodels.graph import SPLITS, Graph, Vocabulary
 from kgmodels_api.datasets.views import TripleCounts
-from kgmodels_api.http.deps import DatasetPath, Shared
+from kgmodels_api.http.deps import DatasetPath, Page, Shared
 from kgmodels_store.datasets import datasets
 
 router = APIRouter(prefix="/api/datasets/{dataset}", tags=["datasets"])
@@ -22,10 +22,16 @@ class Name(BaseModel):
     id: str
     label: str
     description: str
+    types: list[str] = []
 
 
 class Matches(BaseModel):
     items: list[Name] = Field(description="Best first.")
+
+
+class EntityType(BaseModel):
+    name: str
+    entities: int
 
 
 class Hub(BaseModel):
@@ -105,11 +111,22 @@ def search_names(
     return Matches(items=[_name(names, position) for position in found])
 
 
+@router.get("/types")
+def list_types(
+    graph: DatasetGraph, limit: Annotated[int, Query(ge=1, le=100_000)] = 1000
+) -> Page[EntityType]:
+    """The entities' types, commonest first."""
+    counts = list(graph.entities.type_index.counts.items())
+    items = [EntityType(name=name, entities=count) for name, count in counts[:limit]]
+    return Page(items=items, total=len(counts))
+
+
 def _name(names: Vocabulary, position: int) -> Name:
     return Name(
         id=names.ids[position],
         label=names.labels[position],
         description=names.descriptions[position],
+        types=list(names.types[position]),
     )
 
 

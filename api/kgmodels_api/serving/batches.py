@@ -48,6 +48,7 @@ class Questions(Batch):
     k: int = Field(10, ge=1)
     novel: bool = Field(False, description="Leave out known facts.")
     candidates: Candidates = "all"
+    type: str | None = Field(None, description="Only entities of this type.")
 
 
 class Triples(Batch):
@@ -71,7 +72,7 @@ async def predict_batch(services: Shared, asked: Questions) -> Response:
 
     def answer() -> str:
         queries = [(query.head, query.relation, query.tail) for query in asked.queries]
-        found = model.predict_many(queries, asked.k, asked.novel, asked.candidates)
+        found = model.predict_many(queries, asked.k, asked.novel, asked.candidates, asked.type)
         unlikely = [are_unlikely(answer.confidence for answer in each) for each in found]
         return BatchPredictions.model_construct(
             **source(chosen, model.predictor), predictions=found, unlikely=unlikely

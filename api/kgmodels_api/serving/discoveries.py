@@ -28,6 +28,7 @@ class Search(BaseModel, extra="forbid"):
     heads: list[str] | None = Field(
         None, min_length=1, description="Ids or labels. By default every plausible head."
     )
+    type: str | None = Field(None, description="Only tails of this type.")
 
 
 class Discovery(BaseModel):
@@ -37,6 +38,7 @@ class Discovery(BaseModel):
     relation: str | None
     candidates: Candidates
     heads: list[str] | None
+    type: str | None
     status: Literal["queued", "running", "succeeded", "failed"]
     progress: float = Field(description="From 0 to 1.")
     found: int | None = Field(description="Below `n` if there are no more candidates.")
@@ -78,6 +80,8 @@ def start_discovery(services: Shared, id: RunId, asked: Search) -> Discovery:
         row.relation = graph.relations.ids[graph.relations.index(asked.relation, "relation")]
     if (positions := listed(asked.candidates, graph.entities, "entity")) is not None:
         row.candidates = [graph.entities.ids[position] for position in positions]
+    if asked.type is not None:
+        row.type = graph.entities.type_index.named(asked.type)
     if asked.heads:
         positions_of_heads = {graph.entities.index(name) for name in asked.heads}
         row.heads = [graph.entities.ids[position] for position in sorted(positions_of_heads)]

@@ -30,6 +30,7 @@ class Asked(BaseModel, extra="forbid"):
     novel: bool = Field(False, description="Leave out known facts.")
     seen: bool = Field(False, description="Only entities that train has in that role.")
     candidate: list[str] | None = Field(None, description="Only these. Repeat it.")
+    type: str | None = Field(None, description="Only entities of this type.")
     explain: bool = Field(False, description="Add the paths behind each answer.")
     run: RunChoice = None
     dataset: DatasetChoice = None
@@ -79,7 +80,7 @@ async def predict(services: Shared, asked: Annotated[Asked, Query()]) -> Respons
     if asked.seen and asked.candidate:
         raise QueryError("Give either seen or candidate, not both.")
     candidates = tuple(asked.candidate or ()) or ("seen" if asked.seen else "all")
-    options = Options(asked.k, asked.novel, candidates, asked.explain)
+    options = Options(asked.k, asked.novel, candidates, asked.explain, asked.type)
     chosen, model = await choose_model(services, asked.run, asked.dataset, entities, relations)
     body = await services.predictions.ask(
         # A list of candidates can be right for entities and wrong for relations.

@@ -74,6 +74,7 @@ def _answer(found: "Prediction", served: Sequence[str]) -> dict[str, object]:
     return {
         "answer": found.label,
         "id": None if found.entity == found.label else found.entity,
+        "type": ", ".join(found.types or ()) or None,
         **_figures(found.confidence, found.score),
         "known": _known(found.known, served),
     }

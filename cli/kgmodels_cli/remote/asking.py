@@ -39,6 +39,7 @@ def predict(
     explain: Annotated[bool, options.flag("--explain", "Add the paths behind each.")] = False,
     seen: Annotated[bool, options.flag("--seen", "Only entities seen in that role.")] = False,
     candidates: options.Candidates = None,
+    type: Annotated[str | None, Option(help="Only entities of this type.")] = None,
     unlikely: Annotated[
         bool, options.flag("--unlikely", "List new answers even if none is likely.")
     ] = False,
@@ -52,7 +53,7 @@ def predict(
         raise QueryError("Give either --seen or --candidate, not both.")
     if explain and (queries or output.path):
         raise QueryError("--explain prints one query's paths. Leave out --queries and --output.")
-    how: dict[str, Any] = {"k": k, "novel": novel, "run": run, "dataset": dataset}
+    how: dict[str, Any] = {"k": k, "novel": novel, "type": type, "run": run, "dataset": dataset}
     how["candidates"] = candidates or ("seen" if seen else "all")
     unlikely = unlikely or bool(candidates)  # Whoever names candidates wants to see them.
     if queries is None:
@@ -124,6 +125,7 @@ def discover(
         bool, options.flag("--all", "Also tails that train never has in that role.")
     ] = False,
     candidates: options.Candidates = None,
+    type: Annotated[str | None, Option(help="Only tails of this type.")] = None,
     *,
     output: TableOutput,
 ) -> Report:
@@ -133,7 +135,7 @@ def discover(
 
     def submit() -> "Discovery":
         tails = candidates or ("all" if unseen else "seen")
-        return client.discoveries.submit(run, n, relation, tails, heads or None)
+        return client.discoveries.submit(run, n, relation, tails, heads or None, type)
 
     def follow(discovery: "Discovery") -> Report:
         facts = client.discoveries.facts(discovery)

@@ -5,6 +5,7 @@ import { Paths } from "../evidence/Paths";
 import { percent, plural } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Aside } from "../ui/text";
+import { Types } from "./types";
 
 type Answer = Schemas["Prediction"];
 
@@ -44,11 +45,12 @@ export function Answers({ label, answers, scoreName, answersFrom, onlyKnown, onP
     {
       key: "answer",
       label: "Name",
-      cell: ({ entity, label }) => (
+      cell: ({ entity, label, types }) => (
         <span className="name">
           <Anchor component="button" ta="left" fw={500} mr="xs" onClick={() => onPick(entity)}>
             {label}
           </Anchor>
+          <Types types={types} />
           {entity !== label && <Aside span>{entity}</Aside>}
         </span>
       ),

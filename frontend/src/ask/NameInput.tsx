@@ -3,6 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api/client";
+import { Types } from "./types";
 
 type Kind = "entity" | "relation";
 
@@ -81,7 +82,7 @@ export function NameInput({ dataset, kind, label, placeholder, value, onChange }
         <Combobox.Options mah={320} style={{ overflowY: "auto" }}>
           {matches?.map((match) => (
             <Combobox.Option key={match.id} value={match.id} className="name">
-              {match.label}
+              {match.label} <Types types={match.types} />
               <Text size="xs" opacity={0.7} lineClamp={1}>
                 {[match.id !== match.label && match.id, match.description]
                   .filter(Boolean)

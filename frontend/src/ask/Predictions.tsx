@@ -24,6 +24,7 @@ export function Predictions({ question, change }: AskProps) {
     explain: true,
     ...(question.novel === "true" && { novel: true }),
     ...(question.seen === "true" && question.find !== "relation" && { seen: true }),
+    ...(question.type && question.find !== "relation" && { type: question.type }),
   };
   const answer = api.useQuery("get", "/predict", { params: { query } }, { enabled: complete });
   if (!complete) {
@@ -75,7 +76,9 @@ export function Predictions({ question, change }: AskProps) {
         {(data) =>
           data.predictions.length === 0 ? (
             <Text c="dimmed">
-              Every candidate is a known fact. Switch off “Only new facts” to see them.
+              {question.novel === "true"
+                ? "Every candidate is a known fact. Switch off “Only new facts” to see them."
+                : "No entity of this type has been seen with this relation."}
             </Text>
           ) : (
             <LikelyAnswers

@@ -5,6 +5,7 @@ import { useRunChoices } from "../leaderboard/useRunChoices";
 import { Choice } from "../ui/Choice";
 import { NameInput } from "./NameInput";
 import { type AskProps, PARTS, type Part, turn } from "./question";
+import { TypeSelect } from "./types";
 
 export function QuestionForm({
   dataset,
@@ -36,6 +37,14 @@ export function QuestionForm({
             disabled={question.find === "relation"}
             checked={question.seen === "true" && question.find !== "relation"}
             onChange={({ target }) => change({ seen: String(target.checked) })}
+          />
+          <TypeSelect
+            size="xs"
+            aria-label="Type of the answers"
+            dataset={dataset.id}
+            disabled={question.find === "relation"}
+            value={question.type}
+            onChange={(type) => change({ type })}
           />
           <Select
             size="xs"

@@ -14,6 +14,7 @@ export const DEFAULTS = {
   k: "10",
   novel: "false",
   seen: "false",
+  type: "",
 };
 
 type Question = typeof DEFAULTS;
@@ -36,7 +37,7 @@ export const subjectPart = (find: Part) => (find === "head" ? "tail" : "head");
 /** Ask for another part. The subject stays, on whichever side must now be given. */
 export function turn(question: Question, find: Part): Partial<Question> {
   const subject = question[subjectPart(question.find)];
-  return { find, head: "", tail: "", [subjectPart(find)]: subject };
+  return { find, head: "", tail: "", type: "", [subjectPart(find)]: subject };
 }
 
 /** Go on from an answer: an entity becomes the subject; a relation is asked for its tails. */

@@ -5,6 +5,7 @@ import { api, LIVE } from "../api/client";
 import { ModelPage } from "../ask/ModelPage";
 import { NameInput, useLabel } from "../ask/NameInput";
 import { runReference } from "../ask/runReference";
+import { TypeSelect } from "../ask/types";
 import type { Answerer } from "../ask/useAnswerer";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { isLive } from "../runs/status";
@@ -37,6 +38,7 @@ function Searches({ reference, dataset, runs, run: answering }: Answerer) {
   const [relation, setRelation] = useState(dataset.held_out[0] ?? "");
   const [heads, setHeads] = useState<string[]>([]);
   const [candidates, setCandidates] = useState<"seen" | "all">("seen");
+  const [type, setType] = useState("");
   const [n, setN] = useState<number | string>(1000);
   const run = state.run || String(answering);
   const change = (changes: Partial<typeof state>) =>
@@ -84,6 +86,12 @@ function Searches({ reference, dataset, runs, run: answering }: Answerer) {
             value={candidates}
             onChange={(next) => setCandidates(next as typeof candidates)}
           />
+          <TypeSelect
+            label="Type of the tails"
+            dataset={dataset.id}
+            value={type}
+            onChange={setType}
+          />
           <NumberInput
             label="Facts"
             w={110}
@@ -104,6 +112,7 @@ function Searches({ reference, dataset, runs, run: answering }: Answerer) {
                   relation: relation || null,
                   candidates,
                   heads: heads.length ? heads : null,
+                  type: type || null,
                 },
               })
             }

@@ -16,8 +16,8 @@ import { Aside, TextLink } from "../ui/text";
 
 type Search = Schemas["Discovery"];
 
-const describe = ({ n, found, relation, heads }: Search) =>
-  `${plural(found ?? n, "fact")} of ${relation ?? "any relation"}${heads ? `, from ${plural(heads.length, "head")}` : ""}`;
+const describe = ({ n, found, relation, heads, type }: Search) =>
+  `${plural(found ?? n, "fact")} of ${relation ?? "any relation"}${heads ? `, from ${plural(heads.length, "head")}` : ""}${type ? `, to ${type}` : ""}`;
 
 interface Props {
   dataset: number;

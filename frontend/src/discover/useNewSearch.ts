@@ -29,6 +29,7 @@ export function useNewSearch(dataset: number, onMade: (search: Schemas["Discover
         search.status !== "failed" &&
         search.n === body.n &&
         search.relation === relation &&
+        search.type === body.type &&
         asSet(search.heads ?? []) === asSet(heads) &&
         search.candidates === body.candidates,
     );

@@ -18,5 +18,6 @@ class Discovery(Job):
     relation: Mapped[str | None]
     candidates: Mapped[Literal["all", "seen"] | list[str]] = mapped_column(JSON)
     heads: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
+    type: Mapped[str | None]
     found: Mapped[int | None]
     best_confidence: Mapped[float | None]

@@ -26,7 +26,9 @@ def discover(lease: DiscoveryLease, device: str, channel: Channel) -> bool:
             lease.report(fraction)
             reported_at = time.monotonic()
 
-    facts = model.discover(asked.n, asked.relation, asked.candidates, on_progress, asked.heads)
+    facts = model.discover(
+        asked.n, asked.relation, asked.candidates, on_progress, asked.heads, asked.type
+    )
     channel.heartbeat(saving=True)
     with TemporaryDirectory() as folder:
         facts.write_parquet(Path(folder, FACTS_FILE))
