@@ -5,7 +5,15 @@ from kgmodels_client.connection import R, Resource
 from kgmodels_client.encoding import given
 from kgmodels_client.records import Dataset
 from kgmodels_client.references import DatasetRef, Names, address, several
-from kgmodels_client.schemas import Audit, Matches, Name, NamedBenchmark, Preview, Statistics
+from kgmodels_client.schemas import (
+    Audit,
+    EntityType,
+    Matches,
+    Name,
+    NamedBenchmark,
+    Preview,
+    Statistics,
+)
 from kgmodels_client.sources import Columns, Source, columns_field, parts
 
 
@@ -116,6 +124,10 @@ class Datasets(Resource):
         """The entities or relations whose id or label holds `search`, best match first."""
         path = address("/api/datasets/{}/names", dataset)
         return self._connection.get(Matches, path, search=search, kind=kind, limit=limit).items
+
+    def types(self, dataset: DatasetRef) -> list[EntityType]:
+        """The entities' types, commonest first."""
+        return self._connection.items(EntityType, address("/api/datasets/{}/types", dataset))
 
     def delete(self, dataset: DatasetRef, *, with_runs: bool = False) -> None:
         path = address("/api/datasets/{}", dataset)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from kgmodels.evaluation.metrics import KINDS, relation_kinds
 from kgmodels.graph import SPLITS, Graph, Vocabulary
 from kgmodels_api.datasets.views import TripleCounts
-from kgmodels_api.http.deps import DatasetPath, Page, Shared
+from kgmodels_api.http.deps import DatasetPath, Page, Paging, Shared
 from kgmodels_store.datasets import datasets
 
 router = APIRouter(prefix="/api/datasets/{dataset}", tags=["datasets"])
@@ -112,12 +112,10 @@ def search_names(
 
 
 @router.get("/types")
-def list_types(
-    graph: DatasetGraph, limit: Annotated[int, Query(ge=1, le=100_000)] = 1000
-) -> Page[EntityType]:
+def list_types(graph: DatasetGraph, window: Paging) -> Page[EntityType]:
     """The entities' types, commonest first."""
     counts = list(graph.entities.type_index.counts.items())
-    items = [EntityType(name=name, entities=count) for name, count in counts[:limit]]
+    items = [EntityType(name=name, entities=count) for name, count in window.of(counts)]
     return Page(items=items, total=len(counts))
 
 
