@@ -11,6 +11,11 @@ SERIOUS_VIOLATIONS = """async () => (await axe.run({ resultTypes: ["violations"]
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)"""
 
+RETURN_TO_THE_TAB = """async () => {
+    dispatchEvent(new Event("visibilitychange"));
+    for (const _ of [1, 2]) await fetch("/healthz");
+}"""
+
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
@@ -39,8 +44,20 @@ def drop(page, **files):
 
 
 def delete(page):
+    """Delete what the page shows. It is prompted to refresh just when that would meet a 404."""
+
+    def answer_late(route):
+        if route.request.method != "DELETE":
+            return route.fallback()
+        answer = route.fetch()
+        page.evaluate(RETURN_TO_THE_TAB)
+        return route.fulfill(response=answer)
+
     button(page, "Delete").click()
-    button(page.get_by_role("dialog"), "Delete").click()
+    page.route("**/api/*/*", answer_late)
+    with page.expect_response(lambda response: response.request.method == "DELETE"):
+        button(page.get_by_role("dialog"), "Delete").click()
+    page.unroute("**/api/*/*", answer_late)
 
 
 def export(page, entry):

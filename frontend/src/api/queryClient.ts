@@ -1,12 +1,15 @@
 import { notifications } from "@mantine/notifications";
-import { MutationCache, QueryClient } from "@tanstack/react-query";
+import { MutationCache, onlineManager, QueryClient } from "@tanstack/react-query";
 import { ApiError } from "./errors";
+
+// The service is often on this machine, so the browser's idea of "offline" says nothing.
+// Only `useDeletion` goes offline, to pause the queries.
+onlineManager.setEventListener(() => undefined);
 
 export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {
-    // The service is often on this machine, so the browser's idea of "offline" says nothing.
     queries: {
-      networkMode: "always",
+      refetchOnReconnect: false,
       retry: (failures, error) => failures < 2 && error instanceof ApiError && error.status === 0,
     },
     mutations: { networkMode: "always" },

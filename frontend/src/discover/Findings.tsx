@@ -2,6 +2,7 @@ import { Alert, Progress, Select, Text } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { Square } from "lucide-react";
 import { api, http, type Schemas } from "../api/client";
+import { type Deletion, useDeletion } from "../api/useDeletion";
 import { CONFIDENCE } from "../ask/confidence";
 import { ago, percent, plural } from "../format";
 import { isLive } from "../runs/status";
@@ -29,7 +30,14 @@ interface Props {
 
 export function Findings({ dataset, searches, shown, page, change }: Props) {
   const path = { id: shown.id };
-  const stop = api.useMutation("delete", "/api/discoveries/{id}");
+  // The form is emptied if the address names the dataset in another way.
+  const named = new URLSearchParams(location.search).get("dataset") ?? String(dataset);
+  const deletion: Deletion = {
+    remove: () => http.DELETE("/api/discoveries/{id}", { params: { path } }),
+    leaveTo: `/discover?${new URLSearchParams({ dataset: named, run: String(shown.run_id) })}`,
+    outdates: { predicate: ({ queryKey }) => String(queryKey).includes("/discoveries") },
+  };
+  const stop = useDeletion(deletion);
   const file = (format: "csv" | "parquet") => () =>
     http.GET("/api/discoveries/{id}/download", {
       params: { path, query: { format } },
@@ -58,15 +66,14 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
             <ExportMenu files={{ CSV: file("csv"), Parquet: file("parquet") }} />
           )}
           {isLive(shown) ? (
-            <Action icon={Square} onClick={() => stop.mutate({ params: { path } })}>
+            <Action icon={Square} onClick={() => stop.mutate()}>
               Cancel
             </Action>
           ) : (
             <DeleteButton
               title="Delete this search?"
               loses="Its list of facts will be removed."
-              remove={() => http.DELETE("/api/discoveries/{id}", { params: { path } })}
-              leaveTo={`/discover?dataset=${dataset}&run=${shown.run_id}`}
+              {...deletion}
             />
           )}
         </>

@@ -1,31 +1,18 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
-import { useNavigate } from "react-router";
+import { type Deletion, useDeletion } from "../api/useDeletion";
 import { Action } from "./Action";
 import { confirm } from "./confirm";
 
-interface Props {
+interface Props extends Deletion {
   title: string;
   loses: string;
   /** What else the user should know, looked up when they ask to delete. */
   affects?: () => Promise<string>;
-  remove: () => Promise<unknown>;
-  /** Where to go once the page's subject is gone. */
-  leaveTo: string;
 }
 
-export function DeleteButton({ title, loses, affects, remove, leaveTo }: Props) {
-  const navigate = useNavigate();
-  const queryClient = useQueryClient();
-  const deletion = useMutation({
-    mutationFn: remove,
-    meta: { refreshesItself: true },
-    onSuccess: () => {
-      // Dropped, not refreshed: asking again for what was deleted could only fail.
-      queryClient.removeQueries();
-      navigate(leaveTo, { replace: true });
-    },
-  });
+export function DeleteButton({ title, loses, affects, ...what }: Props) {
+  const deletion = useDeletion(what);
   const asking = useMutation({
     mutationFn: async () => (await affects?.()) ?? "",
     meta: { refreshesItself: true },
