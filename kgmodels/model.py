@@ -16,6 +16,7 @@ from kgmodels.environment import choose_device
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.classification import Classification, classify
 from kgmodels.evaluation.metrics import Evaluation
+from kgmodels.evaluation.narrowing import narrowings
 from kgmodels.evaluation.ranks import Ranking
 from kgmodels.graph import SPLITS, Graph, Split, Triples
 from kgmodels.graph.changes import Changes, changed
@@ -180,9 +181,19 @@ class TrainedModel:
         return self.predictor.nearest(entity, k)
 
     def evaluate(
-        self, split: Split = "test", on_progress: Callable[[float], object] | None = None
+        self,
+        split: Split = "test",
+        on_progress: Callable[[float], object] | None = None,
+        among: Sequence[str] | None = None,
     ) -> Evaluation:
-        """Rank every head and tail of a split among all entities."""
+        """Rank every head and tail of a split among all entities.
+
+        A graph with types also gets `typed` ranks. `among` adds `listed` ones, among those names,
+        and is by default the setting `rank_among`.
+        """
+        if isinstance(among, str):
+            raise QueryError("among must be a list of names.")
+        among = among or [n for n in self.config.rank_among or () if n in self.graph.entities]
         if split not in SPLITS:
             raise QueryError(f"There is no split {split!r}. Choose from: {', '.join(SPLITS)}.")
         if not len(self.graph.triples(split)):
@@ -190,7 +201,7 @@ class TrainedModel:
         triples, is_bound = self.graph.triples(split), self.graph is not self.module.graph
         if is_bound and split != "train" and self.lineage.has_seen(triples, self.graph).any():
             raise QueryError(f"These weights were trained on some of this graph's {split} triples.")
-        ranking = Ranking(self.graph, triples, known=SPLITS)
+        ranking = Ranking(self.graph, triples, SPLITS, narrowings(self.ranker.graph, among))
         ranker = self.ranker.cross_fitted() if split == "valid" else self.ranker
         for fraction in ranking.run(ranker):
             if on_progress:

@@ -5,14 +5,18 @@ counting them as two independent draws would make every interval too narrow.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-Protocol = Literal["filtered", "raw"]
+Protocol = Literal["filtered", "raw", "typed", "listed"]
+"""The last two are filtered, and rank among entities of the right type or on a user's list."""
+PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
+NARROWED = PROTOCOLS[2:]
 Side = Literal["both", "head", "tail"]
+SIDES = {"both": slice(0, 2), "head": slice(0, 1), "tail": slice(1, 2)}
 Values = NDArray[np.float64]
 
 ERROR_RATE = 0.05
@@ -32,8 +36,7 @@ class PairedTest:
 
 def reciprocal_ranks(ranks: NDArray[np.float32], protocol: Protocol, side: Side) -> Values:
     """One value per triple from `Evaluation.ranks`; their mean is the MRR."""
-    sides = {"both": slice(0, 2), "head": slice(0, 1), "tail": slice(1, 2)}[side]
-    chosen = ranks[int(protocol == "raw"), sides].astype(np.float64)
+    chosen = ranks[PROTOCOLS.index(protocol), SIDES[side]].astype(np.float64)
     per_triple: Values = (1 / chosen).mean(axis=0)
     return per_triple
 

@@ -397,6 +397,7 @@ class Leaderboard(Record):
     items: list[Entry]
     total: int
     models: list[str]
+    narrowed: list[Literal["filtered", "raw", "typed", "listed"]]
     warning: str | None
     benchmark: Benchmark | None
 
@@ -408,6 +409,8 @@ class Matches(Record):
 class Metrics(Record):
     filtered: Sides
     raw: Sides
+    typed: Sides | None = None
+    listed: Sides | None = None
 
 
 class Model(Record):

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-Protocol = Literal["filtered", "raw"]
+Protocol = Literal["filtered", "raw", "typed", "listed"]
 Side = Literal["both", "head", "tail"]
 
 

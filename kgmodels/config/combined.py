@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 from pydantic import Field, model_validator
 
 from kgmodels.config.embedding import EmbeddingConfig
-from kgmodels.config.run import Count, RunConfig, Weight, impossible
+from kgmodels.config.run import SELECTION, Count, RunConfig, Weight, impossible
 
 
 class EvidenceConfig(EmbeddingConfig):
@@ -42,6 +42,7 @@ class EvidenceConfig(EmbeddingConfig):
             "seed",
             "refit",
             "confidence",
+            *SELECTION,
         }
         if overrides.get("base_run") and of_base:
             raise impossible(min(of_base), "has no effect with base_run, which is already trained")

@@ -1,13 +1,16 @@
 """What the settings of every run share."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from kgmodels.errors import ConfigError
 
 DEFAULT_MODEL = "evidence"
+
+SELECTION = ("rank_among", "select_protocol", "select_side")
+"""The settings that say which ranks a run is judged by."""
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
@@ -34,6 +37,19 @@ class RunConfig(BaseModel):
     does so for the splits that kgmodels drew, and keeps given ones held out."""
     confidence: bool = True
     """Learn to give each answer a confidence."""
+    rank_among: list[str] | None = Field(None, min_length=1, max_length=20_000)
+    """Ids or labels of entities. The run also reports its `listed` ranks, among only these."""
+    select_protocol: Literal["filtered", "typed", "listed"] = "filtered"
+    """The validation ranks that early stopping and sweeps go by: among all entities, among those of
+    the right type, or among `rank_among`."""
+    select_side: Literal["both", "head", "tail"] = "both"
+    """The side whose validation ranks early stopping and sweeps go by."""
+
+    @model_validator(mode="after")
+    def _check_list(self) -> Self:
+        if self.select_protocol == "listed" and not self.rank_among:
+            raise impossible("select_protocol", "listed needs the list; give it as rank_among")
+        return self
 
     @model_validator(mode="before")
     @classmethod

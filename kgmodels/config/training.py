@@ -36,7 +36,7 @@ class TrainingConfig(RunConfig):
     validation_sample: Count = 10_000
     """The most validation triples ranked during training. Final metrics use all of them."""
     select_by: Literal["mrr", "mr"] = "mrr"
-    """The filtered validation metric that picks the weights to keep."""
+    """The validation metric that picks the weights to keep."""
     patience: int = Field(5, ge=0, le=2**31 - 1)
     """Stop after this many validations that bring no improvement; 0 never stops early."""
     precision: Literal["auto", "float32"] = "auto"

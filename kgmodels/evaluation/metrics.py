@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kgmodels.graph import Graph, Split
 from kgmodels.queries import answers_per_query
+from kgmodels.significance import PROTOCOLS, SIDES
 
 Ranks = NDArray[np.float32]
 Metrics = dict[str, dict[str, dict[str, float]]]
@@ -32,12 +33,9 @@ def relation_kinds(graph: Graph) -> NDArray[np.int64]:
 
 def _metrics(ranks: Ranks) -> Metrics:
     return {
-        setting: {
-            "both": summarise(sides),
-            "head": summarise(sides[0]),
-            "tail": summarise(sides[1]),
-        }
-        for setting, sides in zip(("filtered", "raw"), ranks, strict=True)
+        protocol: {side: summarise(own[rows]) for side, rows in SIDES.items()}
+        for protocol, own in zip(PROTOCOLS, ranks, strict=False)
+        if not np.isnan(own).any()
     }
 
 
@@ -46,7 +44,8 @@ class Evaluation:
     graph: Graph
     split: Split
     ranks: Ranks
-    """[filtered, raw][head, tail][row of the split]"""
+    """[filtered, raw, typed, listed][head, tail][row of the split], up to the last protocol that
+    was measured. One that was not is NaN."""
 
     @property
     def triples(self) -> int:
@@ -54,7 +53,7 @@ class Evaluation:
 
     @cached_property
     def metrics(self) -> Metrics:
-        """[filtered|raw][both|head|tail][mrr|mr|hits_at_1|hits_at_3|hits_at_10]"""
+        """[filtered|raw|typed|listed][both|head|tail][mrr|mr|hits_at_1|hits_at_3|hits_at_10]"""
         return _metrics(self.ranks)
 
     @property

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from kgmodels.config import DEFAULT_MODEL, impossible
+from kgmodels.config.run import SELECTION
 from kgmodels.sweeps.spaces import Range, Space, every_value
 
 USUAL_TRIALS = 30
@@ -82,6 +83,8 @@ class SweepPlan(BaseModel):
             if name in ("seed", "model"):
                 field = "seeds" if name == "seed" else name
                 raise impossible("space", f"cannot hold {name}; give a list as `{field}` instead")
+            if name in SELECTION:
+                raise impossible("space", f"trials must be judged alike, so put {name} in config")
             if name in self.config:
                 raise impossible("space", f"{name} is also in config; keep it in one of the two")
             if self.sampler == "grid" and isinstance(dimension, Range):

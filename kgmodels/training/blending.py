@@ -11,7 +11,7 @@ from torch import Tensor
 
 from kgmodels.config import EnsembleConfig, impossible
 from kgmodels.evaluation.metrics import Ranks, summarise
-from kgmodels.evaluation.ranks import validation_ranking
+from kgmodels.evaluation.ranks import Validation
 from kgmodels.model import TrainedModel
 from kgmodels.models.blend import Blend, BlendRanker
 from kgmodels.queries import FOLDS, both_directions, fold_of
@@ -32,7 +32,7 @@ class BlendSearch(Training):
             raise impossible("members", f"must be runs of {config.member_models}, not of {found}")
         self._members = setup.copies_of_members("members")
         self._rankers = [member.bind(setup.graph) for member in self._members]
-        self._validation = validation_ranking(setup.graph, config.validation_sample)
+        self._validation = Validation(setup.graph, config.validation_sample, config)
         self._weights = config.weights or self._equal_voices()
         self._epoch, self._best_epoch = 1, 0
         self._fold_weights: list[list[float]] = []
@@ -117,7 +117,7 @@ class BlendSearch(Training):
         if key not in self._tried:
             for _ in self._validation.run(BlendRanker(self._rankers, weights).cross_fitted()):
                 yield Progress(self._epoch, fraction)
-            self._tried[key] = self._validation.ranks[0]
+            self._tried[key] = self._validation.selected
         return self._tried[key]
 
     def _equal_voices(self) -> list[float]:

@@ -8,6 +8,7 @@ from kgmodels.catalogue import check_memory
 from kgmodels.config import EnsembleConfig, EvidenceConfig, RunConfig, TrainingConfig, impossible
 from kgmodels.encoders.text import Cache
 from kgmodels.environment import choose_device, total_memory
+from kgmodels.evaluation.narrowing import check_selection
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
 from kgmodels.training.base import Setup, Training
@@ -37,6 +38,7 @@ def start_training(
     if start_from:
         check_compatible(model, config, start_from.name, start_from.config)
         inherited = inherited_triples(graph, start_from)
+    check_selection(config, graph)
     chosen = choose_device(device)
     check_memory(model, config, graph.stats, total_memory(chosen))
     setup = Setup(model, graph, chosen, members, cache, start_from, inherited)

@@ -14,7 +14,7 @@ from kgmodels.checkpoint import nest, unnest
 from kgmodels.config import TrainingConfig
 from kgmodels.errors import DivergedError
 from kgmodels.evaluation.metrics import summarise
-from kgmodels.evaluation.ranks import validation_ranking
+from kgmodels.evaluation.ranks import Validation
 from kgmodels.model import TrainedModel
 from kgmodels.models.custom import ModuleModel
 from kgmodels.models.embedding import VectorModel
@@ -57,7 +57,7 @@ class Trainer(Training):
             self._step = VectorStep(self.module, graph, device)
         else:
             self._step = AutogradStep(self.module, config, graph, device)
-        self._validation = validation_ranking(graph, config.validation_sample)
+        self._validation = Validation(graph, config.validation_sample, config)
 
         self._loss = torch.zeros((), device=device)
         self._weights = self.module.state_dict()
@@ -86,7 +86,7 @@ class Trainer(Training):
                 if self.setup.graph.stats.valid:
                     ranker = self._model(candidate).bind(self.setup.graph)
                     yield from self._timed(1.0 for _ in self._validation.run(ranker))
-                    valid = summarise(self._validation.ranks[0])
+                    valid = summarise(self._validation.selected)
             yield self._close_epoch(candidate, valid)
 
     def result(self) -> TrainedModel:

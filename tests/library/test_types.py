@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgmodels.errors import AmbiguousNameError, QueryError, UnknownNameError
-from kgmodels.graph import Vocabulary
+from kgmodels.errors import AmbiguousNameError, ConfigError, QueryError, UnknownNameError
+from kgmodels.graph import SPLITS, Vocabulary
 from kgmodels.graph.relation_types import FITS, RELATED, UNRELATED, RelationTypes
-from tests.library.helpers import graph_of, graphs, quick, train
-from tests.support.typed import TOWNS, typed_families
+from kgmodels.training import EpochReport
+from tests.library.helpers import graph_of, graphs, predicted_scores, quick, train, training
+from tests.support.typed import PEOPLE, TOWNS, TRADES, typed_families
 
 
 def with_types(graph, types):
@@ -82,3 +83,35 @@ def test_discoveries_keep_to_the_type_asked_for_or_else_the_right_one(guessing):
     assert set(guessing.discover(2000, type="town")["tail"]) == towns
     assert set(guessing.discover(2000, "r1", "all")["tail"]) == towns
     assert set(guessing.discover(2000, "r1", "all", type="trade")["tail"]) == {"e88", "e89", "e90"}
+
+
+def test_narrowed_ranks_are_places_among_fewer_competitors(guessing):
+    graph, among = guessing.graph, [80, 81, 82, 83]
+    evaluation = guessing.evaluate("test", among=[f"e{number}" for number in among])
+    scores_of = predicted_scores(guessing)
+    sides = [(PEOPLE, PEOPLE), (PEOPLE, TOWNS), (TOWNS, PEOPLE), (PEOPLE, TRADES)]
+    true = {tuple(row) for split in SPLITS for row in graph.triples(split).tolist()}
+    for row, (h, r, t) in enumerate(graph.test.tolist()):
+        for side, scores in enumerate([scores_of(None, r, t), scores_of(h, r, None)]):
+            right = sides[r][side]
+            for place, competitors in ((2, right), (3, among if right is TOWNS else right)):
+                false = [e for e in competitors if ((e, r, t), (h, r, e))[side] not in true]
+                above = sum(scores[e] > scores[(h, t)[side]] for e in false)
+                assert evaluation.ranks[place, side, row] == 1 + above
+    assert list(evaluation.metrics) == ["filtered", "raw", "typed", "listed"]
+
+
+def test_a_run_selects_by_the_ranks_that_it_is_told_to(graph):
+    untested = replace(typed_families(), test=graph.test[:0])
+    chosen = {"select_protocol": "typed", "select_side": "tail"}
+    run = training(untested, "complex", dim=8, epochs=3, **chosen)
+    curve = [event.valid["mrr"] for event in run.run() if isinstance(event, EpochReport)]
+    metrics = run.result().evaluate("valid").metrics
+    assert max(curve) == pytest.approx(metrics["typed"]["tail"]["mrr"])
+    assert max(curve) != pytest.approx(metrics["filtered"]["both"]["mrr"])
+
+    listed = train(graph, "complex", dim=8, epochs=1, rank_among=["e80"], select_protocol="listed")
+    assert list(listed.evaluate().metrics) == ["filtered", "raw", "listed"]
+    for refused in (chosen, {"select_protocol": "listed"}, {"rank_among": ["nobody"]}):
+        with pytest.raises(ConfigError, match=next(iter(refused))):
+            training(graph, "complex", **refused)

@@ -67,7 +67,7 @@ def compare_runs(
         if len(set(ids)) < len(ids):
             raise QueryError("A run is named twice. Name each once.")
         shown = show_all(session, [runs.get(session, run_id) for run_id in ids])
-        obstacles = {each.id: _obstacle(each, shown[0], split) for each in shown}
+        obstacles = {each.id: _obstacle(each, shown[0], split, protocol) for each in shown}
         ready = [] if obstacles[ids[0]] else [id for id in ids if not obstacles[id]]
         ranks = {id: results.ranks(session, id, split) for id in ready}
     challengers = []
@@ -81,13 +81,18 @@ def compare_runs(
     )
 
 
-def _obstacle(run: Run, baseline: Run, split: HeldOut) -> str | None:
+def _obstacle(run: Run, baseline: Run, split: HeldOut, protocol: Protocol) -> str | None:
     if run.dataset_id != baseline.dataset_id:
         return f"Run {run.id} is of another dataset version, so its ranks cannot be paired."
     if run.status != "succeeded":
         return f"Run {run.id} is {run.status}; only a run that has succeeded has ranks."
     if split not in (run.metrics or {}):
         return f"Run {run.id} has no ranks on {split}: that split is empty."
+    if getattr((run.metrics or {})[split], protocol) is None:
+        return f"Run {run.id} has no {protocol} ranks."
+    lists = {frozenset(each.config.get("rank_among") or ()) for each in (run, baseline)}
+    if protocol == "listed" and len(lists) > 1:
+        return f"Run {run.id} was ranked among another list, so its ranks cannot be paired."
     return None
 
 

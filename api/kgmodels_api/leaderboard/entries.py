@@ -34,7 +34,9 @@ class Entry(BaseModel):
     model: str
     recipe: str
     dim: int | None = Field(description="Null for a run that is built on other runs.")
-    valid_mrr: float | None = Field(description="Always filtered, over both sides.")
+    valid_mrr: float | None = Field(
+        description="Filtered, over both sides. In a `typed` or `listed` view, the view's own."
+    )
     test: Figures | None = Field(description="Under the requested protocol and side.")
     classification: ClassificationFigures | None = Field(
         None, description="True or false on test, if that has false triples."

@@ -14,7 +14,7 @@ from kgmodels_store import tables
 from kgmodels_store.datasets import datasets
 from kgmodels_store.errors import LimitError
 from kgmodels_store.leaderboard import leaderboard
-from kgmodels_store.leaderboard.leaderboard import Order, View
+from kgmodels_store.leaderboard.leaderboard import Line, Order, View
 from kgmodels_store.storage.paging import Window
 from kgmodels_store.tables.standings import SortKey
 
@@ -25,6 +25,7 @@ MOST_EXPORTED = 10_000
 
 class Leaderboard(Page[Entry]):
     models: list[str] = Field(description="Every model with a succeeded run, whatever the filters.")
+    narrowed: list[Protocol] = Field(description="Those of `typed` and `listed` that some run has.")
     warning: str | None = Field(description="Set if train gives away much of test.")
     benchmark: Benchmark | None = Field(
         description="Set if the dataset's content is a public benchmark's. Published results are "
@@ -67,7 +68,8 @@ def get_leaderboard(
             items=[Entry.of(line) for line in lines],
             total=total,
             models=[count.model for count in leaderboard.counts(session, version.id)],
-            warning=Dataset.of(version).warning,
+            narrowed=leaderboard.narrowed_protocols(session, version.id),
+            warning=_warning(version, view, lines),
             benchmark=_benchmark(version, view),
         )
 
@@ -93,11 +95,20 @@ def export_leaderboard(
             side=view.side,
             entries=[Entry.of(line) for line in lines],
             references=benchmark.references if benchmark else [],
-            warning=Dataset.of(version).warning,
+            warning=_warning(version, view, lines),
         )
     write, suffix = WRITERS[format]
     stem = f"leaderboard-{version.id}-{view.protocol}-{view.side}"
     return download(stem, suffix, lambda file: file.write(write(sheet).encode()))
+
+
+def _warning(dataset: tables.Dataset, view: View, lines: list[Line]) -> str | None:
+    warnings = [Dataset.of(dataset).warning]
+    if view.protocol == "listed":
+        lists = {frozenset(line[0][0].config["rank_among"]) for line in lines}
+        if len(lists) > 1:
+            warnings.append("These runs were ranked among different lists, and do not compare.")
+    return " ".join(filter(None, warnings)) or None
 
 
 def _benchmark(dataset: tables.Dataset, view: View) -> Benchmark | None:

@@ -19,7 +19,7 @@ class Epoch(BaseModel, from_attributes=True):
     epoch: int
     loss: float
     seconds: float
-    valid: Figures | None = Field(description="Filtered, both sides; on epochs that validate.")
+    valid: Figures | None = Field(description="Of the ranks that it selects by, if it validated.")
     improved: bool
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from kgmodels.catalogue import check_memory, resolve_config
 from kgmodels.config import DEFAULT_MODEL, RunConfig
 from kgmodels.errors import ConfigError
+from kgmodels.evaluation.narrowing import check_selection
 from kgmodels_api.http.deps import DATASET_HELP, NO_NUL, Shared
 from kgmodels_api.http.references import RUN_HELP, RunId, RunReference, with_run_ids
 from kgmodels_api.runs.routes import Notes, Tags
@@ -78,6 +79,8 @@ def submit_run(services: Shared, asked: Submission, idempotency_key: Idempotency
         )
     else:
         config = resolve_config(asked.model, asked.recipe, asked.config, dataset.stats)
+    if config.rank_among or config.select_protocol != "filtered":
+        check_selection(config, services.graphs.get_from_thread(dataset.id))
     if memory is not None:
         check_memory(asked.model, config, dataset.stats, memory)
     run = tables.Run(

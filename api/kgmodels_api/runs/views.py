@@ -33,6 +33,16 @@ class Sides(BaseModel):
 class Metrics(BaseModel):
     filtered: Sides
     raw: Sides
+    typed: Sides | None = Field(
+        None,
+        description="Filtered, among entities of the right type. Only if the graph has types.",
+        exclude_if=lambda sides: sides is None,
+    )
+    listed: Sides | None = Field(
+        None,
+        description="Filtered, among the entities of `rank_among`. Only with that setting.",
+        exclude_if=lambda sides: sides is None,
+    )
 
 
 class ClassificationFigures(BaseModel):

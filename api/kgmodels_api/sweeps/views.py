@@ -21,7 +21,7 @@ Seeds = Sequence[trials.Trial]
 
 
 class Configuration(BaseModel):
-    """The succeeded trials that differ only by seed. Figures are filtered, over both sides."""
+    """The succeeded trials that differ only by seed. Figures are of the ranks they select by."""
 
     model: str
     params: dict[str, Any]

@@ -17,6 +17,7 @@ METRICS = {
     "hits_at_10": "Hits@10",
 }
 CLASSIFICATION = {"accuracy": "accuracy", "f1": "F1", "auroc": "AUROC", "average_precision": "AP"}
+NARROWED = {"typed": "among the right type", "listed": "among the list"}
 BEST_SHOWN = 10
 CONFIDENCE = (
     "Confidence is the chance that a fact which the graph lacks is one of its missing facts, "
@@ -54,6 +55,9 @@ def scores(run: "Run") -> Iterator[str]:
     yield from table(
         {"filtered": name, **metrics(found)} for name, found in splits.items() if found
     )
+    for protocol, title in NARROWED.items():
+        narrowed = {name: getattr(found, protocol) for name, found in (run.metrics or {}).items()}
+        yield from table({title: name, **metrics(s.both)} for name, s in narrowed.items() if s)
     classified = (run.classification or {}).items()
     yield from table({"true or false": name, **classification(found)} for name, found in classified)
 

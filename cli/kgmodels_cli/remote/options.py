@@ -32,7 +32,11 @@ WithRuns = Annotated[bool, flag("--with-runs", "Delete its runs too.")]
 
 Split = Annotated[Literal["valid", "test"], Option(help="Which held-out triples.")]
 Protocol = Annotated[
-    Literal["filtered", "raw"], Option(help="raw counts other true answers as competitors.")
+    Literal["filtered", "raw", "typed", "listed"],
+    Option(
+        help="raw counts other true answers as competitors. typed ranks among entities of the "
+        "right type, and listed among a run's rank_among."
+    ),
 ]
 Side = Annotated[Literal["both", "head", "tail"], Option(help="Which end is ranked.")]
 OnlyModel = Annotated[str | None, Option(help="Only runs of this model.")]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Option
 
+from kgmodels.errors import QueryError
 from kgmodels_cli.remote import describing, following, options
 from kgmodels_cli.remote.command import Report, listing, remote
 from kgmodels_cli.remote.interrupting import interruptible
@@ -153,6 +154,8 @@ def results(
 ) -> Report:
     """Metrics per relation."""
     found = client.runs.results(run, split)
+    if any(getattr(row.metrics, protocol) is None for row in found.per_relation):
+        raise QueryError(f"This run has no {protocol} ranks.")
     rows = (
         {"relation": row.relation, "kind": row.kind, "triples": row.triples}
         | describing.metrics(getattr(getattr(row.metrics, protocol), side), split=split)

@@ -4,7 +4,13 @@ import { api } from "../api/client";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../ui/useUrlState";
-import { DEFAULT_VIEW, type HeldOut, SplitSwitch, ViewSwitches } from "../ui/ViewSwitches";
+import {
+  DEFAULT_VIEW,
+  type HeldOut,
+  protocolsOf,
+  SplitSwitch,
+  ViewSwitches,
+} from "../ui/ViewSwitches";
 import { Compared } from "./Compared";
 import { useComparison } from "./useComparison";
 import { MOST_COMPARED } from "./useComparisonPicker";
@@ -27,7 +33,11 @@ export function ComparePage() {
       actions={
         <>
           <SplitSwitch view={view} onChange={change} />
-          <ViewSwitches view={view} onChange={change} />
+          <ViewSwitches
+            view={view}
+            onChange={change}
+            offered={protocolsOf(...shown.map((run) => run.metrics?.[view.split]))}
+          />
           <AddRun
             chosen={shown.map(({ id }) => id)}
             dataset={shown[0]?.dataset_id}

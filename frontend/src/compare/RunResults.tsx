@@ -57,7 +57,7 @@ export function RunResults({ runs, view, setRuns }: Props) {
     },
     ...METRICS.map(({ key, label, format }) =>
       numberColumn(label, (run: Run) =>
-        format(run.metrics?.[view.split]?.[view.protocol][view.side][key]),
+        format(run.metrics?.[view.split]?.[view.protocol]?.[view.side][key]),
       ),
     ),
     numberColumn("Training", (run) => duration(run.training_seconds)),

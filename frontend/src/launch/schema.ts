@@ -29,6 +29,11 @@ export const ownType = (schema: FieldSchema) =>
 export function parseSetting(schema: FieldSchema, text: string): unknown {
   const { type, items } = ownType(schema);
   if (schema.anyOf && text === "null") return null;
+  if (type === "array" && items?.type === "string") {
+    // A name may hold spaces, and commas too if it is in quotes.
+    const names = text.replace(/^\[(.*)\]$/, "$1").match(/\s*"[^"]*"|[^,]+/g) ?? [];
+    return names.map((name) => name.trim().replace(/^"(.*)"$/, "$1")).filter(Boolean);
+  }
   if (type === "array") {
     return text
       .split(/[\s,[\]"]+/)

@@ -13,6 +13,7 @@ import { Pager, paging } from "../ui/paging";
 import { Empty, Loaded } from "../ui/states";
 import { Aside, TextLink } from "../ui/text";
 import { type UrlChange, useUrlState } from "../ui/useUrlState";
+import { NARROWED } from "../ui/ViewSwitches";
 import { BoardTable } from "./BoardTable";
 import { PrunedNote } from "./PrunedNote";
 import { QualityPlot } from "./QualityPlot";
@@ -99,8 +100,14 @@ function Leaderboard({ dataset, state, change }: Props) {
                     change={change}
                     query={query}
                     models={data.models}
+                    narrowed={data.narrowed}
                     compare={picker.button}
                   />
+                  {NARROWED[state.protocol] && (
+                    <Alert color="gray" role="note" py={8}>
+                      {NARROWED[state.protocol]} {data.warning?.replace(dataset.warning ?? "", "")}
+                    </Alert>
+                  )}
                   {[...METRICS, ...CLASSIFICATION].some(({ key }) => key === state.sort) && (
                     <Alert color="yellow" py={8}>
                       Sorted by a test metric. Choose models by validation MRR: picking the best on
@@ -127,8 +134,10 @@ function Leaderboard({ dataset, state, change }: Props) {
                   )}
                   <Pager {...pager} total={data.total} />
                   <Aside>
-                    Validation MRR is filtered, over both sides. The interval is test MRR's, over
-                    test triples; ± is the deviation over seeds. Size counts parameters.
+                    Validation MRR is{" "}
+                    {NARROWED[state.protocol] ? "of these ranks too" : "filtered, over both sides"}.
+                    The interval is test MRR's, over test triples; ± is the deviation over seeds.
+                    Size counts parameters.
                     {dataset.negatives.test > 0 &&
                       " Accuracy and the three after it are for telling true test triples from false ones."}
                     <PrunedNote dataset={dataset.id} />

@@ -15,10 +15,11 @@ interface Props {
   change: UrlChange<BoardState>;
   query: BoardQuery;
   models: string[];
+  narrowed: string[];
   compare: ReactNode;
 }
 
-export function Toolbar({ state, change, query, models, compare }: Props) {
+export function Toolbar({ state, change, query, models, narrowed, compare }: Props) {
   const { title } = useModels();
   const file = (format: "csv" | "markdown" | "latex") => () =>
     http.GET("/api/leaderboard/export", {
@@ -39,7 +40,7 @@ export function Toolbar({ state, change, query, models, compare }: Props) {
         value={state.model}
         onChange={(model) => change({ model })}
       />
-      <ViewSwitches view={state} onChange={change} />
+      <ViewSwitches view={state} onChange={change} offered={narrowed} />
       <Switch
         size="xs"
         label="Group seeds"

@@ -9,7 +9,14 @@ import { asColumn, type NumberColumn, RelationTable } from "../ui/RelationTable"
 import { Loaded } from "../ui/states";
 import { Aside } from "../ui/text";
 import { useUrlState } from "../ui/useUrlState";
-import { DEFAULT_VIEW, type HeldOut, SplitSwitch, ViewSwitches } from "../ui/ViewSwitches";
+import {
+  DEFAULT_VIEW,
+  type HeldOut,
+  NARROWED,
+  protocolsOf,
+  SplitSwitch,
+  ViewSwitches,
+} from "../ui/ViewSwitches";
 
 interface Result {
   kind: string;
@@ -65,23 +72,30 @@ export function Breakdown({ run }: { run: Schemas["Run"] }) {
   const labels = new Map(
     useStatistics(run.dataset_id).data?.relations.map((row) => [row.relation, row.label]),
   );
+  const overall = run.metrics?.[view.split];
+  const protocol = overall?.[view.protocol] ? view.protocol : "filtered";
   const inView = <Row extends { metrics: Schemas["Metrics"] }>(row: Row) => ({
     ...row,
-    scores: row.metrics[view.protocol][view.side],
+    scores: (row.metrics[protocol] ?? row.metrics.filtered)[view.side],
   });
-  const overall = run.metrics?.[view.split];
   const unseen = results.data?.unseen;
   return (
     <Panel
       title="Results"
-      about={
-        Boolean(unseen) &&
-        `These include ${plural(unseen ?? 0, "triple")} with an entity that train lacks.`
-      }
+      about={[
+        NARROWED[protocol],
+        unseen && `These include ${plural(unseen, "triple")} with an entity that train lacks.`,
+      ]
+        .filter(Boolean)
+        .join(" ")}
       actions={
         <>
           {valid && test && <SplitSwitch view={view} onChange={change} />}
-          <ViewSwitches view={view} onChange={change} />
+          <ViewSwitches
+            view={{ ...view, protocol }}
+            onChange={change}
+            offered={protocolsOf(overall)}
+          />
         </>
       }
     >

@@ -18,6 +18,7 @@ import { Log } from "./Log";
 import { isMissing } from "./lineage";
 import { Configuration, Environment, Origin } from "./provenance";
 import { RunActions } from "./RunActions";
+import { selection } from "./selection";
 import { isLive, isRefitting, type Run, RunProgress, StatusBadge } from "./status";
 
 export function RunPage() {
@@ -110,6 +111,11 @@ function RunDetails({ run }: { run: Run }) {
             ["Parameters", size(run.parameter_count)],
           ]}
         />
+      )}
+      {selection(run.config) && (
+        <Alert color="gray" role="note">
+          Its validation curve and its best epoch go by the ranks {selection(run.config)}.
+        </Alert>
       )}
       {stoppedEarly(run) && (
         <Alert color="gray" role="note" title="Training stopped early">

@@ -3,6 +3,7 @@ import { useParams } from "react-router";
 import { api, LIVE } from "../api/client";
 import { trainedOn } from "../datasets/dataset";
 import { count, duration, setting } from "../format";
+import { selection } from "../runs/selection";
 import { StatusBadge } from "../runs/status";
 import { Facts, Figures } from "../ui/Facts";
 import { ModelName } from "../ui/ModelName";
@@ -72,8 +73,16 @@ function SweepDetails({ sweep }: { sweep: Sweep }) {
       )}
       <Figures
         entries={[
-          ["Best validation MRR", withDeviation(best?.valid_mrr, best?.valid_mrr_deviation)],
-          ["Its test MRR", withDeviation(best?.test?.mrr, best?.test_deviation?.mrr)],
+          [
+            "Best validation MRR",
+            withDeviation(best?.valid_mrr, best?.valid_mrr_deviation),
+            selection(sweep.plan.config ?? {}),
+          ],
+          [
+            "Its test MRR",
+            withDeviation(best?.test?.mrr, best?.test_deviation?.mrr),
+            selection(sweep.plan.config ?? {}),
+          ],
           ["Epochs trained", count(sweep.epochs)],
           [
             "Time",

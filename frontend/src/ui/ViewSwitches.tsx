@@ -1,6 +1,18 @@
 import { Choice } from "./Choice";
 
-export type View = { protocol: "filtered" | "raw"; side: "both" | "head" | "tail" };
+const PROTOCOLS = { filtered: "Filtered", raw: "Raw", typed: "Right type", listed: "Listed" };
+type Protocol = keyof typeof PROTOCOLS;
+
+/** What sets the ranks among fewer than all entities apart from the standard ones. */
+export const NARROWED: Partial<Record<Protocol, string>> = {
+  typed: "These ranks are among entities of the right type only, so not the standard ones.",
+  listed: "These ranks are among the entities of rank_among only, so not the standard ones.",
+};
+
+export const protocolsOf = (...metrics: (object | undefined)[]) =>
+  metrics.flatMap((each) => Object.keys(each ?? {}));
+
+export type View = { protocol: Protocol; side: "both" | "head" | "tail" };
 export const DEFAULT_VIEW: View = { protocol: "filtered", side: "both" };
 
 interface SwitchProps<State> {
@@ -9,12 +21,18 @@ interface SwitchProps<State> {
 }
 
 /** Which ranks the metrics are taken from. */
-export function ViewSwitches({ view, onChange }: SwitchProps<View>) {
+export function ViewSwitches({
+  view,
+  onChange,
+  offered = [],
+}: SwitchProps<View> & { offered?: string[] }) {
+  const shown = ["filtered", "raw", view.protocol, ...offered];
+  const options = Object.entries(PROTOCOLS).filter(([name]) => shown.includes(name));
   return (
     <>
       <Choice
         label="Ranks"
-        options={{ filtered: "Filtered", raw: "Raw" }}
+        options={Object.fromEntries(options) as typeof PROTOCOLS}
         value={view.protocol}
         onChange={(protocol) => onChange({ protocol })}
       />

@@ -10,7 +10,7 @@ from torch import Tensor
 from kgmodels.config import EvidenceConfig, impossible
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.metrics import summarise
-from kgmodels.evaluation.ranks import validation_ranking
+from kgmodels.evaluation.ranks import Validation
 from kgmodels.model import TrainedModel
 from kgmodels.models.complex import MODEL as BASE
 from kgmodels.ranker import TwoWay, require
@@ -43,10 +43,10 @@ class GivenBase(Training):
             return
         started, valid = time.perf_counter(), None
         if self.setup.graph.stats.valid:
-            ranking = validation_ranking(self.setup.graph, self._config.validation_sample)
+            ranking = Validation(self.setup.graph, self._config.validation_sample, self._config)
             ranker = self._model.ranker.cross_fitted()
             yield from (Progress(1, fraction) for fraction in ranking.run(ranker))
-            valid = summarise(ranking.ranks[0])
+            valid = summarise(ranking.selected)
         self._reported = True
         yield EpochReport(1, 0.0, time.perf_counter() - started, valid, improved=True)
 

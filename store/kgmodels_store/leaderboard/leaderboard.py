@@ -7,7 +7,7 @@ from typing import Literal
 from sqlalchemy import Select, SelectBase, asc, desc, func, select
 from sqlalchemy.orm import Session
 
-from kgmodels.significance import Protocol, Side
+from kgmodels.significance import NARROWED, Protocol, Side
 from kgmodels_store.leaderboard import search
 from kgmodels_store.leaderboard.standings import first_of_each_seed
 from kgmodels_store.storage.paging import Window
@@ -43,10 +43,17 @@ def counts(session: Session, dataset_id: int) -> Sequence[StandingCount]:
     return session.scalars(rows.order_by(StandingCount.model)).all()
 
 
+def narrowed_protocols(session: Session, dataset_id: int) -> list[Protocol]:
+    """Those that some run has. Unlike the standard ones, not every run does."""
+    lines = select(Standing.run_id).filter_by(dataset_id=dataset_id)
+    found = session.execute(select(*(lines.filter_by(protocol=p).exists() for p in NARROWED))).one()
+    return [protocol for protocol, is_there in zip(NARROWED, found, strict=True) if is_there]
+
+
 def lines(session: Session, dataset_id: int, view: View, window: Window) -> tuple[list[Line], int]:
     """The lines inside `window`, and how many there are in all."""
     shown = _matching(session, dataset_id, view).limit(window.limit).offset(window.offset)
-    if view.tag or view.search:
+    if view.tag or view.search or view.protocol in NARROWED:
         # Counted in the same pass, since finding the matches is what takes the time.
         counted = session.execute(shown.add_columns(func.count().over())).all()
         keys = {row.run_id: row.seed_group for row in counted}

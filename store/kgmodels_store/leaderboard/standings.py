@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, get_args
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
-from kgmodels.significance import Protocol, Side, margin, reciprocal_ranks
+from kgmodels.significance import NARROWED, PROTOCOLS, Side, margin, reciprocal_ranks
 from kgmodels_store.tables import GroupStanding, Run, Standing, StandingCount
 from kgmodels_store.tables.standings import SORTABLE
 
@@ -28,7 +28,10 @@ def enter(session: Session, run: Run, test: "Evaluation | None") -> None:
     origin = [run.dataset_id, run.model, run.start_from]
     unseeded = json.dumps([*origin, run.config | {"seed": 0}], sort_keys=True)
     group = hashlib.sha256(unseeded.encode()).hexdigest()[:32]
-    for protocol, side in product(get_args(Protocol), get_args(Side)):
+    measured = {protocol for metrics in (run.metrics or {}).values() for protocol in metrics}
+    protocols = [name for name in PROTOCOLS if name in measured or name not in NARROWED]
+    for protocol, side in product(protocols, get_args(Side)):
+        chosen_by = (protocol, side) if protocol in NARROWED else ("filtered", "both")
         figures = dict.fromkeys(TEST_FIGURES, MISSING) | classified
         if test:
             figures |= test.metrics[protocol][side]
@@ -43,7 +46,7 @@ def enter(session: Session, run: Run, test: "Evaluation | None") -> None:
             seed_group=group,
             training_seconds=run.total_seconds,
             parameter_count=run.parameter_count or 0,
-            valid_mrr=valid["filtered"]["both"]["mrr"] if valid else MISSING,
+            valid_mrr=valid[chosen_by[0]][chosen_by[1]]["mrr"] if valid else MISSING,
             **figures,
         )
         session.add(standing)

@@ -148,7 +148,9 @@ def _best_by(
 
 def _fields(session: Session, sweep: Sweep, *which: ColumnElement[bool]) -> list[dict[str, Any]]:
     """Of each curve only the best epoch is read."""
-    final_mrr = Run.metrics["valid", "filtered", "both", "mrr"].as_float()
+    shared = sweep.plan.config
+    view = shared.get("select_protocol", "filtered"), shared.get("select_side", "both")
+    final_mrr = Run.metrics[("valid", *view, "mrr")].as_float()
     query = (
         select(Run.id, Run.model, Run.overrides, Run.status, Run.pruned, Run.epoch)
         .add_columns(
@@ -156,7 +158,7 @@ def _fields(session: Session, sweep: Sweep, *which: ColumnElement[bool]) -> list
             Run.config["epochs"].as_integer().label("epochs"),
             Run.total_seconds.label("training_seconds"),
             func.coalesce(final_mrr, _EPOCH_MRR).label("valid_mrr"),
-            Run.metrics["test", "filtered", "both"].label("test"),
+            Run.metrics[("test", *view)].label("test"),
         )
         .outerjoin(Epoch, and_(Epoch.run_id == Run.id, Epoch.epoch == Run.best_epoch))
         .where(Run.sweep_id == sweep.id, *which)

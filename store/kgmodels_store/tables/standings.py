@@ -32,7 +32,7 @@ def _indexes(table: str) -> tuple[Index, ...]:
 
 
 class Line(Base):
-    """A line in one view of the leaderboard: raw or filtered, and a side.
+    """A line in one view of the leaderboard: a protocol and a side.
 
     A figure of an empty split is -1, since the two databases sort NULL differently.
     """
@@ -49,7 +49,7 @@ class Line(Base):
     training_seconds: Mapped[float]
     parameter_count: Mapped[Count]
     valid_mrr: Mapped[float]
-    """Filtered and of both sides in every view. The figures below are of the test split."""
+    """A typed or listed view's own; else filtered and of both sides. Those below are of test."""
     mrr: Mapped[float]
     mr: Mapped[float]
     hits_at_1: Mapped[float]
