@@ -65,6 +65,8 @@ services:
     environment:
       <<: *environment
       KGMODELS_TOKEN: ${KGMODELS_TOKEN:?set it in .env}
+      KGMODELS_WEBHOOKS: ${KGMODELS_WEBHOOKS:-}
+      KGMODELS_WEBHOOK_SECRET: ${KGMODELS_WEBHOOK_SECRET:-}
     ports:
       - ${KGMODELS_PUBLISH:-127.0.0.1:8000}:8000
     healthcheck:

@@ -22,7 +22,7 @@ from kgmodels_api.serving import aliases, batches, discoveries, exports, nearest
 from kgmodels_api.state.services import Services
 from kgmodels_api.sweeps import routes as sweeps
 from kgmodels_api.sweeps import scheduler
-from kgmodels_api.team import activity
+from kgmodels_api.team import activity, preview, storage, webhooks
 from kgmodels_store import upkeep
 from kgmodels_store.settings import Settings
 from kgmodels_store.storage.periodic import repeating
@@ -33,7 +33,7 @@ ROUTES = (
     *(predict, batches, nearest, aliases, discoveries, exports),
     *(datasets, uploads, benchmarks, exploring),
     *(runs, submissions, refits, records, models, sweeps),
-    *(activity,),
+    *(activity, preview, storage),
     *(leaderboard, compare, health, metrics, workers),
 )
 # Monitors add parameters of their own, which could change no answer.
@@ -50,6 +50,7 @@ def create_app(settings: Settings) -> FastAPI:
         with (
             upkeep.maintenance(services.database, settings.lease_seconds),
             repeating(lambda: scheduler.schedule(services), scheduler.ROUND_SECONDS),
+            webhooks.sending(services.database, settings),
         ):
             yield {"services": services}
         services.close()

@@ -15,6 +15,7 @@ from kgmodels_cli.remote import (
     rankings,
     runs,
     service,
+    storage,
     sweeps,
     training,
 )
@@ -63,5 +64,5 @@ _add("Train", training.app, runs.app, runs=runs.group, sweeps=sweeps.group)
 _add("Graphs and models", sample.app, service.app, datasets=datasets.group)
 _add("Compare", rankings.app, aliases=aliases.group)
 _add("Ask", asking.app, export=exports.group)
-_add("Work as a team", activity.app)
+_add("Work as a team", activity.app, storage=storage.group)
 _add("Run the service", operating.app, token=tokens.app)

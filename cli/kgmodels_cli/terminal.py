@@ -29,9 +29,9 @@ def say(message: str) -> None:
     typer.echo(escaped(message), err=True)
 
 
-def fail(message: str) -> NoReturn:
+def fail(message: str, status: int = 1) -> NoReturn:
     say(f"Error: {message}")
-    raise typer.Exit(1)
+    raise typer.Exit(status)
 
 
 def table(rows: Iterable[Mapping[str, object]], if_empty: str = "") -> Iterator[str]:

@@ -14,6 +14,7 @@ from kgmodels_client.records import Comparison, HeldOut, Leaderboard
 from kgmodels_client.references import DatasetRef, RunRef, address, key
 from kgmodels_client.runs import Runs
 from kgmodels_client.schemas import Model, Worker
+from kgmodels_client.storage import Storage
 from kgmodels_client.sweeps import Sweeps
 from kgmodels_client.views import Protocol, Side, View
 
@@ -48,6 +49,7 @@ class Client(Asking):
         self.sweeps = Sweeps(connection)
         self.aliases = Aliases(connection)
         self.activity = ActivityLog(connection)
+        self.storage = Storage(connection)
         self.discoveries = Discoveries(connection)
         self.export = Exports(connection)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from kgmodels.errors import KgmodelsError
 from kgmodels_client.records import Run
+from kgmodels_client.schemas import Verdict
 
 
 class ServiceError(KgmodelsError):
@@ -19,6 +20,8 @@ class ServiceError(KgmodelsError):
         """Known names close to an unknown one."""
         self.choices: list[str] = problem.get("choices", [])
         """What an ambiguous name could mean."""
+        self.verdict = Verdict.model_validate(found) if (found := problem.get("verdict")) else None
+        """The figures that refused a promotion."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.status, vars(self))

@@ -21,15 +21,9 @@ class Activity(Record):
     details: dict[str, Any]
 
 
-class Alias(Record):
-    name: str
-    dataset_id: int
-    dataset_version: int
-    run_id: int
-
-
 class AliasMove(Record):
     run_id: int | None
+    how: Literal["set", "promoted", "rolled_back"]
     at: datetime
     created_by: str | None
 
@@ -37,6 +31,17 @@ class AliasMove(Record):
 class Atom(Record):
     relation: str
     inverse: bool
+
+
+class ChangedAnswer(Record):
+    entity: str
+    relation: str
+    asks_for: Literal["head", "tail"]
+    held_out: str
+    present_answer: str | None
+    answer: str | None
+    present_rank: float | None
+    rank: float | None
 
 
 class ClassificationFigures(Record):
@@ -53,6 +58,15 @@ class Counts(Record):
     pruned: int = 0
     failed: int = 0
     cancelled: int = 0
+
+
+class DatasetSpace(Record):
+    dataset: str
+    graphs: int = 0
+    models: int = 0
+    states: int = 0
+    other: int = 0
+    total: int
 
 
 class DegreeBin(Record):
@@ -202,6 +216,18 @@ class Rule(Record):
     confidence: float
 
 
+class RunSpace(Record):
+    run_id: int
+    dataset: str
+    dataset_version: int
+    model: str
+    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    valid_mrr: float | None
+    finished_at: datetime | None
+    size: int
+    kept_because: str | None
+
+
 class ScoredTriple(Record):
     head: str
     relation: str
@@ -254,6 +280,12 @@ class Step(Record):
     inverse: bool
 
 
+class Storage(Record):
+    total: int
+    datasets: list[DatasetSpace]
+    runs: list[RunSpace]
+
+
 class SweepPlan(Record):
     model: str | list[str] = "evidence"
     recipe: str = "default"
@@ -292,6 +324,17 @@ class Unseen(Record):
     test: int
 
 
+class Verdict(Record):
+    present_run: int
+    run: int
+    dataset_version: int
+    triples: int
+    present_mrr: float
+    mrr: float
+    test: PairedTest
+    better: bool
+
+
 class Worker(Record):
     name: str
     host: str
@@ -307,6 +350,14 @@ class Worker(Record):
     refit_run_id: int | None
     started_at: datetime
     seen_at: datetime
+
+
+class Alias(Record):
+    name: str
+    dataset_id: int
+    dataset_version: int
+    run_id: int
+    verdict: Verdict | None = None
 
 
 class Audit(Record):
@@ -388,6 +439,13 @@ class Epoch(Record):
     improved: bool
 
 
+class Freed(Record):
+    dry_run: bool
+    size: int
+    runs: list[RunSpace]
+    kept: list[RunSpace]
+
+
 class Hub(Record):
     entity: Name
     degree: int
@@ -463,6 +521,13 @@ class Preview(Record):
     relation_ids: list[str]
 
 
+class PromotionPreview(Record):
+    verdict: Verdict
+    relations: list[RelationGain]
+    asked: int
+    changed_answers: list[ChangedAnswer]
+
+
 class RelationCounts(Record):
     relation: str
     label: str
@@ -523,6 +588,7 @@ class Run(Record):
     created_by: str | None
     started_at: datetime | None
     finished_at: datetime | None
+    freed_at: datetime | None
 
 
 class Statistics(Record):

@@ -3,7 +3,15 @@
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic import (
+    Field,
+    HttpUrl,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from kgmodels.host import host_memory
@@ -27,6 +35,14 @@ class Settings(BaseSettings):
 
     benchmark_mirror: str | None = None
 
+    webhooks: SecretStr | None = None
+    """Addresses, with commas or spaces between them."""
+    webhook_secret: SecretStr | None = Field(default=None, min_length=16, validate_default=True)
+    webhook_actions: str = (
+        "run.succeeded run.failed run.cancelled sweep.succeeded sweep.failed sweep.cancelled "
+        "alias.* retraining.*"
+    )
+
     lease_seconds: PositiveFloat = 30
     checkpoint_seconds: PositiveFloat = 60
     hang_seconds: PositiveFloat = 3600
@@ -48,9 +64,34 @@ class Settings(BaseSettings):
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().resolve()
 
+    @field_validator("webhooks")
+    @classmethod
+    def _http_addresses(cls, webhooks: SecretStr | None) -> SecretStr | None:
+        for address in _addresses(webhooks):
+            HttpUrl(address)
+        return webhooks
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _given_with_webhooks(
+        cls, secret: SecretStr | None, info: ValidationInfo
+    ) -> SecretStr | None:
+        if info.data.get("webhooks") and not secret:
+            raise ValueError("webhooks are signed with it, so set it to 16 characters or more")
+        return secret
+
+    @property
+    def webhook_addresses(self) -> list[str]:
+        return _addresses(self.webhooks)
+
     def private_file(self, name: str) -> Path:
         """A path in the data folder, which only its owner may enter."""
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not any(self.home.iterdir()):  # A folder with other uses, such as /tmp, stays as it is.
             self.home.chmod(0o700)
         return self.home / name
+
+
+def _addresses(webhooks: SecretStr | None) -> list[str]:
+    text = webhooks.get_secret_value() if webhooks else ""
+    return list(dict.fromkeys(text.replace(",", " ").split()))

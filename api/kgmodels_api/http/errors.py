@@ -21,6 +21,7 @@ from kgmodels.errors import (
     TooLargeError,
     UnknownNameError,
 )
+from kgmodels_api.http.verdict import Verdict
 from kgmodels_store.errors import ConflictError, NotFoundError, QueueFullError, is_disk_full
 
 log = logging.getLogger(__name__)
@@ -50,6 +51,7 @@ class Problem(BaseModel):
     fields: dict[str, str] = Field({}, description="What is wrong with each input at fault.")
     suggestions: list[str] = Field([], description="Known names close to an unknown one.")
     choices: list[str] = Field([], description="What an ambiguous request could mean.")
+    verdict: Verdict | None = Field(None, description="The figures that refused a promotion.")
 
 
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
@@ -75,12 +77,14 @@ def unavailable(error: Exception) -> Response:
 def handle_in(app: FastAPI) -> None:
     @app.exception_handler(KgmodelsError)
     async def refused(_: Request, error: KgmodelsError) -> Response:
+        verdict: Verdict | None = getattr(error, "verdict", None)
         return problem(
             next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES),
             str(error),
             fields=getattr(error, "fields", None),
             suggestions=getattr(error, "suggestions", None),
             choices=getattr(error, "ids", None),
+            verdict=verdict and verdict.model_dump(),
         )
 
     @app.exception_handler(RequestValidationError)

@@ -14,6 +14,7 @@ OWN_PARAMETERS: dict[str, dict[str, object]] = {
     "predict": {"head": "France", "relation": "borders", "k": 3},
     "find_nearest": {"entity": "France"},
     "search_names": {"search": "fran"},
+    "preview_promotion": {"run": 2},
     "compare_runs": {"run": [1, 2]},
     "get_recipe": {"model": "complex", "recipe": "default"},
     "add_benchmark": {"name": "umls"},
@@ -45,7 +46,8 @@ REQUESTS: dict[str, dict[str, object]] = {
     "extend_run": {"To 200 epochs in all": {"epochs": 200}},
     "refit_run": {"On every fact": {"splits": "all"}},
     "annotate_run": {"Tags and notes": {"tags": ["baseline"], "notes": "Table 2, first row."}},
-    "set_alias": {"Run 1": {"run": 1}},
+    "set_alias": {"Run 1": {"run": 1}, "Only if it is better": {"run": 2, "if_better": True}},
+    "free_storage": {"A look first": {"older_than_days": 30, "keep_best": 3, "dry_run": True}},
     "start_discovery": {
         "Missing borders": {"n": 100, "relation": "borders"},
         "About two countries": {"n": 20, "heads": ["France", "Peru"]},

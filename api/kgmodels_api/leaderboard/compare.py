@@ -118,30 +118,32 @@ def _differing(shown: Sequence[Run]) -> list[Setting]:
 
 def _challengers(graph: Graph, split: HeldOut, values: dict[int, Values]) -> list[Challenger]:
     (_, baseline), *others = values.items()
-    relations, kinds = graph.triples(split)[:, 1], relation_kinds(graph)
-    triples, baseline_sums = np.bincount(relations), np.bincount(relations, baseline)
-
-    def gains(other: Values) -> list[RelationGain]:
-        sums = np.bincount(relations, other)
-        return [
-            RelationGain(
-                relation=graph.relations.ids[r],
-                label=graph.relations.labels[r],
-                kind=KINDS[kinds[r]],
-                triples=triples[r],
-                baseline_mrr=baseline_sums[r] / triples[r],
-                mrr=sums[r] / triples[r],
-                contribution=(sums[r] - baseline_sums[r]) / len(baseline),
-            )
-            for r in np.flatnonzero(triples)
-        ]
-
     return [
         Challenger(
             run=run_id,
             mrr=other.mean(),
             test=paired_test(baseline, other, comparisons=len(others)),
-            relations=gains(other),
+            relations=relation_gains(graph, split, baseline, other),
         )
         for run_id, other in others
+    ]
+
+
+def relation_gains(
+    graph: Graph, split: HeldOut, baseline: Values, other: Values
+) -> list[RelationGain]:
+    relations, kinds = graph.triples(split)[:, 1], relation_kinds(graph)
+    triples, baseline_sums = np.bincount(relations), np.bincount(relations, baseline)
+    sums = np.bincount(relations, other)
+    return [
+        RelationGain(
+            relation=graph.relations.ids[r],
+            label=graph.relations.labels[r],
+            kind=KINDS[kinds[r]],
+            triples=triples[r],
+            baseline_mrr=baseline_sums[r] / triples[r],
+            mrr=sums[r] / triples[r],
+            contribution=(sums[r] - baseline_sums[r]) / len(baseline),
+        )
+        for r in np.flatnonzero(triples)
     ]

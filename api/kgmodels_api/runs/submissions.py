@@ -99,7 +99,7 @@ def extend_run(
 ) -> Run:
     """Train on from where a succeeded run ended, as a new run."""
     with services.database.read() as session:
-        start = runs.get_succeeded(session, id)
+        start = runs.get_with_model(session, id)
     if asked.epochs <= start.epoch:
         reason = f"Run {id} has done {start.epoch} epochs. Ask for more than that."
         raise ConfigError(reason, {"epochs": reason})

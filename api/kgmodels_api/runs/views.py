@@ -117,6 +117,7 @@ class Run(BaseModel):
     created_by: str | None = Field(description=CREATED_BY_HELP)
     started_at: datetime | None
     finished_at: datetime | None
+    freed_at: datetime | None = Field(description="When its model was deleted to free space.")
 
 
 def show(session: Session, row: tables.Run) -> Run:

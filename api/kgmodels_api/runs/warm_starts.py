@@ -18,7 +18,7 @@ def warm_settings(
 ) -> tuple[str, str, RunConfig]:
     """The run's model, recipe and settings. `stated` is what the request says of the first two."""
     with services.database.read() as session:
-        run = runs.get_succeeded(session, start_from)
+        run = runs.get_with_model(session, start_from)
     if stated.get("recipe", run.recipe) != run.recipe:
         raise impossible("recipe", f"a warm start keeps run {run.id}'s, {run.recipe}; leave it out")
     earlier = services.model_from_thread(start_from)

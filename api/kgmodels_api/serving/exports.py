@@ -22,7 +22,7 @@ router = APIRouter(prefix="/api/runs/{id}", tags=["exports"], default_response_c
 def export_model(services: Shared, id: RunId) -> Response:
     """A zip of the folder that `kgmodels.load_model` opens."""
     with services.database.read() as session:
-        runs.get_succeeded(session, id)
+        runs.get_with_model(session, id)
 
     def write(file: IO[bytes]) -> None:
         with results.model_folder(services.database, id) as folder, ZipFile(file, "w") as archive:

@@ -50,6 +50,7 @@ class Report:
     data: object
     lines: Iterable[str]
     failure: str | None = None
+    failure_status: int = 1
 
 
 Command = Callable[..., Report]
@@ -142,7 +143,7 @@ def _print(report: Report, as_json: bool) -> None:
     else:
         print_json(report.data)
     if report.failure:
-        terminal.fail(report.failure)
+        terminal.fail(report.failure, report.failure_status)
 
 
 def _reworded(message: str) -> str:

@@ -98,12 +98,13 @@ def run(client: "Client", run: "Run") -> Iterator[str]:
             "notes": run.notes,
             "submitted": run.created_at,
             "by": run.created_by,
+            "model freed": run.freed_at,
         }
     )
     if run.metrics:
         yield ""
         yield from scores(run)
-    if run.status == "succeeded":
+    if run.status == "succeeded" and not run.freed_at:
         yield ""
         yield from answering(client, run)
 

@@ -60,10 +60,11 @@ def withdraw(session: Session, run: Run) -> None:
 
 
 def leader(session: Session, dataset_id: int) -> int | None:
-    """The run on the leaderboard's first line."""
+    """The leaderboard's first run that still has its model."""
     return session.scalar(
         select(Standing.run_id)
         .filter_by(dataset_id=dataset_id, protocol="filtered", side="both")
+        .join(Run, (Run.id == Standing.run_id) & Run.freed_at.is_(None))
         .order_by(Standing.valid_mrr.desc(), Standing.run_id.desc())
         .limit(1)
     )

@@ -39,9 +39,8 @@ class RunLease(Lease[Run]):
 
 
 def _record_end(session: Session, run: Run, how: str) -> None:
-    valid = (run.metrics or {}).get("valid")
-    mrr = valid and valid["filtered"]["both"]["mrr"]
-    figure = f", with a validation MRR of {mrr:.4f}" if valid else ""
+    mrr = run.valid_mrr
+    figure = f", with a validation MRR of {mrr:.4f}" if mrr else ""
     summary = f"Run {run.id} ({run.model} on {run.dataset.title}) {how}{figure}."
     activity.record(session, f"run.{run.status}", run, summary, valid_mrr=mrr, error=run.error)
 

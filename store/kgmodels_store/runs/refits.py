@@ -16,7 +16,7 @@ from kgmodels_store.tables import REFIT_SETTING, UNFINISHED, Refit, RefitSplits,
 def submit(session: Session, run_id: int, splits: RefitSplits, confidence: bool) -> Run:
     """Queue one in place of the run's last, unless the very same is under way."""
     revision.lock(session)  # Keeps the run from being deleted meanwhile.
-    run, asked = runs.get_succeeded(session, run_id), {"splits": splits, "confidence": confidence}
+    run, asked = runs.get_with_model(session, run_id), {"splits": splits, "confidence": confidence}
     if not _is_under_way(session, run_id=run_id, **asked):
         session.execute(delete(Refit).filter_by(run_id=run_id))
         needs = {"device": run.device, "needed_models": run.needed_models}

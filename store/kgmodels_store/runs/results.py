@@ -76,7 +76,7 @@ def model_version(session: Session, run_id: int) -> int:
 def model_folder(database: Database, run_id: int) -> Iterator[Path]:
     with artifacts.unpacked(database, Slot("model", run_id=run_id)) as folder:
         if folder is None:
-            raise NotFoundError(f"Run {run_id} has been deleted.")
+            raise NotFoundError(f"Run {run_id} has been deleted, or its model has.")
         yield folder
 
 

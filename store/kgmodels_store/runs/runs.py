@@ -29,6 +29,17 @@ def get_succeeded(session: Session, run_id: int) -> Run:
     return run
 
 
+def get_with_model(session: Session, run_id: int) -> Run:
+    """For whatever needs the model itself, and not only the figures."""
+    run = get_succeeded(session, run_id)
+    if run.freed_at:
+        raise ConflictError(
+            f"The model of run {run_id} was deleted to free space, and only its metrics are left. "
+            "Choose another run, or train its configuration again."
+        )
+    return run
+
+
 def listing(
     session: Session,
     window: Window,

@@ -102,7 +102,7 @@ def resume(session: Session, run_id: int, max_length: int) -> Run:
         check_needs(session, run, needed)
         RunLease.check_room(session, max_length)
         run.status, run.crashes = "queued", 0
-        run.failure = run.error = run.finished_at = None
+        run.failure = run.error = run.finished_at = run.freed_at = None
         if run.pruned:  # Whoever resumes it wants to see how it ends.
             run.pruned = run.prunable = False
         logs.append(session, run_id, "The run was resumed.")
@@ -122,6 +122,8 @@ def check_needs(session: Session, row: Run | Sweep, needed: Iterable[int]) -> li
             fault = f"was trained on {other.dataset.title}"
         elif other.status != "succeeded":
             fault = f"is {other.status}"
+        elif other.freed_at:
+            fault = "has had its model deleted to free space"
         else:
             found.append(other)
             continue

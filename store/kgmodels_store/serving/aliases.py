@@ -5,9 +5,10 @@ Each version also remembers the last of its own runs that the alias named. That 
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy.orm import InstrumentedAttribute, Session, contains_eager
 
 from kgmodels.errors import AmbiguousNameError
 from kgmodels_store import activity
@@ -16,7 +17,7 @@ from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.runs import refits, runs
 from kgmodels_store.storage import revision
 from kgmodels_store.storage.paging import Window, page
-from kgmodels_store.tables import Alias, AliasMove, Dataset
+from kgmodels_store.tables import Alias, AliasMove, Dataset, MoveKind, Run
 
 CHAMPION = "champion"
 
@@ -56,28 +57,44 @@ def get(session: Session, reference: str, name: str) -> Alias:
     raise NotFoundError(f"No run of {reference} has the alias {name!r}.")
 
 
-def point(session: Session, reference: str, name: str, run_id: int) -> Alias:
-    revision.advance(session)
-    run = runs.get_succeeded(session, run_id)
-    version = run.dataset
-    if version not in datasets.versions(session, reference):
+def eligible(session: Session, reference: str, run_id: int) -> Run:
+    """The run, if an alias of this dataset may name it."""
+    run = runs.get_with_model(session, run_id)
+    if run.dataset not in datasets.versions(session, reference):
         raise ConflictError(
-            f"Run {run_id} belongs to {version.title}, not {reference}. "
-            f"Set the alias on {version.name}."
+            f"Run {run_id} belongs to {run.dataset.title}, not {reference}. "
+            f"Set the alias on {run.dataset.name}."
         )
+    return run
+
+
+def point(
+    session: Session,
+    reference: str,
+    name: str,
+    run_id: int,
+    how: MoveKind = "set",
+    why: str = "",
+    **details: Any,
+) -> Alias:
+    """`why` and `details` go into the activity log."""
+    revision.advance(session)
+    run = eligible(session, reference, run_id)
+    version = run.dataset
     refits.submit_deferred(session, run)
     earlier = find(session, version.name, name)
     if earlier and earlier.run_id == run_id:  # A retry is no move.
         return earlier
-    previous = earlier and earlier.run_id
+    details |= {"how": how, "previous_run": earlier and earlier.run_id}
     if earlier:
         name, earlier.is_current = earlier.name, False
     name = CHAMPION if name.lower() == CHAMPION else name
-    session.add(AliasMove(dataset=version.name, name=name, run_id=run_id))
-    summary = f"The {name} of {version.name} is now run {run_id}."
-    activity.record(session, "alias.moved", run, summary, alias=name, previous_run=previous)
-    alias = session.get(Alias, (version.id, name)) or Alias(dataset=version, name=name)
-    alias.run_id, alias.is_current = run_id, True
+    session.add(AliasMove(dataset=version.name, name=name, run_id=run_id, how=how))
+    verb = "was rolled back to" if how == "rolled_back" else "is now"
+    summary = f"The {name} of {version.name} {verb} run {run_id}. {why}".strip()
+    activity.record(session, "alias.moved", run, summary, alias=name, **details)
+    alias = session.get(Alias, (version.id, name)) or Alias(name=name)
+    alias.dataset, alias.run_id, alias.is_current = version, run_id, True
     session.add(alias)
     return alias
 
@@ -107,15 +124,23 @@ def listing(session: Session, reference: str, window: Window) -> tuple[Sequence[
 def history(
     session: Session, reference: str, name: str, window: Window, created_by: str | None = None
 ) -> tuple[Sequence[AliasMove], int]:
-    its_own = AliasMove.dataset == datasets.get(session, reference).name
-    moves = select(AliasMove).where(its_own, _in_any_case(AliasMove.name, name))
-    if created_by:
-        moves = moves.filter_by(created_by=created_by)
-    return page(session, moves.order_by(AliasMove.id.desc()), window)
+    query = moves(datasets.get(session, reference).name, name)
+    return page(session, query.filter_by(created_by=created_by) if created_by else query, window)
+
+
+def moves(dataset: str, name: str) -> Select[AliasMove]:
+    """Latest first."""
+    its_own = AliasMove.dataset == dataset, _in_any_case(AliasMove.name, name)
+    return select(AliasMove).where(*its_own).order_by(AliasMove.id.desc())
 
 
 def _called(name: str) -> Select[Alias]:
-    return select(Alias).join(Dataset).where(_in_any_case(Alias.name, name))
+    return (
+        select(Alias)
+        .join(Dataset)
+        .options(contains_eager(Alias.dataset))
+        .where(_in_any_case(Alias.name, name))
+    )
 
 
 def _in_any_case(column: InstrumentedAttribute[str], name: str) -> ColumnElement[bool]:

@@ -22,7 +22,7 @@ FACTS_FILE = "facts.parquet"
 
 def submit(session: Session, discovery: Discovery, max_waiting: int) -> Discovery:
     revision.lock(session)  # Keeps the run from being deleted meanwhile.
-    run = runs.get_succeeded(session, discovery.run_id)
+    run = runs.get_with_model(session, discovery.run_id)
     discovery.needed_models = run.needed_models
     DiscoveryLease.check_room(session, max_waiting)
     session.add(discovery)

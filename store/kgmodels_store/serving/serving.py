@@ -35,7 +35,7 @@ def candidates(session: Session, run: str | None, dataset: str | None) -> list[C
     """The runs that a request could mean, one per dataset name. `run` is an id or an alias."""
     if run is not None and (datasets.as_id(run) is not None or ":" in run):
         run_id = aliases.resolve(session, run)
-        owner = runs.get_succeeded(session, run_id).dataset
+        owner = runs.get_with_model(session, run_id).dataset
         if dataset is not None and owner not in datasets.versions(session, dataset):
             raise ConflictError(f"Run {run} belongs to {owner.title}, not {dataset}.")
         return [Candidate.of(session, run_id, owner, "alias" if ":" in run else "id")]

@@ -82,6 +82,11 @@ class Run(Job):
         lazy="selectin", cascade="all, delete-orphan", order_by="Tag.name"
     )
 
+    @property
+    def valid_mrr(self) -> float | None:
+        valid = (self.metrics or {}).get("valid")
+        return valid["filtered"]["both"]["mrr"] if valid else None
+
     @hybrid_property
     def total_seconds(self) -> float:
         """The training time that users see: all that it took to make this model."""
