@@ -15,6 +15,7 @@ from tests.support.faults import (
     ENDLESS,
     artifacts_of,
     assert_as_if_undisturbed,
+    has_ended,
     job_of,
     kill_if_saving,
     send,
@@ -62,7 +63,7 @@ def test_a_run_survives_the_death_of_each_process_in_turn(service):
     training(service, run_id, 3)
     orphans = service.server.descendants()
     service.server.signal(signal.SIGKILL)
-    until(lambda: not any(p.is_running() and p.status() != "zombie" for p in orphans))
+    until(lambda: all(map(has_ended, orphans)))
     service.start()
 
     training(service, run_id, 4)

@@ -12,6 +12,7 @@ from tests.support.faults import (
     SmallDisk,
     assert_as_if_undisturbed,
     frozen,
+    has_ended,
     job_of,
     send,
 )
@@ -30,7 +31,7 @@ def start_endless(service):
 
 def only_job(service):
     (worker,) = until(lambda: service.get("/api/workers")["items"])
-    return job_of(worker["pid"])
+    return until(lambda: job_of(worker["pid"]))
 
 
 def is_waiting(job):
@@ -69,7 +70,7 @@ def test_a_worker_frozen_past_its_lease_loses_the_run_and_can_change_nothing(dep
         }
 
         send(signal.SIGCONT, stale_job)  # Alone, so that it trains on until a write is refused.
-        until(lambda: stale_job.status() == psutil.STATUS_ZOMBIE)
+        until(lambda: has_ended(stale_job))
         send(signal.SIGCONT, sleeper)
         until(lambda: all(worker["alive"] for worker in service.get("/api/workers")["items"]))
         goes_on_unharmed(service, run_id, attempt=2)

@@ -4,7 +4,7 @@ import os
 import signal
 
 from kgmodels_store.jobs import workers
-from tests.support.faults import frozen, job_of
+from tests.support.faults import child_of, frozen
 from tests.support.graphs import small_files
 from tests.support.processes import until
 from tests.support.rows import identity
@@ -20,8 +20,8 @@ def test_a_worker_is_awaited_while_it_starts_and_listed_once_it_is_ready(deploym
         assert "none is alive" in service.run(run_id)["waiting_for"]
 
         worker = service.program("worker", "--device", "cpu").start()
-        # Its job's process is held, once it is the job and before it has imported PyTorch.
-        job = until(lambda: job_of(worker.process.pid), pause=0.001)
+        # Its child is held, once it runs the job's code and before it has imported PyTorch.
+        job = until(lambda: child_of(worker.process.pid), pause=0.001)
         until(lambda: "kgmodels_worker.job" in job.cmdline(), pause=0.001)
         with frozen(job):
             until(lambda: service.run(run_id)["waiting_for"] == "A worker that is starting.")

@@ -19,6 +19,7 @@ from kgmodels import load_graph
 from kgmodels.catalogue import find_model
 from kgmodels.training import EpochReport, start_training
 from kgmodels_store.tables import Artifact
+from kgmodels_worker.process import Starter
 from tests.support.graphs import small_triples
 from tests.support.programs import require
 from tests.support.service import ok
@@ -35,9 +36,20 @@ BASE = {
 ENDLESS = BASE | {"epochs": 10**9}
 
 
+def child_of(pid):
+    return next(iter(psutil.Process(pid).children()), None)
+
+
 def job_of(worker):
-    """The process of a worker's job, or of its next job."""
-    return next(iter(psutil.Process(worker).children()), None)
+    """The process of a worker's job, or of its next job. On Linux a fork server stands between."""
+    child = child_of(worker)
+    return child_of(child.pid) if child and Starter.forks else child
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 def send(number, *processes):

@@ -14,6 +14,7 @@ from typing import IO
 
 from kgmodels.errors import KgmodelsError
 from kgmodels_store.storage import scratch
+from kgmodels_worker.forking import Fork, ForkServer
 from kgmodels_worker.messages import REPORT, Done, Fault, Heartbeat, Order, Ready
 
 UNSTORED_LINES = 10_000
@@ -22,20 +23,45 @@ UNSTORED_LINES = 10_000
 JOB_DEFAULTS = {"GOMP_SPINCOUNT": "20000"}
 
 
-class JobProcess:
-    """Started before there is a run for it, so that no run waits for PyTorch to be imported."""
+class Starter:
+    """Starts a worker's job processes, each after the last has been closed."""
 
-    def __init__(self, device: str) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "kgmodels_worker.job", device],
+    # Windows cannot fork, and on macOS the system's own libraries do not survive it.
+    forks = sys.platform == "linux"
+
+    def __init__(self) -> None:
+        self._server: ForkServer | None = None
+
+    def start(self, device: str) -> "JobProcess":
+        command = [sys.executable, "-P", "-m", "kgmodels_worker.job"]
+        environment = JOB_DEFAULTS | os.environ | {"PYTHONIOENCODING": "utf-8"}
+        if self.forks:
+            if self._server is None or self._server.process.poll() is not None:
+                self.close()
+                self._server = ForkServer([*command, "--forks"], environment)
+            return JobProcess(Fork(self._server, device))
+        process = subprocess.Popen(
+            [*command, device],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            env=JOB_DEFAULTS | os.environ | {"PYTHONIOENCODING": "utf-8"},
+            env=environment,
             start_new_session=True,  # Ctrl-C is for the worker, which stops its job in order.
         )
+        return JobProcess(process)
+
+    def close(self) -> None:
+        if self._server:
+            self._server.close()
+
+
+class JobProcess:
+    """Started before there is a run for it, so that no run waits for PyTorch or the device."""
+
+    def __init__(self, process: subprocess.Popen[str] | Fork) -> None:
+        self._process = process
         self.output: deque[str] = deque(maxlen=UNSTORED_LINES)
         self.ready: Ready | None = None
         self.fault: Fault | None = None

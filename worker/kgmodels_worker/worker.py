@@ -18,7 +18,7 @@ from kgmodels_store.jobs.broker import ANY_WORKER, GPU_WORKER, WAKE_TASK, Broker
 from kgmodels_store.settings import Settings
 from kgmodels_store.storage.database import Database
 from kgmodels_store.storage.periodic import repeating
-from kgmodels_worker.process import JobProcess
+from kgmodels_worker.process import Starter
 from kgmodels_worker.supervisor import supervise
 
 ROUND_SECONDS = 2
@@ -29,7 +29,8 @@ log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, settings: Settings, name: str, device: str) -> None:
         self._settings = settings
-        self._spare = JobProcess(device)
+        self._starter = Starter()
+        self._spare = self._starter.start(device)
         self._database = Database(settings)
         with self._database.write() as session:
             workers.announce(session, name, device, settings.lease_seconds)
@@ -92,6 +93,7 @@ class Worker:
 
     def _sign_off(self, name: str) -> None:
         self._spare.close()
+        self._starter.close()
         with suppress(DBAPIError), self._database.write() as session:
             workers.forget(session, name)
 
@@ -110,7 +112,7 @@ class Worker:
 
     def _replace_spare(self) -> None:
         self._spare.close()
-        self._spare = JobProcess(self._identity.device)
+        self._spare = self._starter.start(self._identity.device)
         # Waiting leaves the next run to a worker that is ready, and a worker whose GPU has
         # failed takes no run at all.
         self._spare.wait_until_ready()

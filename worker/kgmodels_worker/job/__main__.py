@@ -1,16 +1,35 @@
-"""`python -m kgmodels_worker.job DEVICE`: get ready, wait for a run, do it, exit."""
+"""`python -m kgmodels_worker.job DEVICE`: get ready, wait for a run, do it, exit.
+
+With `--forks SOCKET` in place of the device, it is the server from which such jobs are forked.
+"""
 
 import faulthandler
 import gc
+import importlib
 import logging
 import os
 import sys
 
 from kgmodels.host import tune_allocator
 from kgmodels_store.errors import StaleAttemptError
+from kgmodels_worker.forking import serve_forks
 from kgmodels_worker.job.channel import Channel
 
+# Beside the job's own code, what most jobs would import on their way: a second's work in all.
+SHARED_IMPORTS = (
+    "kgmodels_worker.job.orders",
+    "numba",
+    "torch.fx.experimental.symbolic_shapes",
+)
+
 log = logging.getLogger("kgmodels.job")
+
+
+def import_for_forks() -> None:
+    """Not plug-ins, which could touch the GPU as they load."""
+    gc.disable()
+    for name in SHARED_IMPORTS:
+        importlib.import_module(name)
 
 
 def main(channel: Channel, device: str) -> int:
@@ -34,11 +53,13 @@ def main(channel: Channel, device: str) -> int:
 
 
 if __name__ == "__main__":
-    _, wanted_device = sys.argv
     faulthandler.enable()
     tune_allocator()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("kgmodels").setLevel(logging.INFO)
+    wanted_device = sys.argv[1]
+    if wanted_device == "--forks":
+        wanted_device = serve_forks(int(sys.argv[2]), import_for_forks)
     code = main(Channel(), wanted_device)
     # Everything is committed, and unloading PyTorch would keep the next run waiting.
     os._exit(code)
