@@ -17,7 +17,7 @@ from kgmodels.models.scorer import Scorer
 from kgmodels.training import start_training
 from kgmodels.training.notebook import train
 
-TRAINED_ALONE = [name for name in catalogue() if name not in ("ensemble", "evidence")]
+TRAINED_ALONE = [name for name in catalogue() if name not in ("ensemble", "evidence", "rules")]
 
 
 def families(count: int = 16, size: int = 5, held_out: int = 60) -> Graph:
@@ -46,6 +46,8 @@ def trained(name: str, device: torch.device, **changes: Any) -> TrainedModel:
     settings: dict[str, Any] = {"dim": 32, "epochs": 12} | changes
     if name == "ensemble":
         settings = {"members": [trained(member, device) for member in ("distmult", "transe")]}
+    elif name == "rules":
+        settings = {"queries": 500}
     return train(families(), name, device=device, progress=False, confidence=False, **settings)
 
 

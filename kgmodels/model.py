@@ -20,6 +20,8 @@ from kgmodels.evaluation.narrowing import narrowings
 from kgmodels.evaluation.ranks import Ranking
 from kgmodels.graph import SPLITS, Graph, Split, Triples
 from kgmodels.graph.changes import Changes, changed
+from kgmodels.graph.indexes import carry_over
+from kgmodels.graph.inductive import parts_of
 from kgmodels.lineage import Lineage, NamedTriples
 from kgmodels.module import Model
 from kgmodels.prediction.candidates import Candidates
@@ -68,27 +70,45 @@ class TrainedModel:
         self,
         module: Model,
         inherited: NamedTriples | None = None,
-        graph: Graph | None = None,
+        dataset: Graph | None = None,
         serving: Serving | None = None,
     ) -> None:
         self.module, self.name, self.config = module, module.name, module.config
         self.inherited = inherited
         """After a warm start, the triples outside train that earlier weights were trained on."""
         self.lineage, self.serving = Lineage(module.graph, inherited or []), serving or Serving()
-        self.graph = module.renumbered(graph or module.graph)
+        self.dataset = dataset or module.graph
+        """The graph as it was given."""
+        self._parts = parts_of(self.dataset)
+        self.graph = module.renumbered(self._parts.inference)
+        """What it answers from: the inference graph if there is one, in the relations it knows."""
 
     @cached_property
     def ranker(self) -> Ranker:
         """The measured weights at work on train."""
         return self.module.bind(self.graph)
 
+    def ranker_of(self, split: Split) -> Ranker:
+        """An inductive dataset may hold valid out of its training graph, as GraIL's do."""
+        training = self._parts.training
+        if len(self.graph.triples(split)) or not len(training.triples(split)):
+            return self.ranker
+        return self.module.bind(training)
+
+    @cached_property
+    def _facts(self) -> Graph:
+        refitted = self.serving.refitted
+        if refitted and self.graph is self.module.graph:
+            return refitted.graph
+        return with_known(self.graph, self.serving.splits)
+
     @cached_property
     def predictor(self) -> Predictor:
         serving, judge = self.serving, None
-        facts = with_known(self.graph, serving.splits)
-        ranker = (
-            self.ranker if facts is self.graph else (serving.refitted or self.module).bind(facts)
-        )
+        if self._facts is self.graph and not serving.refitted:
+            ranker = self.ranker
+        else:
+            ranker = (serving.refitted or self.module).bind(self._facts)
         if serving.confidence:
             judge = serving.confidence.bind(ranker)
         return Predictor(self.graph, ranker, serving.splits, judge)
@@ -103,10 +123,20 @@ class TrainedModel:
         self, add: Sequence[Sequence[str]] = (), remove: Sequence[Sequence[str]] = ()
     ) -> "TrainedModel":
         """The same weights, answering from these `(head, relation, tail)` more and fewer."""
-        return self.changed(Changes.named(self.graph, add, remove))
+        return self.changed(Changes.named(self.dataset, add, remove))
 
     def changed(self, changes: Changes) -> "TrainedModel":
-        return self.bind(changed(self.graph, changes))
+        """As `bind` to the changed graph, but the indexes are patched and not built again."""
+        graph = changed(self.dataset, changes)
+        later = TrainedModel(self.module, self.inherited, graph, self.serving)
+        names = later.graph.entities
+        if names.ids[: len(self.graph.entities)] == self.graph.entities.ids:
+            facts = *changes.add, *changes.remove, *changes.reject
+            touched = names.positions([name for fact in facts for name in fact[::2]])
+            carry_over(self.graph, later.graph, touched[touched >= 0])
+            carry_over(self._facts, later._facts, touched[touched >= 0])
+        _ = later.predictor
+        return later
 
     def details(self) -> dict[str, Any]:
         """What a run's page shows of it."""
@@ -196,17 +226,19 @@ class TrainedModel:
         among = among or [n for n in self.config.rank_among or () if n in self.graph.entities]
         if split not in SPLITS:
             raise QueryError(f"There is no split {split!r}. Choose from: {', '.join(SPLITS)}.")
-        if not len(self.graph.triples(split)):
+        ranker = self.ranker_of(split)
+        graph, triples = ranker.graph, ranker.graph.triples(split)
+        if not len(triples):
             raise QueryError(f"This graph has no {split} triples to evaluate on.")
-        triples, is_bound = self.graph.triples(split), self.graph is not self.module.graph
-        if is_bound and split != "train" and self.lineage.has_seen(triples, self.graph).any():
+        is_bound = graph is not self.module.graph
+        if is_bound and split != "train" and self.lineage.has_seen(triples, graph).any():
             raise QueryError(f"These weights were trained on some of this graph's {split} triples.")
-        ranking = Ranking(self.graph, triples, SPLITS, narrowings(self.ranker.graph, among))
-        ranker = self.ranker.cross_fitted() if split == "valid" else self.ranker
+        ranking = Ranking(graph, triples, SPLITS, narrowings(graph, among))
+        ranker = ranker.cross_fitted() if split == "valid" else ranker
         for fraction in ranking.run(ranker):
             if on_progress:
                 on_progress(fraction)
-        return Evaluation(self.graph, split, ranking.ranks)
+        return Evaluation(graph, split, ranking.ranks)
 
     def classify(
         self, on_progress: Callable[[], object] | None = None
@@ -241,7 +273,7 @@ class TrainedModel:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a folder that `load_model` opens with nothing else at hand."""
-        path, is_bound = Path(folder), self.graph is not self.module.graph
+        path, is_bound = Path(folder), self.dataset is not self.module.graph
         metadata = self.module.metadata() | {"inherited": self.inherited, _BOUND: is_bound}
         refitted = self.serving.refitted
         parts = {name: getattr(self.serving, name) for name in _CONFIDENCES}
@@ -253,7 +285,7 @@ class TrainedModel:
         write_checkpoint(path, "model", self._tensors(), metadata)
         self.module.graph.save(path)
         if is_bound:
-            self.graph.save(path / _BOUND)
+            self.dataset.save(path / _BOUND)
 
     def _tensors(self) -> dict[str, Tensor]:
         tensors = self.module.state_dict()
@@ -284,11 +316,12 @@ def load_model(folder: str | PathLike[str], device: str | torch.device = "cpu") 
 
 def _restore_serving(graph: Graph, tensors: dict[str, Tensor], metadata: dict[str, Any]) -> Serving:
     splits, refitted, confidences = tuple(metadata.get("splits", ())), None, {}
+    facts = with_known(graph, splits)
     if metadata.get("refitted"):
-        facts = with_known(graph, splits)
         refitted = restore_model(facts, unnest("refitted", tensors), metadata["refitted"])
-    for name in filter(metadata.get, _CONFIDENCES):
-        from kgmodels.confidence.model import Confidence  # Numba is slow to load.
+    for name, known in zip(_CONFIDENCES, (facts, graph), strict=True):
+        if metadata.get(name):
+            from kgmodels.confidence.model import Confidence  # Numba is slow to load.
 
-        confidences[name] = Confidence.restore(unnest(name, tensors), metadata[name])
+            confidences[name] = Confidence.restore(known, unnest(name, tensors), metadata[name])
     return Serving(splits, refitted, **confidences)

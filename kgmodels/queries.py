@@ -3,6 +3,7 @@
 With R relations, a *directed* relation id below R asks for tails, and one from R on for heads.
 """
 
+from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgmodels.graph import GraphStats
+from kgmodels.graph.indexes import spliced
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -67,8 +69,24 @@ class AnswerIndex:
     """The answers that some triples give to any query, as one sorted array."""
 
     def __init__(self, triples: Ids, stats: GraphStats) -> None:
-        self._entities, self._directed = stats.entities, 2 * stats.relations
+        # With room for more entities, a few new ones leave every key as it is.
+        self._entities, self._directed = 1 << stats.entities.bit_length(), 2 * stats.relations
         self._keys = np.sort(self._keys_of(*both_directions(triples, stats.relations)))
+
+    def with_answers_of(self, entities: Ids, other: "AnswerIndex") -> "AnswerIndex":
+        """What these entities are asked is answered as in the other index, and the rest as here."""
+        old, new = (
+            (
+                index.positions(entities, entities * 0, 0),
+                index.positions(entities + 1, entities * 0, 0),
+            )
+            for index in (self, other)
+        )
+        keys, merged = self._keys, copy(other)
+        if other._entities != self._entities:
+            keys = keys + keys // self._entities * (other._entities - self._entities)
+        merged._keys = spliced(keys, old, other._keys, new)
+        return merged
 
     def _keys_of(self, anchors: Ids, relations: Ids, answers: Ids | int) -> Ids:
         return np.asarray(

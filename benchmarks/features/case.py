@@ -53,7 +53,9 @@ class Case:
         folders = {}
         for name in sorted(catalogue(), key=lambda name: name in BUILT_ON):
             parts = [folders[part] for part in BUILT_ON.get(name, ())]
-            size = {"dim": SMALL_DIM} if self.name == "large" and not parts else {}
+            size = (
+                {"dim": SMALL_DIM} if self.name == "large" and not parts and name != "rules" else {}
+            )
             folders[name] = kept_model(self.kept / name, self.graph, name, *parts, **size)
         return folders
 

@@ -14,6 +14,8 @@ from kgmodels.evidence.adjacency import (
     inverse_of,
     signed,
 )
+from kgmodels.graph import Graph
+from kgmodels.graph.indexes import Patch, index_of, spliced
 from kgmodels.queries import Ids
 
 MOST_PATHS = 128
@@ -27,8 +29,16 @@ class Links(NamedTuple):
     relations: ShortIds
 
     @classmethod
-    def of(cls, graph: Adjacency) -> Self:
-        return cls(*_by_neighbour(graph))
+    def of_graph(cls, graph: Graph) -> Self:
+        return cls(*_by_neighbour(index_of(Adjacency, graph)))
+
+    def patched(self, patch: Patch) -> Self:
+        old, new = (
+            index_of(Adjacency, graph).edges_of(patch.entities)
+            for graph in (patch.earlier, patch.facts)
+        )
+        parts = zip(self, self.of_graph(patch.facts), strict=True)
+        return type(self)(*(spliced(whole, old, part, new) for whole, part in parts))
 
 
 @numba.njit(nogil=True, cache=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache, cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -21,10 +22,11 @@ from kgmodels.confidence.features import (
     measure,
 )
 from kgmodels.confidence.nominees import nominate
-from kgmodels.confidence.statistics import Statistics
+from kgmodels.confidence.statistics import Statistics, Tables
 from kgmodels.evidence.adjacency import Floats
 from kgmodels.evidence.network import Network
 from kgmodels.evidence.ranker import EvidenceRanker
+from kgmodels.graph import Graph
 from kgmodels.queries import Ids, both_directions
 from kgmodels.ranker import Ranker
 
@@ -36,22 +38,29 @@ _TRIPLES_AT_ONCE = 4096
 
 
 class Confidence(nn.Module):
+    """What it counts in the `facts` that it was fitted on goes with it to any other graph."""
+
     def __init__(
-        self, of_graph: Network, of_scores: Network | None, summary: dict[str, Any]
+        self, facts: Graph, of_graph: Network, of_scores: Network | None, summary: dict[str, Any]
     ) -> None:
         super().__init__()
-        self.of_graph, self.of_scores, self.summary = of_graph, of_scores, summary
+        self.facts, self.summary = facts, summary
+        self.of_graph, self.of_scores = of_graph, of_scores
 
     @classmethod
-    def restore(cls, tensors: Mapping[str, Tensor], summary: dict[str, Any]) -> Self:
+    def restore(cls, facts: Graph, tensors: Mapping[str, Tensor], summary: dict[str, Any]) -> Self:
         relations = len(tensors["of_graph.of_relation"])
         of_scores = Network(SCORE_INPUTS, relations) if "of_scores.centre" in tensors else None
-        confidence = cls(Network(INPUTS, relations), of_scores, summary)
+        confidence = cls(facts, Network(INPUTS, relations), of_scores, summary)
         load_weights(confidence, {key: tensor.cpu() for key, tensor in tensors.items()})
         return confidence.requires_grad_(False)
 
     def bind(self, ranker: Ranker) -> "Judge":
-        return Judge(self, ranker, Statistics(ranker.graph))
+        return Judge(self, ranker, Statistics(ranker.graph, self._tables))
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return Statistics(self.facts).tables
 
 
 class Judge:
@@ -61,7 +70,7 @@ class Judge:
         self._confidence, self.statistics = confidence, statistics
         # A re-ranked score depends on the side asked, and on a walk from that end.
         self.ranker = ranker.base if isinstance(ranker, EvidenceRanker) else ranker
-        self._references = _commonest_answers(statistics)
+        self._commonest = cache(partial(statistics.commonest, count=_REFERENCES))
 
     def logits(self, triples: Ids) -> Tensor:
         """Numbers that order triples as their confidences do, and never saturate."""
@@ -87,7 +96,7 @@ class Judge:
     def nbytes(self) -> int:
         statistics = self.statistics
         arrays = *statistics.adjacency[:-1], *statistics.links, *statistics.tables
-        return int(sum(array.nbytes for array in arrays) + 3 * statistics.counts.data.nbytes)
+        return sum(array.nbytes for array in arrays)
 
     def score_inputs(self, triples: Ids, inputs: Tensor, logits: Tensor) -> Tensor:
         """A score is set beside those of a few usual answers. All of them would take too long."""
@@ -97,7 +106,9 @@ class Judge:
         ):
             some = triples[start : start + size]
             anchors, relations, answers = both_directions(some, len(self.ranker.graph.relations))
-            candidates = np.concatenate([answers[:, None], self._references[relations]], 1)
+            roles, places = np.unique(np.roll(relations, len(some)), return_inverse=True)
+            usual = np.array([*map(self._commonest, roles.tolist())], np.int64)
+            candidates = np.c_[answers, usual.reshape(-1, _REFERENCES)[places]]
             asked = map(self.ranker.on_device, (anchors, relations, candidates))
             scores = self.ranker.scores_of(*asked).cpu()
             parts.append(
@@ -129,13 +140,3 @@ def hidden_to_missing(features: Floats) -> Tensor:
 def as_chance(logits: Tensor) -> Tensor:
     """exp(logits), bent so that it stays below one."""
     return (logsigmoid(4 * logits) / 4).exp().clamp(max=0.999)
-
-
-def _commonest_answers(statistics: Statistics) -> Ids:
-    graph, counts = statistics.adjacency, statistics.counts.tocsc()
-    found = np.zeros((graph.relations, _REFERENCES), np.int64)
-    for role in range(graph.relations):
-        holders = slice(*counts.indptr[role : role + 2])
-        order = np.argsort(-counts.data[holders], kind="stable")[:_REFERENCES]
-        found[role] = np.resize(counts.indices[holders][order], _REFERENCES)
-    return np.roll(found, graph.relations // 2, 0)

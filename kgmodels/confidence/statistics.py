@@ -3,6 +3,7 @@
 An entity has the *role* r if it has an edge of the directed relation r.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy import sparse
 from kgmodels.confidence.links import Links, closed_paths
 from kgmodels.evidence.adjacency import Adjacency, Floats
 from kgmodels.graph import Graph
+from kgmodels.graph.indexes import index_of
 from kgmodels.queries import Ids
 
 _MOST_FACTS = 30_000
@@ -30,19 +32,38 @@ class Tables(NamedTuple):
 
 
 class Statistics:
-    def __init__(self, graph: Graph) -> None:
-        self.graph, self.adjacency = graph, Adjacency.of(graph.train, graph.stats)
-        adjacency, directed = self.adjacency, self.adjacency.relations
-        self.links = Links.of(adjacency)
-        layout = np.diff(adjacency.first_target), adjacency.group_relation, adjacency.first_group
-        counts = sparse.csr_array(layout, (len(graph.entities), directed), np.float64)
-        self.counts, self.holders = counts, counts.sign().tocsc()
-        self.together = sparse.csr_array(self.holders.T @ self.holders)
+    """With `tables` from an earlier state of the graph, nothing is counted again."""
+
+    def __init__(self, graph: Graph, tables: Tables | None = None) -> None:
+        self.graph = graph
+        self.adjacency, self.links = index_of(Adjacency, graph), index_of(Links, graph)
+        self.tables = tables or self._count()
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        return self.adjacency.roles().astype(np.float64)
+
+    @cached_property
+    def holders(self) -> sparse.csc_array:
+        return self.counts.sign().tocsc()
+
+    @cached_property
+    def together(self) -> sparse.csr_array:
         """[D, D]: how many entities have both roles."""
-        self.together.sort_indices()
+        return sparse.csr_array(self.holders.T @ self.holders).sorted_indices()
+
+    def commonest(self, role: int, count: int) -> Ids:
+        """The entities with the most edges in this role, repeated if there are too few."""
+        adjacency = self.adjacency
+        groups = np.flatnonzero(adjacency.group_relation == role)
+        best = groups[np.argsort(-adjacency.group_cost[groups], kind="stable")[:count]]
+        return np.resize(adjacency.first_group.searchsorted(np.uint32(best), "right") - 1, count)
+
+    def _count(self) -> Tables:
+        counts, directed = self.counts, self.adjacency.relations
         pairs, held = self.together.tocoo(), np.maximum(self.together.diagonal(), 1)
         answers = np.stack([counts.sum(0), (counts > 1).sum(0)], 1) / held[:, None]
-        self.tables = Tables(
+        return Tables(
             *_ended(
                 pairs.row.astype(np.int64) * directed + pairs.col, pairs.data / held[pairs.col]
             ),

@@ -1,6 +1,6 @@
 """Run settings. The REST schema and the browser's form derive from these; torch is not needed."""
 
-from kgmodels.config.combined import EnsembleConfig, EvidenceConfig
+from kgmodels.config.combined import EnsembleConfig, EvidenceConfig, PathConfig, RulesConfig
 from kgmodels.config.embedding import EmbeddingConfig, RotatEConfig, TransEConfig
 from kgmodels.config.encoders import (
     DRGATConfig,
@@ -20,8 +20,10 @@ __all__ = [
     "EnsembleConfig",
     "EvidenceConfig",
     "MatrixEncoderConfig",
+    "PathConfig",
     "RGCNConfig",
     "RotatEConfig",
+    "RulesConfig",
     "RunConfig",
     "TrainingConfig",
     "TransEConfig",

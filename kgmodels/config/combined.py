@@ -9,21 +9,35 @@ from kgmodels.config.embedding import EmbeddingConfig
 from kgmodels.config.run import SELECTION, Count, RunConfig, Weight, impossible
 
 
-class EvidenceConfig(EmbeddingConfig):
-    """Settings of the path re-ranker, and of the ComplEx base it trains unless given one."""
+class PathConfig(RunConfig):
+    """Settings of the paths that a re-ranker reads."""
 
-    base_run: Count | None = None
-    """Id of a finished run of this dataset version to build on, in place of training a base."""
     path_length: int | None = Field(None, ge=1, le=6)
     """The most steps in a path; empty chooses as many as the budget makes useful."""
     path_budget: int = Field(8000, ge=10, le=200_000)
     """The most paths of each length that are followed from one entity, likeliest first."""
     shortlist: int = Field(180, ge=6, le=1000)
     """Candidates re-ranked per query: two thirds from the base, and one third from the rules."""
-    rehearsal: bool = True
-    """First teach the re-ranker on a tenth of train, hidden from a briefly trained second base."""
     direct_links: bool = True
     """Tell the re-ranker whether train already links a candidate to the query's entity."""
+
+
+class RulesConfig(PathConfig):
+    """Settings of the path re-ranker with no embedding base."""
+
+    epochs: Count = 8
+    """Passes of the re-ranker over its examples."""
+    queries: int = Field(12_000, ge=100, le=1_000_000)
+    """The most queries that the re-ranker learns from, each with answers hidden from the graph."""
+
+
+class EvidenceConfig(PathConfig, EmbeddingConfig):
+    """Settings of the path re-ranker, and of the ComplEx base it trains unless given one."""
+
+    base_run: Count | None = None
+    """Id of a finished run of this dataset version to build on, in place of training a base."""
+    rehearsal: bool = True
+    """First teach the re-ranker on a tenth of train, hidden from a briefly trained second base."""
 
     most_queries: ClassVar[int] = 24_000
     """More validation queries than this would cost memory, and teach the re-ranker little."""

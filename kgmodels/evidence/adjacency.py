@@ -5,8 +5,10 @@ from typing import NamedTuple, Self
 import numba
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from kgmodels.graph import GraphStats
+from kgmodels.graph import Graph, GraphStats
+from kgmodels.graph.indexes import Patch, Stretches, index_of, spliced
 from kgmodels.queries import Ids, expand_ranges
 
 ShortIds = NDArray[np.int32]
@@ -37,8 +39,52 @@ class Adjacency(NamedTuple):
         del edges
         costs, backs = np.log2(np.diff(first_target)), np.empty_like(targets)
         graph = cls(first_group, group_relation, first_target, costs, targets, backs, directed)
-        _lead_back(graph)
+        _lead_back(graph, np.ones(stats.entities, bool), np.zeros(stats.entities, np.uint32))
         return graph
+
+    @classmethod
+    def of_graph(cls, graph: Graph) -> Self:
+        return cls.of(graph.train, graph.stats)
+
+    def patched(self, patch: Patch) -> Self:
+        parts, entities = index_of(type(self), patch.facts), patch.entities
+        old, new = self.groups_of(entities), parts.groups_of(entities)
+        group_relation = spliced(self.group_relation, old, parts.group_relation, new)
+        costs = spliced(self.group_cost, old, parts.group_cost, new)
+        sizes = spliced(np.diff(self.first_target), old, np.diff(parts.first_target), new)
+        before = np.pad(
+            self.first_group, (0, len(parts.first_group) - len(self.first_group)), "edge"
+        )
+        groups = np.diff(before)
+        groups[entities] = new[1] - new[0]
+        first_group, first_target = (
+            np.pad(counts, (1, 0)).cumsum(dtype=np.uint32) for counts in (groups, sizes)
+        )
+        old, new = self.edges_of(entities), parts.edges_of(entities)
+        targets = spliced(self.targets, old, parts.targets, new)
+        backs = spliced(self.group_back, old, parts.group_back, new)
+        graph = type(self)(
+            first_group, group_relation, first_target, costs, targets, backs, self.relations
+        )
+        is_changed = np.zeros(len(groups), bool)
+        is_changed[entities] = True
+        _lead_back(graph, is_changed, (first_group - before)[:-1])
+        return graph
+
+    def groups_of(self, entities: Ids) -> Stretches:
+        """An entity beyond the last has none, at the end."""
+        return self.first_group.take(entities, mode="clip"), self.first_group.take(
+            entities + 1, mode="clip"
+        )
+
+    def edges_of(self, entities: Ids) -> Stretches:
+        first, last = self.groups_of(entities)
+        return self.first_target[first], self.first_target[last]
+
+    def roles(self) -> sparse.csr_array:
+        """[entities, directed relations]: how many edges of each kind an entity has."""
+        layout = np.diff(self.first_target), self.group_relation, self.first_group
+        return sparse.csr_array(layout, (len(self.first_group) - 1, self.relations), np.float32)
 
     def answers(self, anchors: Ids, relations: Ids) -> tuple[Ids, Ids]:
         """How many answers train has for each query, and all of those answers end to end."""
@@ -139,8 +185,14 @@ def _groups(keys: Ids, entities: int, directed: int) -> tuple[Places, Places, Pl
 
 
 @numba.njit(nogil=True, cache=True)
-def _lead_back(graph: Adjacency) -> None:
-    for group, relation in enumerate(graph.group_relation):
-        inverse = inverse_of(relation, graph.relations)
-        for edge in range(graph.first_target[group], graph.first_target[group + 1]):
-            graph.group_back[edge] = _place_of(graph, graph.targets[edge], inverse)
+def _lead_back(graph: Adjacency, is_changed: NDArray[np.bool_], moved_by: Places) -> None:
+    """Between two unchanged entities, the way back has only moved with the target's groups."""
+    for entity in range(len(is_changed)):
+        for group in range(graph.first_group[entity], graph.first_group[entity + 1]):
+            inverse = inverse_of(graph.group_relation[group], graph.relations)
+            for edge in range(graph.first_target[group], graph.first_target[group + 1]):
+                target = graph.targets[edge]
+                if is_changed[entity] or is_changed[target]:
+                    graph.group_back[edge] = _place_of(graph, target, inverse)
+                else:
+                    graph.group_back[edge] += moved_by[target]

@@ -1,6 +1,6 @@
 """How much an evidence model may take on, by a graph's statistics. Importing this is quick."""
 
-from kgmodels.config import EvidenceConfig
+from kgmodels.config import EvidenceConfig, PathConfig
 from kgmodels.graph import GraphStats
 
 _MOST_COMPONENT_NUMBERS = 2**25
@@ -20,8 +20,8 @@ def is_worth_rehearsing(stats: GraphStats) -> bool:
     return stats.train < _MANY_TRIPLES or 2 * stats.valid < EvidenceConfig.most_queries
 
 
-def fitting_bytes(config: EvidenceConfig, stats: GraphStats) -> int:
+def fitting_bytes(config: PathConfig, queries: int, stats: GraphStats) -> int:
     """What the fit holds beside its base: examples, the adjacency and the components."""
-    candidates = min(2 * stats.valid, config.most_queries) * min(config.shortlist, stats.entities)
+    candidates = queries * min(config.shortlist, stats.entities)
     components = 4 * stats.entities * component_count(stats.entities)
     return candidates * _BYTES_PER_CANDIDATE + stats.train * _BYTES_PER_TRIPLE + components

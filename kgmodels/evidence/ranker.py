@@ -9,6 +9,7 @@ from kgmodels.evidence.base_scores import base_scores
 from kgmodels.evidence.calibration import confidence
 from kgmodels.evidence.explaining import strongest_paths
 from kgmodels.evidence.reranker import Reranker, rerank_by_fold
+from kgmodels.evidence.roles import RoleRanker
 from kgmodels.evidence.shortlist import Shortlister
 from kgmodels.explanations import FoundPath
 from kgmodels.queries import Ids
@@ -63,7 +64,10 @@ class EvidenceRanker(Ranker):
         return strongest_paths(self.shortlister, anchor, relation, answers)
 
     def relation_scores(self, head: int, tail: int) -> Tensor:
-        return self.base.relation_scores(head, tail)
+        scores = self.base.relation_scores(head, tail)
+        if isinstance(self.base, RoleRanker):  # Roles know each end, but not what joins the two.
+            scores += super().relation_scores(head, tail)
+        return scores
 
     def entity_vectors(self) -> Tensor:
         return require(self.base, HasEntityVectors).entity_vectors()
@@ -77,6 +81,6 @@ class EvidenceRanker(Ranker):
         return self.base.nbytes + sum(array.nbytes for array in indexes)
 
     def _rerank(self, anchors: Tensor, relations: Tensor, base: Tensor, features: Tensor) -> Tensor:
-        if self.by_fold:
+        if self.by_fold and len(self.rerankers) > 1:
             return rerank_by_fold(self.rerankers, anchors, relations, base, features)
         return self.rerankers[-1].rerank(relations, base, features)

@@ -7,15 +7,14 @@ from typing import NamedTuple, Self
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from kgmodels.config import EvidenceConfig
+from kgmodels.config import PathConfig
 from kgmodels.evidence import neighbourhoods, path_features
 from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.base_scores import WIDE, BaseScores, base_scores, best_ids
-from kgmodels.evidence.bounds import component_count
 from kgmodels.evidence.rules import Rules
 from kgmodels.evidence.threads import spread
+from kgmodels.graph.indexes import index_of
 from kgmodels.queries import Ids
 from kgmodels.ranker import Ranker, TwoWay, require
 
@@ -32,23 +31,17 @@ class Shortlists(NamedTuple):
     features: Tensor  # [queries, width, features]
 
 
-def principal_components(vectors: Tensor) -> Tensor:
-    """Short unit vectors that keep most of the entities' cosines, by principal components."""
-    centre, blocks = vectors.mean(0), vectors.split(WIDE)
-    units = (functional.normalize(block - centre) for block in blocks)
-    axes = torch.linalg.eigh(sum(some.T @ some for some in units)).eigenvectors
-    axes = axes[:, -component_count(len(vectors)) :]
-    units = (functional.normalize(block - centre) for block in blocks)
-    return torch.cat([functional.normalize(some @ axes).cpu() for some in units])
-
-
 @dataclass(frozen=True, eq=False)
 class Shortlister:
-    config: EvidenceConfig
+    config: PathConfig
     base: Ranker
-    graph: Adjacency
     rules: Rules
     components: Tensor
+    """[entities, d] short unit vectors, in which similar entities point the same way."""
+
+    @cached_property
+    def graph(self) -> Adjacency:
+        return index_of(Adjacency, self.base.graph)
 
     @cached_property
     def _two_way(self) -> Ranker:

@@ -97,10 +97,17 @@ def changed(graph: Graph, changes: Changes) -> Graph:
         is_kept[named[:, ::2]] = False
         for name in FACTS:
             is_kept[arrays[name][:, 0]] = is_kept[arrays[name][:, 2]] = True
-    if not is_kept.all():
-        entities = entities.take(np.flatnonzero(is_kept))
-        arrays = {name: _renumbered(triples, is_kept) for name, triples in arrays.items()}
-    return replace(graph, entities=entities, relations=relations, **arrays)
+    return with_entities(replace(graph, entities=entities, relations=relations, **arrays), is_kept)
+
+
+def with_entities(graph: Graph, is_kept: NDArray[np.bool_]) -> Graph:
+    """Without the others, and without any triple that names one."""
+    if is_kept.all():
+        return graph
+    arrays: dict[str, Any] = {
+        name: _renumbered(triples, is_kept) for name, triples in graph.arrays.items()
+    }
+    return replace(graph, entities=graph.entities.take(np.flatnonzero(is_kept)), **arrays)
 
 
 def standings(graph: Graph, facts: Sequence[Fact]) -> list[Standing]:

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
-from kgmodels.catalogue import ModelEntry, Recipe, Settings, Tensors
+from kgmodels.catalogue import ModelEntry, Recipe, Settings, Tensors, restore_model
+from kgmodels.checkpoint import unnest
 from kgmodels.config import EvidenceConfig
 from kgmodels.evidence.bounds import fitting_bytes, is_worth_rehearsing
 from kgmodels.graph import Graph, GraphStats
@@ -20,14 +21,16 @@ class EvidenceModel(ModelEntry[EvidenceConfig]):
     def memory(self, config: EvidenceConfig, stats: GraphStats) -> dict[str, int]:
         of_base = {} if config.base_run else BASE.memory(config.of_base(), stats)
         twin = {"rehearsal": sum(of_base.values())} if config.rehearsal else {}
-        return of_base | twin | {"shortlist": fitting_bytes(config, stats)}
+        queries = min(2 * stats.valid, config.most_queries)
+        return of_base | twin | {"shortlist": fitting_bytes(config, queries, stats)}
 
     def restore(
         self, config: EvidenceConfig, graph: Graph, tensors: Tensors, details: Settings
     ) -> Model:
         from kgmodels.evidence.model import Evidence  # Numba is slow to load.
 
-        return Evidence.restore(config, graph, tensors, details)
+        base = restore_model(graph, unnest("base", tensors), details["base"])
+        return Evidence.restore(config, base, tensors, details)
 
 
 MODEL = EvidenceModel(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from kgmodels.graph import SPLITS, Graph, Split
+from kgmodels.graph.indexes import Patch
 from kgmodels.queries import AnswerIndex, Ids
 
 
@@ -28,6 +29,16 @@ class KnownFacts:
     def __init__(self, graph: Graph) -> None:
         self._by_split = {split: AnswerIndex(graph.triples(split), graph.stats) for split in SPLITS}
         self.rejected = AnswerIndex(graph.rejected, graph.stats) if len(graph.rejected) else None
+
+    @classmethod
+    def of_graph(cls, graph: Graph) -> Self:
+        return cls(graph)
+
+    def patched(self, patch: Patch) -> Self:
+        later = self.of_graph(patch.facts)
+        for split, index in self._by_split.items():
+            later._by_split[split] = index.with_answers_of(patch.entities, later._by_split[split])
+        return later
 
     def splits(self, anchors: Ids, relations: Ids, answers: Ids) -> NDArray[np.object_]:
         """The name of the split that holds each fact, or None. The arguments broadcast."""

@@ -14,6 +14,7 @@ from torch.nn import functional
 from kgmodels.errors import QueryError
 from kgmodels.explanations import Path
 from kgmodels.graph import Graph, Split, Vocabulary
+from kgmodels.graph.indexes import index_of
 from kgmodels.prediction.candidates import CandidateIndex, Candidates, listed, with_type
 from kgmodels.prediction.known import KnownFacts, lift
 from kgmodels.prediction.questions import ForEntities, ForRelations, Question
@@ -72,7 +73,7 @@ class Predictor:
 
     @cached_property
     def known(self) -> KnownFacts:
-        return KnownFacts(self.graph)
+        return index_of(KnownFacts, self.graph)
 
     def scores(self, anchors: Ids, relations: Ids) -> Tensor:
         """The ranker's. A model that answers from every fact puts the known ones first."""
@@ -137,7 +138,9 @@ class Predictor:
 
     def _explained(self, question: ForEntities, best: Ids, found: Answers) -> Answers:
         if not isinstance(self.ranker, Explains):
-            return _noted(found, "Only runs of the evidence model explain their answers.")
+            return _noted(
+                found, "Only runs of the evidence and rules models explain their answers."
+            )
         paths = self.ranker.paths(*question, best[: len(found)].tolist())
         return [
             replace(

@@ -10,6 +10,8 @@ from kgmodels.config import (
     EmbeddingConfig,
     EncoderConfig,
     EvidenceConfig,
+    PathConfig,
+    RulesConfig,
     RunConfig,
     TrainingConfig,
 )
@@ -69,11 +71,12 @@ def built_in_space(centre: RunConfig) -> Space:
     It follows from the settings alone, so a new model needs no entry here. `dim` and `epochs` are
     left out: more is nearly always better, so they are a budget and not a choice.
     """
-    if isinstance(centre, EvidenceConfig) and centre.base_run:
+    is_built_on_a_run = isinstance(centre, EvidenceConfig) and bool(centre.base_run)
+    if isinstance(centre, PathConfig) and (is_built_on_a_run or isinstance(centre, RulesConfig)):
         return {
             "path_budget": _around(centre.path_budget, 4, least=10, most=200_000),
             "shortlist": _around(centre.shortlist, 2, least=6, most=1000),
-            "rehearsal": [True, False],
+            **({"rehearsal": [True, False]} if is_built_on_a_run else {}),
             "direct_links": [True, False],
         }
     if not isinstance(centre, TrainingConfig):

@@ -14,6 +14,7 @@ from kgmodels.config import (
     EncoderConfig,
     EnsembleConfig,
     EvidenceConfig,
+    RulesConfig,
     TrainingConfig,
 )
 from kgmodels.graph import HELD_OUT, Graph, Triples
@@ -53,7 +54,7 @@ def finish(
                 (yield from fit_confidence(module, graph, [graph.valid])) if len(added) else fitted
             )
     serving = Serving(splits, refitted, fitted, measured)
-    return TrainedModel(model.module, model.inherited, serving=serving)
+    return TrainedModel(model.module, model.inherited, model.dataset, serving)
 
 
 def completed(
@@ -77,6 +78,10 @@ def _refit(model: Model, facts: Graph, halves: list[Triples]) -> Generator[float
         for member in model.members:
             members.append((yield from _refit(member, facts, halves)))
         refitted = Blend(config, members, model.weights, ())
+    elif isinstance(config, RulesConfig):
+        from kgmodels.training.reranking.rules import refit_rules
+
+        refitted = yield from refit_rules(model, facts)
     elif isinstance(config, EvidenceConfig):
         from kgmodels.training.reranking.fitting import refit_evidence
 

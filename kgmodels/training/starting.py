@@ -1,11 +1,19 @@
 """From a model's name and settings to its training, at the first step."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 
 from kgmodels.catalogue import check_memory
-from kgmodels.config import EnsembleConfig, EvidenceConfig, RunConfig, TrainingConfig, impossible
+from kgmodels.config import (
+    EnsembleConfig,
+    EvidenceConfig,
+    RulesConfig,
+    RunConfig,
+    TrainingConfig,
+    impossible,
+)
 from kgmodels.encoders.text import Cache
 from kgmodels.environment import choose_device, total_memory
 from kgmodels.evaluation.narrowing import check_selection
@@ -13,6 +21,7 @@ from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
 from kgmodels.training.base import Setup, Training
 from kgmodels.training.blending import BlendSearch
+from kgmodels.training.inductive import InductiveTraining
 from kgmodels.training.trainer import Trainer
 from kgmodels.training.warm_start import check_compatible, inherited_triples
 
@@ -35,6 +44,8 @@ def start_training(
         raise impossible("members", reason)
     records = [member.inherited for member in members if member.inherited is not None]
     inherited = sorted({triple for record in records for triple in record}) if records else None
+    if isinstance(config, RulesConfig):
+        start_from = None  # It keeps nothing that is worth starting from, and simply fits again.
     if start_from:
         check_compatible(model, config, start_from.name, start_from.config)
         inherited = inherited_triples(graph, start_from)
@@ -42,10 +53,20 @@ def start_training(
     chosen = choose_device(device)
     check_memory(model, config, graph.stats, total_memory(chosen))
     setup = Setup(model, graph, chosen, members, cache, start_from, inherited)
+    if isinstance(config, RulesConfig):
+        # Imported only now, because Numba is slow to load.
+        from kgmodels.training.reranking.rules import RulesTraining
+
+        return RulesTraining(setup, config)
+    if len(graph.inference):
+        return InductiveTraining(setup, partial(_of_tables, config=config))
+    return _of_tables(setup, config)
+
+
+def _of_tables(setup: Setup, config: RunConfig) -> Training:
     if isinstance(config, EnsembleConfig):
         return BlendSearch(setup, config)
     if isinstance(config, EvidenceConfig):
-        # Imported only now, because Numba is slow to load.
         from kgmodels.training.reranking.training import EvidenceTraining
 
         return EvidenceTraining(setup, config)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from kgmodels.catalogue import Settings, copy_model, find_model, resolve_config
-from kgmodels.config import EmbeddingConfig, EncoderConfig, RunConfig, impossible
+from kgmodels.config import EmbeddingConfig, EncoderConfig, RulesConfig, RunConfig, impossible
 from kgmodels.encoders.table import Table
 from kgmodels.graph import Graph, GraphStats
 from kgmodels.graph.wording import count
@@ -35,6 +35,8 @@ def warm_config(
 ) -> RunConfig:
     """The earlier run's settings with fewer epochs and smaller steps, then the overrides."""
     check_compatible(model, earlier, earlier_model, earlier)
+    if isinstance(earlier, RulesConfig):
+        return resolve_config(model, recipe, {**earlier.model_dump(), **overrides}, stats)
     fresh = resolve_config(model, recipe, {}, stats).model_dump()
     inherited = earlier.model_dump() | {"epochs": math.ceil(EPOCH_SHARE * fresh["epochs"])}
     if inherited["optimizer"] == fresh["optimizer"] == "adagrad":
@@ -62,6 +64,8 @@ def _gentle(fresh: Settings) -> float:
 def check_compatible(model: str, config: RunConfig, earlier_model: str, earlier: RunConfig) -> None:
     if model != earlier_model:
         raise impossible("start_from", f"that run is {earlier_model}, so it cannot start {model}")
+    if isinstance(config, RulesConfig):
+        return
     if not isinstance(config, EmbeddingConfig) or isinstance(config, EncoderConfig):
         raise impossible(
             "start_from", f"{model} keeps no table of entity vectors to start from; train it afresh"

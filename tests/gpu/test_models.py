@@ -24,7 +24,7 @@ def mrr(model):
     return model.evaluate("valid").metrics["filtered"]["both"]["mrr"]
 
 
-@pytest.mark.parametrize("name", catalogue())
+@pytest.mark.parametrize("name", [name for name in catalogue() if name != "rules"])
 def test_a_model_learns_and_scores_on_the_gpu_as_on_the_cpu(name, tmp_path):
     model = trained(name, "cuda")
     assert model.ranker.device.type == "cuda"

@@ -114,7 +114,7 @@ def test_paths_mend_a_weak_base_and_explain_why(graph, base, model):
     assert (
         next(answer for answer in answers if answer.entity == tail).paths[0].rule.confidence > 0.6
     )
-    assert "Only runs of the evidence" in base.predict(head, "r0", explain=True)[0].note
+    assert "Only runs of the evidence and rules" in base.predict(head, "r0", explain=True)[0].note
 
 
 def test_a_short_list_leaves_the_rest_below_it_in_the_base_order(graph, base):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgmodels.catalogue import resolve_config
-from kgmodels.evidence import base_scores, shortlist
+from kgmodels.evidence import base_scores, projection, shortlist
 from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.hashing import index_table, look_up_all
 from kgmodels.evidence.paths import cost_back, explore, new_walk, reverse_key
@@ -87,11 +87,12 @@ def test_scoring_only_the_shortlist_backwards_changes_no_score(graph, monkeypatc
     asked, vectors = (torch.arange(40), torch.arange(40) % 8), ranker.entity_vectors()
     features, components = (
         ranker.shortlister(*asked)[0].features,
-        shortlist.principal_components(vectors),
+        projection.Projection.fit(vectors)(vectors),
     )
     monkeypatch.setattr(shortlist, "WIDE", 16)
+    monkeypatch.setattr(projection, "WIDE", 16)
     torch.testing.assert_close(ranker.shortlister(*asked)[0].features, features, atol=1e-3, rtol=0)
-    in_blocks = shortlist.principal_components(vectors)
+    in_blocks = projection.Projection.fit(vectors)(vectors)
     torch.testing.assert_close(
         in_blocks @ in_blocks.T, components @ components.T, atol=1e-4, rtol=0
     )

@@ -91,9 +91,8 @@ def test_a_diverged_run_says_what_to_lower(graph, device):
 @pytest.mark.parametrize("triples", [[(0, 0, 0)], [(0, 0, 1)], [(0, 0, 1), (1, 0, 0), (0, 0, 0)]])
 def test_the_smallest_graphs_train_without_validation(model, triples):
     entities = 1 + max(tail for _, _, tail in triples)
-    found = train(graph_of(triples, entities, 1, held_out=0), model, dim=8, epochs=2).predict(
-        "e0", "r0"
-    )
+    graph, size = graph_of(triples, entities, 1, held_out=0), {} if model == "rules" else {"dim": 8}
+    found = train(graph, model, epochs=2, **size).predict("e0", "r0")
     assert len(found) == entities
     assert all(abs(answer.score) < 1e9 for answer in found)
 
@@ -132,7 +131,7 @@ def test_settings_bring_along_what_they_need(graph):
     assert resolve_config("rotate", "default", {"dim": 128}, graph.stats).regularization == 0.5
 
 
-@pytest.mark.parametrize("model", sorted(set(catalogue()) - {"ensemble"}))
+@pytest.mark.parametrize("model", sorted(set(catalogue()) - {"ensemble", "rules"}))
 def test_defaults_fit_a_million_entities_and_a_huge_dim_is_refused(model):
     stats = GraphStats(1_000_000, 500, 10_000_000, 50_000, 50_000, described=0)
     check_memory(model, resolve_config(model, "default", {}, stats), stats, 12 * 10**9)

@@ -69,7 +69,7 @@ def fit_confidence(
         yield 0.0
     rows = _Rows(*map(torch.cat, zip(*parts, strict=True)))
     network = yield from _fit(rows, len(facts.relations), 0.01, generator)
-    confidence = Confidence(network, None, {})
+    confidence = Confidence(facts, network, None, {})
 
     if sum(map(len, unseen)) >= FEWEST_FACTS:
         parts, ranker = [], model.bind(model.graph)

@@ -1,21 +1,25 @@
 """What the re-ranker learns from: shortlists of queries whose answers the base has not seen."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from kgmodels.config import EvidenceConfig, TrainingConfig
+from kgmodels.config import EvidenceConfig, PathConfig, TrainingConfig
 from kgmodels.evidence.adjacency import Adjacency
+from kgmodels.evidence.model import Evidence, vectors_of
+from kgmodels.evidence.projection import Projection
+from kgmodels.evidence.ranker import EvidenceRanker
 from kgmodels.evidence.rules import mine_rules
-from kgmodels.evidence.shortlist import Shortlister, principal_components
+from kgmodels.evidence.shortlist import Shortlister
 from kgmodels.graph import Graph
+from kgmodels.graph.indexes import index_of
 from kgmodels.module import Model
 from kgmodels.queries import AnswerIndex
-from kgmodels.ranker import HasEntityVectors, Ranker, require
 from kgmodels.training.base import Setup
 from kgmodels.training.trainer import Trainer
 from kgmodels.training.warm_start import cold_config
@@ -36,13 +40,24 @@ class Examples:
     features: Tensor  # [queries, width, features], in half precision
     is_answer: Tensor  # [queries, width]
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(*map(torch.cat, columns))
 
-def build_shortlister(
-    adjacency: Adjacency, config: EvidenceConfig, base: Ranker, longest: int
-) -> Generator[float, None, Shortlister]:
-    rules = yield from mine_rules(adjacency, longest, config.path_budget)
-    vectors = require(base, HasEntityVectors).entity_vectors()
-    return Shortlister(config, base, adjacency, rules, principal_components(vectors))
+
+def mine_evidence(
+    config: PathConfig, base: Model, longest: int
+) -> Generator[float, None, Evidence]:
+    """A base with the rules of its graph, and no re-ranker yet."""
+    rules = yield from mine_rules(index_of(Adjacency, base.graph), longest, config.path_budget)
+    return Evidence(config, base, rules, Projection.fit(vectors_of(base)), [], None, {})
+
+
+def shortlister_of(model: Model, graph: Graph) -> Shortlister:
+    ranker = model.bind(graph)
+    assert isinstance(ranker, EvidenceRanker)
+    return ranker.shortlister
 
 
 def validation_examples(
@@ -90,9 +105,9 @@ def rehearsal_examples(
     assert isinstance(brief, TrainingConfig)
     twin = Trainer(replace(setup, model=base.name, graph=rest, start_from=start_from), brief)
     yield from (0.0 for _ in twin.run())
-    ranker, adjacency = twin.result().ranker, Adjacency.of(rest.train, rest.stats)
+    trained = twin.result().module
     del twin  # Its optimizer's state is several times the size of its result.
-    shortlister = yield from build_shortlister(adjacency, config, ranker, longest)
+    shortlister = shortlister_of((yield from mine_evidence(config, trained, longest)), rest)
     return (
         yield from validation_examples(
             replace(rest, valid=shuffled[:count]), shortlister, config.most_queries

@@ -1,6 +1,6 @@
 """From a trained base to an evidence model. Only train and valid are read."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from copy import deepcopy
 from dataclasses import replace
 
@@ -8,15 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kgmodels.config import EvidenceConfig
+from kgmodels.config import EvidenceConfig, PathConfig
 from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.explaining import best_rules
 from kgmodels.evidence.model import Evidence
 from kgmodels.evidence.paths import affordable_length, longest_packable
-from kgmodels.evidence.ranker import EvidenceRanker
 from kgmodels.evidence.reranker import Reranker, rerank_by_fold
-from kgmodels.evidence.shortlist import ABSENT, Shortlister
-from kgmodels.graph import Triples
+from kgmodels.evidence.shortlist import ABSENT
+from kgmodels.graph import Graph, Triples
+from kgmodels.graph.indexes import index_of
 from kgmodels.module import Model
 from kgmodels.queries import FOLDS, fold_of
 from kgmodels.randomness import reseed
@@ -24,8 +24,9 @@ from kgmodels.training.base import Setup
 from kgmodels.training.reranking.descent import FINE_TUNING, FROM_SCRATCH, teach
 from kgmodels.training.reranking.examples import (
     Examples,
-    build_shortlister,
+    mine_evidence,
     rehearsal_examples,
+    shortlister_of,
     validation_examples,
 )
 
@@ -38,11 +39,9 @@ def fit_evidence(
 ) -> Generator[float, None, Evidence]:
     """Yields often, so that the caller can stop it: the share done of the stage in hand."""
     graph = setup.graph
-    adjacency = Adjacency.of(graph.train, graph.stats)
     yield 0.0
-    wanted = config.path_length or affordable_length(adjacency, config.path_budget)
-    longest = min(wanted, longest_packable(adjacency.relations))
-    shortlister = yield from build_shortlister(adjacency, config, base.bind(graph), longest)
+    longest = path_length(graph, config)
+    mined = yield from mine_evidence(config, base, longest)
 
     rerankers: list[Reranker] = []
     if graph.stats.valid < FEWEST_VALID_TRIPLES:
@@ -53,12 +52,18 @@ def fit_evidence(
     else:
         rehearsed = yield from _rehearse(setup, config, base, longest)
         examples = yield from validation_examples(
-            graph, shortlister.cross_fitted(), config.most_queries
+            graph, shortlister_of(mined, graph).cross_fitted(), config.most_queries
         )
         rerankers, note = yield from _fit_if_useful(
-            examples, rehearsed, adjacency.relations, config.seed
+            examples, rehearsed, mined.rules.relations, config.seed
         )
-    return _evidence(base, shortlister, rerankers, note)
+    return with_rerankers(mined, rerankers, note)
+
+
+def path_length(graph: Graph, config: PathConfig) -> int:
+    adjacency = index_of(Adjacency, graph)
+    wanted = config.path_length or affordable_length(adjacency, config.path_budget)
+    return min(wanted, longest_packable(adjacency.relations))
 
 
 def refit_evidence(
@@ -74,33 +79,31 @@ def refit_evidence(
     rerankers: list[Reranker] = []
     if len(halves[1]) >= FEWEST_VALID_TRIPLES:
         gapped = replace(graph, train=np.concatenate([graph.train, halves[0]]), valid=halves[1])
-        ranker = measured.bind(gapped)
-        assert isinstance(ranker, EvidenceRanker)
-        examples = yield from validation_examples(gapped, ranker.shortlister, _REFIT_QUERIES)
+        shortlister = shortlister_of(measured, gapped)
+        examples = yield from validation_examples(gapped, shortlister, _REFIT_QUERIES)
         generator = reseed(torch.Generator(), config.seed)
-        if ranker.rerankers:
-            reranker, schedule = deepcopy(ranker.rerankers[-1]), FINE_TUNING
+        if measured.rerankers:
+            reranker, schedule = deepcopy(measured.rerankers[-1]), FINE_TUNING
         else:
             directed = 2 * len(graph.relations)
             reranker = Reranker.untrained(examples.features, directed, generator)
             schedule = FROM_SCRATCH
         yield from teach(reranker, examples, examples.is_answer, schedule, generator)
         rerankers = [reranker]
-    adjacency = Adjacency.of(base.graph.train, base.graph.stats)
-    ranker = base.bind(base.graph)
-    shortlister = yield from build_shortlister(adjacency, config, ranker, measured.rules.longest)
-    return _evidence(base, shortlister, rerankers, "Rules come from every fact.")
+    mined = yield from mine_evidence(config, base, measured.rules.longest)
+    return with_rerankers(mined, rerankers, "Rules come from every fact.")
 
 
-def _evidence(base: Model, source: Shortlister, rerankers: list[Reranker], note: str) -> Evidence:
+def with_rerankers(mined: Evidence, rerankers: Sequence[Reranker], note: str) -> Evidence:
+    rules = mined.rules
     summary = {
         "notes": [note],
         "reranked": bool(rerankers),
-        "path_length": source.rules.longest,
-        "rule_count": len(source.rules.keys),
-        "best_rules": best_rules(source.rules, base.graph),
+        "path_length": rules.longest,
+        "rule_count": len(rules.keys),
+        "best_rules": best_rules(rules, mined.graph),
     }
-    return Evidence(source.config, base, source.rules, source.components, rerankers, None, summary)
+    return Evidence(mined.config, mined.base, rules, mined.projection, rerankers, None, summary)
 
 
 def _rehearse(

@@ -150,7 +150,7 @@ class Attempt:
         model = training.result()
         evaluations = {}
         for split in ("valid", "test"):
-            if len(model.graph.triples(split)):
+            if len(model.dataset.triples(split)):
                 evaluations[split] = evaluation = model.evaluate(split, self._channel.check_stop)
                 mrr = evaluation.metrics["filtered"]["both"]["mrr"]
                 self._recorder.say(f"Filtered {split} MRR {mrr:.4f}.")
