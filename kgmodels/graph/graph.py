@@ -4,10 +4,10 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from kgmodels.errors import CheckpointError
+from kgmodels.graph.details import FactValues, Values, fact_values
 from kgmodels.graph.vocabulary import Vocabulary
 
 Split = Literal["train", "valid", "test"]
@@ -23,6 +24,8 @@ HELD_OUT = SPLITS[1:]
 NEGATIVES = {split: f"{split}_negatives" for split in HELD_OUT}
 """What each split's false triples are called: as a field, a file and an argument."""
 ROLES = ("head", "relation", "tail")
+DETAILS = ("weights", "dates")
+SplitBy = Literal["random", "time"]
 
 Triples = NDArray[np.int64]
 """Shape (n, 3): head, relation and tail, as positions in the vocabularies."""
@@ -40,6 +43,7 @@ class GraphStats:
     test: int
     described: int
     """Entities that have a description."""
+    inference: int = 0
 
 
 @dataclass(frozen=True)
@@ -74,12 +78,57 @@ class Graph:
     test_negatives: Triples = field(default_factory=lambda: np.zeros((0, 3), np.int64))
     inference: Triples = field(default_factory=lambda: np.zeros((0, 3), np.int64))
     """In an inductive dataset, the facts that held-out triples are predicted from, in place of
-    train. The vocabulary has the entities of both."""
+    train. The vocabulary has the entities of both, and a triple may stand in both."""
     rejected: Triples = field(default_factory=lambda: np.zeros((0, 3), np.int64))
     """Triples that a reviewer turned down. No model proposes them again."""
+    weights: FactValues | None = None
+    """None if no fact has a weight. `weights_of` reads them."""
+    dates: FactValues | None = None
+    """None if no fact has a date. `dates_of` reads them."""
+    undirected: tuple[str, ...] = ()
+    """The relations whose every fact stands in both directions, in the same split."""
+    split_by: SplitBy = "random"
 
     def triples(self, split: Split) -> Triples:
         return {"train": self.train, "valid": self.valid, "test": self.test}[split]
+
+    def weights_of(self, triples: Triples) -> Values:
+        """Each triple's weight as its file gave it, of any sign, or NaN if it has none."""
+        return self._values(self.weights, triples)
+
+    def dates_of(self, triples: Triples) -> Values:
+        """Each triple's earliest date in seconds since 1970, or NaN if it has none."""
+        return self._values(self.dates, triples)
+
+    def _values(self, stored: FactValues | None, triples: Triples) -> Values:
+        if stored is None:
+            return np.full(len(triples), np.nan)
+        return stored.of(triples, self.entities, self.relations)
+
+    def with_details(self, **values: Values) -> "Graph":
+        """With these `weights` or `dates`: one for each of `facts`, or NaN."""
+        stored: dict[str, Any] = {
+            name: fact_values(self.entities, self.relations, self.facts, column)
+            for name, column in values.items()
+        }
+        return replace(self, **stored)
+
+    @property
+    def facts(self) -> Triples:
+        """Train, valid, test and the inference graph, in that order."""
+        return np.concatenate([self.train, self.valid, self.test, self.inference])
+
+    @property
+    def is_inductive(self) -> bool:
+        return bool(len(self.inference))
+
+    def predicted_from(self, split: Split) -> Literal["train", "inference"]:
+        """The facts that a split is ranked from. An inductive dataset's valid may belong to either
+        graph, as GraIL's does to train and ILPC's to inference: to the one with its entities."""
+        if not self.is_inductive or split == "train":
+            return "train"
+        lacking = self._lacking(self.train, split), self._lacking(self.inference, split)
+        return "train" if split == "valid" and lacking[0] < lacking[1] else "inference"
 
     def negatives(self, split: Split) -> Triples:
         return self.arrays.get(f"{split}_negatives", self.train[:0])
@@ -110,8 +159,13 @@ class Graph:
         return unseen
 
     def unseen_triples(self, split: Split) -> int:
-        """How many triples of a split name an entity that train lacks."""
-        return int(self.unseen[self.triples(split)[:, ::2]].any(axis=1).sum())
+        """How many triples of a split name an entity that the facts it is ranked from lack."""
+        return self._lacking(self.arrays[self.predicted_from(split)], split)
+
+    def _lacking(self, facts: Triples, split: Split) -> int:
+        is_absent = np.ones(len(self.entities), bool)
+        is_absent[facts[:, ::2]] = False
+        return int(is_absent[self.triples(split)[:, ::2]].any(axis=1).sum())
 
     @cached_property
     def stats(self) -> GraphStats:
@@ -122,6 +176,7 @@ class Graph:
             valid=len(self.valid),
             test=len(self.test),
             described=sum(map(bool, self.entities.descriptions)),
+            inference=len(self.inference),
         )
 
     @cached_property
@@ -136,8 +191,8 @@ class Graph:
             order = sorted(range(len(vocabulary)), key=vocabulary.ids.__getitem__)
             digest.update(json.dumps([vocabulary.ids[i] for i in order]).encode())
             ranks.append(np.argsort(order))
-        for split in SPLITS:
-            heads, relations, tails = self.triples(split).T
+        for split in (*SPLITS, *["inference"] * self.is_inductive):
+            heads, relations, tails = self.arrays[split].T
             shape = len(self.entities), len(self.relations), len(self.entities)
             keys = np.ravel_multi_index(
                 (ranks[0][tails], ranks[1][relations], ranks[0][heads]), shape
@@ -154,7 +209,12 @@ class Graph:
         """Write `graph.safetensors` and `graph.json`. Other files may share the folder."""
         folder.mkdir(parents=True, exist_ok=True)
         arrays = {name: np.ascontiguousarray(rows, np.int32) for name, rows in self.arrays.items()}
-        save_file(arrays, folder / "graph.safetensors")
+        details = {
+            name: self._values(stored, self.facts)
+            for name in DETAILS
+            if (stored := getattr(self, name))
+        }
+        save_file({**arrays, **details}, folder / "graph.safetensors")
         names = {
             "format": FORMAT_VERSION,
             "entities": self.entities.as_json(),
@@ -164,6 +224,8 @@ class Graph:
             "shared": asdict(self.shared),
             "drawn": self.drawn,
             "sizes": dict(self.sizes),
+            "undirected": self.undirected,
+            "split_by": self.split_by,
         }
         (folder / "graph.json").write_text(json.dumps(names, ensure_ascii=False), "utf-8")
 
@@ -177,7 +239,9 @@ class Graph:
                     f"up to {FORMAT_VERSION}. Upgrade kgmodels."
                 )
             arrays = load_file(folder / "graph.safetensors")
-            return cls(
+            details = {name: arrays.pop(name) for name in DETAILS if name in arrays}
+            numbered: dict[str, Any] = {name: a.astype(np.int64) for name, a in arrays.items()}
+            graph = cls(
                 entities=Vocabulary(**names["entities"]),
                 relations=Vocabulary(**names["relations"]),
                 notes=tuple(names["notes"]),
@@ -185,8 +249,11 @@ class Graph:
                 shared=Shared(**names.get("shared", {})),
                 drawn=tuple(names.get("drawn", drawn_according_to(names["notes"]))),
                 sizes=names.get("sizes", {}),
-                **{name: rows.astype(np.int64) for name, rows in arrays.items()},
+                undirected=tuple(names.get("undirected", ())),
+                split_by=names.get("split_by", "random"),
+                **numbered,
             )
+            return graph.with_details(**details)
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise CheckpointError(f"The saved graph is missing or damaged: {error}") from error
 
@@ -194,7 +261,8 @@ class Graph:
         stats = self.stats
         return (
             f"Graph({stats.entities:,} entities, {stats.relations:,} relations, "
-            f"{stats.train:,} train / {stats.valid:,} valid / {stats.test:,} test triples)"
+            f"{stats.train:,} train / {stats.valid:,} valid / {stats.test:,} test triples"
+            + (f", {stats.inference:,} for inference)" if self.is_inductive else ")")
         )
 
 

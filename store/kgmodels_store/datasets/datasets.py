@@ -46,7 +46,9 @@ def create(
             return create(database, name, saved, parent, replace=replace)
     must_resemble = not (replace or parent)
     compared = _compare_with_newest(database, name, graph) if must_resemble else None
+    counts = asdict(graph.stats)
     details = {
+        "inference": counts.pop("inference"),
         "audit": asdict(graph.audit),
         "held_out": graph.held_out,
         "sizes": graph.sizes,
@@ -59,7 +61,7 @@ def create(
         fingerprint=graph.fingerprint,
         notes=list(graph.notes),
         details=details,
-        **asdict(graph.stats),
+        **counts,
     )
     while True:
         with database.write() as session:

@@ -55,9 +55,8 @@ class Dataset(Base):
 
     @property
     def stats(self) -> GraphStats:
-        return GraphStats(
-            self.entities, self.relations, self.train, self.valid, self.test, self.described
-        )
+        counts = self.entities, self.relations, self.train, self.valid, self.test, self.described
+        return GraphStats(*counts, inference=self.details.get("inference", 0))
 
 
 class Alias(Base):
