@@ -16,7 +16,7 @@ from torch import Tensor
 
 from kgmodels.config import RulesConfig
 from kgmodels.evaluation.metrics import summarise
-from kgmodels.evaluation.ranks import validation_ranking
+from kgmodels.evaluation.ranks import Validation
 from kgmodels.evidence.model import Evidence
 from kgmodels.evidence.reranker import Reranker
 from kgmodels.evidence.roles import Roles
@@ -66,9 +66,9 @@ class RulesTraining(Training):
         if self._reported != epochs:
             ranker, valid = self.result().ranker_of("valid"), None
             if ranker.graph.stats.valid:
-                ranking = validation_ranking(ranker.graph, _VALIDATION_SAMPLE)
+                ranking = Validation(ranker.graph, _VALIDATION_SAMPLE, self._config)
                 yield from (Progress(epochs, 1.0, "reranking") for _ in ranking.run(ranker))
-                valid = summarise(ranking.ranks[0])
+                valid = summarise(ranking.selected)
             self._reported = epochs
             yield EpochReport(epochs, 0.0, time.perf_counter() - started, valid, improved=True)
 
