@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fastapi import Depends, FastAPI
 
-from kgmodels_api.datasets import benchmarks, exploring, uploads
+from kgmodels_api.datasets import benchmarks, drift, exploring, facts, uploads
 from kgmodels_api.datasets import routes as datasets
 from kgmodels_api.http import errors, openapi
 from kgmodels_api.http.guard import Guard
@@ -31,7 +31,7 @@ STATIC = Path(__file__).parent / "static"
 # Routes are tried in order, and predictions are what must be quickest.
 ROUTES = (
     *(predict, batches, nearest, aliases, discoveries, exports),
-    *(datasets, uploads, benchmarks, exploring),
+    *(datasets, uploads, benchmarks, exploring, facts, drift),
     *(runs, submissions, refits, records, models, sweeps),
     *(activity, preview, storage),
     *(leaderboard, compare, health, metrics, workers),

@@ -75,6 +75,10 @@ class DegreeBin(Record):
     entities: int
 
 
+class Discarded(Record):
+    discarded: int
+
+
 class Discovery(Record):
     id: int
     run_id: int
@@ -83,6 +87,7 @@ class Discovery(Record):
     candidates: Literal["all", "seen"] | list[str]
     heads: list[str] | None
     type: str | None
+    newest_facts: bool
     status: Literal["queued", "running", "succeeded", "failed"]
     progress: float
     found: int | None
@@ -103,6 +108,17 @@ class Echo(Record):
 class EntityType(Record):
     name: str
     entities: int
+
+
+class FactsChanged(Record):
+    dataset: str
+    version: int
+    added: int
+    removed: int
+    unchanged: int
+    new_entities: list[str]
+    new_relations: list[str]
+    pending: int
 
 
 class Figures(Record):
@@ -165,6 +181,18 @@ class PairedTest(Record):
     wins: int
     losses: int
     ties: int
+
+
+class PendingChange(Record):
+    id: int
+    action: Literal["add", "remove", "reject"]
+    head: str
+    relation: str
+    tail: str
+    review: int | None = None
+    run_id: int | None = None
+    created_by: str | None
+    created_at: datetime
 
 
 class Range(Record):
@@ -242,6 +270,8 @@ class Scores(Record):
     run: int
     dataset: str
     dataset_version: int
+    facts_version: int
+    pending_changes: int
     chosen_by: Literal["id", "alias", "champion", "leader"]
     answers_from: list[Literal["train", "valid", "test"]]
     scores: list[ScoredTriple]
@@ -269,6 +299,20 @@ class Sides(Record):
     both: Figures
     head: Figures
     tail: Figures
+
+
+class SinceTraining(Record):
+    run: int
+    chosen_by: Literal["id", "alias", "champion", "leader"]
+    dataset_version: int
+    facts: int
+    added: int
+    removed: int
+    ranked: int
+    unforeseeable: int
+    reviewed: int
+    figures: Figures | None
+    test: Figures | None
 
 
 class Step(Record):
@@ -413,6 +457,13 @@ class Dataset(Record):
     created_by: str | None
 
 
+class Drift(Record):
+    dataset: str
+    version: int
+    pending_changes: int
+    since_training: SinceTraining | None
+
+
 class Entry(Record):
     id: int
     model: str
@@ -501,6 +552,8 @@ class Predictions(Record):
     run: int
     dataset: str
     dataset_version: int
+    facts_version: int
+    pending_changes: int
     chosen_by: Literal["id", "alias", "champion", "leader"]
     answers_from: list[Literal["train", "valid", "test"]]
     predictions: list[Prediction]
@@ -625,6 +678,8 @@ class BatchPredictions(Record):
     run: int
     dataset: str
     dataset_version: int
+    facts_version: int
+    pending_changes: int
     chosen_by: Literal["id", "alias", "champion", "leader"]
     answers_from: list[Literal["train", "valid", "test"]]
     predictions: list[list[Prediction]]

@@ -4,7 +4,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from kgmodels_store import activity
-from kgmodels_store.datasets import datasets
+from kgmodels_store.datasets import datasets, graphs, pending
 from kgmodels_store.errors import ConflictError
 from kgmodels_store.leaderboard import standings
 from kgmodels_store.runs import runs
@@ -87,4 +87,7 @@ def delete_version(session: Session, reference: int | str, *, with_runs: bool) -
         summary = f"Run {run.id} ({run.model}) was deleted with {title}."
         activity.record(session, "run.deleted", run, summary)
     activity.record(session, "version.deleted", dataset, f"{title} was deleted.")
+    name = dataset.name
+    graphs.hand_on(session, dataset)
     session.execute(delete(Dataset).where(Dataset.id == dataset.id))
+    pending.after_deletion(session, name)

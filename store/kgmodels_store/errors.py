@@ -11,6 +11,10 @@ class ConflictError(KgmodelsError):
     """The request is sound, but the present state forbids it."""
 
 
+class SupersededError(ConflictError):
+    """A dataset got another version while one was being made from it."""
+
+
 class UnrelatedGraphError(ConflictError):
     """A name is in use for what looks like another graph."""
 

@@ -11,7 +11,7 @@ from kgmodels.evaluation.metrics import KINDS, relation_kinds
 from kgmodels.graph import SPLITS, Graph, Vocabulary
 from kgmodels_api.datasets.views import TripleCounts
 from kgmodels_api.http.deps import DatasetPath, Page, Paging, Shared
-from kgmodels_store.datasets import datasets
+from kgmodels_store.datasets import datasets, pending
 
 router = APIRouter(prefix="/api/datasets/{dataset}", tags=["datasets"])
 
@@ -70,7 +70,21 @@ async def _graph(services: Shared, dataset_id: Annotated[int, Depends(_dataset_i
     return await services.graphs.get(dataset_id)
 
 
+def _facts(services: Shared, dataset: DatasetPath) -> pending.State:
+    with services.database.read() as session:
+        version = datasets.get(session, dataset)
+        if datasets.is_bare_name(dataset):
+            return pending.state(session, version.name)
+        return pending.State.of(version)
+
+
+async def _live_graph(services: Shared, facts: Annotated[pending.State, Depends(_facts)]) -> Graph:
+    return await services.graph_of(facts)
+
+
 DatasetGraph = Annotated[Graph, Depends(_graph)]
+LiveGraph = Annotated[Graph, Depends(_live_graph)]
+"""For a bare name, with its pending changes."""
 
 
 @router.get("/statistics")
@@ -100,7 +114,7 @@ def get_statistics(graph: DatasetGraph) -> Statistics:
 
 @router.get("/names")
 def search_names(
-    graph: DatasetGraph,
+    graph: LiveGraph,
     kind: Literal["entity", "relation"] = "entity",
     search: Annotated[str, Query(description="Part of an id or a label, in any letter case.")] = "",
     limit: Annotated[int, Query(ge=1, le=100)] = 20,

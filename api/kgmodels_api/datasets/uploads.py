@@ -16,7 +16,7 @@ from kgmodels_api.datasets.views import Dataset, GraphSummary
 from kgmodels_api.http.deps import DatasetPath, Replace, Shared
 from kgmodels_api.reader.messages import PREVIEW_RELATIONS, FilePreview, Order, Result
 from kgmodels_api.state.services import Services
-from kgmodels_store.datasets import datasets
+from kgmodels_store.datasets import datasets, live
 
 router = APIRouter(prefix="/api/datasets", tags=["datasets"])
 
@@ -149,12 +149,12 @@ def update_dataset(
     columns: Columns = None,
     seed: Seed = 0,
 ) -> Dataset:
-    """Make the next version by adding and removing. Triples that stay keep their split."""
-    with services.database.read() as session:
-        earlier = datasets.get(session, dataset)
-        parent = datasets.Parent(earlier.version, datasets.get(session, earlier.name).version)
+    """Make the next version by adding and removing. Triples that stay keep their split.
+
+    The new version also holds the changes that were pending.
+    """
     with (
-        datasets.unpacked(services.database, earlier.id) as folder,
+        live.updating(services.database, dataset) as (name, parent, folder),
         _read(
             services,
             {"add": add, "remove": remove, "entities": entities},
@@ -165,4 +165,4 @@ def update_dataset(
             seed=seed,
         ) as result,
     ):
-        return Dataset.of(datasets.create(services.database, earlier.name, result.graph, parent))
+        return Dataset.of(datasets.create(services.database, name, result.graph, parent))

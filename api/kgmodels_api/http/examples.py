@@ -48,6 +48,18 @@ REQUESTS: dict[str, dict[str, object]] = {
     "annotate_run": {"Tags and notes": {"tags": ["baseline"], "notes": "Table 2, first row."}},
     "set_alias": {"Run 1": {"run": 1}, "Only if it is better": {"run": 2, "if_better": True}},
     "free_storage": {"A look first": {"older_than_days": 30, "keep_best": 3, "dry_run": True}},
+    "change_facts": {
+        "A new town": {
+            "add": [{"head": "Newtown", "relation": "time_zone", "tail": "America/Chicago"}]
+        }
+    },
+    "predict_what_if": {
+        "A town that is stored nowhere": {
+            "head": "Oldtown",
+            "relation": "located_in",
+            "add": [{"head": "Oldtown", "relation": "time_zone", "tail": "America/Chicago"}],
+        }
+    },
     "start_discovery": {
         "Missing borders": {"n": 100, "relation": "borders"},
         "About two countries": {"n": 20, "heads": ["France", "Peru"]},

@@ -48,6 +48,7 @@ class Guard:
 
         headers = Headers(scope=scope)
         is_upload = scope["method"] == "POST" and scope["path"].startswith("/api/datasets")
+        is_upload &= not scope["path"].endswith(("/facts", "/reviews"))  # These are read whole.
         setting = "max_upload_bytes" if is_upload else "max_request_bytes"
         limit = getattr(self._settings, setting)
         refusal = (

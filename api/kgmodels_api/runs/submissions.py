@@ -16,7 +16,7 @@ from kgmodels_api.runs.views import Run, show
 from kgmodels_api.runs.warm_starts import warm_settings
 from kgmodels_api.state.services import Services
 from kgmodels_store import tables
-from kgmodels_store.datasets import datasets
+from kgmodels_store.datasets import datasets, live
 from kgmodels_store.jobs import workers
 from kgmodels_store.runs import runs, submissions
 from kgmodels_store.runs.submissions import Idempotency
@@ -60,7 +60,7 @@ class Extension(BaseModel, extra="forbid"):
 
 @router.post("", status_code=202)
 def submit_run(services: Shared, asked: Submission, idempotency_key: IdempotencyKey = None) -> Run:
-    """Queue a training run."""
+    """Queue a training run. A dataset's bare name first gets a version of its pending changes."""
     idempotency = Idempotency.of(idempotency_key, asked.model_dump())
     with services.database.read() as session:
         # First, since by now the name may mean another version, which could refuse the request.
@@ -72,17 +72,11 @@ def submit_run(services: Shared, asked: Submission, idempotency_key: Idempotency
         start_from = None
         if asked.start_from is not None:
             start_from = aliases.resolve(session, asked.start_from, dataset.name)
-    if start_from is not None:
-        stated = asked.model_dump(include={"model", "recipe"}, exclude_unset=True)
-        asked.model, asked.recipe, config = warm_settings(
-            services, dataset, start_from, stated, asked.config
-        )
-    else:
-        config = resolve_config(asked.model, asked.recipe, asked.config, dataset.stats)
-    if config.rank_among or config.select_protocol != "filtered":
-        check_selection(config, services.graphs.get_from_thread(dataset.id))
-    if memory is not None:
-        check_memory(asked.model, config, dataset.stats, memory)
+    # A refused request makes no version, and nor does one that builds on this version's runs.
+    config = _settings(services, asked, dataset, start_from, memory)
+    frozen = dataset if config.needed_runs() else live.freeze(services.database, asked.dataset)
+    if frozen.id != dataset.id:
+        dataset, config = frozen, _settings(services, asked, frozen, start_from, memory)
     run = tables.Run(
         dataset_id=dataset.id,
         overrides=config.model_dump(mode="json", include=set(asked.config)),
@@ -126,6 +120,27 @@ def resume_run(services: Shared, id: RunId) -> Run:
         run = show(session, submissions.resume(session, id, services.settings.max_queue_length))
     services.broker.wake(needs_gpu=run.device == "cuda")
     return run
+
+
+def _settings(
+    services: Services,
+    asked: Submission,
+    dataset: tables.Dataset,
+    start_from: int | None,
+    memory: int | None,
+) -> RunConfig:
+    if start_from is not None:
+        stated = asked.model_dump(include={"model", "recipe"}, exclude_unset=True)
+        asked.model, asked.recipe, config = warm_settings(
+            services, dataset, start_from, stated, asked.config
+        )
+    else:
+        config = resolve_config(asked.model, asked.recipe, asked.config, dataset.stats)
+    if config.rank_among or config.select_protocol != "filtered":
+        check_selection(config, services.graphs.get_from_thread(dataset.id))
+    if memory is not None:
+        check_memory(asked.model, config, dataset.stats, memory)
+    return config
 
 
 def _enqueue(

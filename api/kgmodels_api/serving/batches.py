@@ -11,7 +11,8 @@ from kgmodels.model import TrainedModel
 from kgmodels.prediction.predictor import Prediction
 from kgmodels.prediction.scoring import ScoredTriple
 from kgmodels_api.http.deps import NO_NUL, Shared, check_limit
-from kgmodels_api.serving.choosing import Answer, choose_model, source
+from kgmodels_api.http.facts import FactChanges
+from kgmodels_api.serving.choosing import NAMES_THAT_CHOOSE, Answer, choose_model, source
 from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
 from kgmodels_api.state.services import Services
 from kgmodels_store.serving.serving import Candidate
@@ -23,7 +24,6 @@ Candidates = Annotated[
     Literal["all", "seen"] | list[str],
     Field(description="A list of names, or `seen` for the entities that train has in that role."),
 ]
-NAMES_THAT_CHOOSE = 100
 
 
 class Question(BaseModel, extra="forbid"):
@@ -38,7 +38,9 @@ class Triple(BaseModel, extra="forbid"):
     tail: str
 
 
-class Batch(BaseModel, extra="forbid"):
+class Batch(FactChanges):
+    """`add` and `remove` hold for this request only, and are stored nowhere."""
+
     run: IdOrName = Field(None, description="As for `GET /predict`.")
     dataset: IdOrName = Field(None, description="As for `GET /predict`.")
 
@@ -102,4 +104,4 @@ async def _choose(
     entities = [name for item in some for name in (item.head, item.tail) if name is not None]
     relations = [item.relation for item in some if item.relation is not None]
     run, dataset = (None if value is None else str(value) for value in (asked.run, asked.dataset))
-    return await choose_model(services, run, dataset, entities, relations)
+    return await choose_model(services, run, dataset, entities, relations, supposing=asked)

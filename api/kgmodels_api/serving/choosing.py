@@ -10,13 +10,20 @@ from kgmodels.errors import AmbiguousNameError, UnknownNameError
 from kgmodels.graph import Graph, Split
 from kgmodels.model import TrainedModel
 from kgmodels.prediction.predictor import Predictor
+from kgmodels_api.http.facts import FactChanges
 from kgmodels_api.state.services import Services
 from kgmodels_store.errors import NotFoundError
 from kgmodels_store.serving import serving
 from kgmodels_store.serving.serving import Candidate, Reason
 
+NAMES_THAT_CHOOSE = 100
+
 RunChoice = Annotated[
-    str | None, Field(description="A run's id or alias. By default the champion, else the leader.")
+    str | None,
+    Field(
+        description="A run's id or alias. By default the champion, else the leader. An id answers "
+        "from the facts that it was trained on, unless it is written as in `7@newest`."
+    ),
 ]
 DatasetChoice = Annotated[
     str | None,
@@ -30,6 +37,8 @@ class Answer(BaseModel):
     run: int = Field(description="The run that answered.")
     dataset: str
     dataset_version: int = Field(description="The version that the run was trained on.")
+    facts_version: int = Field(description="The version whose facts it answered from.")
+    pending_changes: int = Field(description="How many pending changes it answered from as well.")
     chosen_by: Reason = Field(
         description="Why that run: the request gave its id or an alias, or else it is the "
         "champion, or else it leads the newest version that has a succeeded run."
@@ -41,7 +50,8 @@ class Answer(BaseModel):
 
 def source(chosen: Candidate, predictor: Predictor) -> dict[str, Any]:
     """The fields of an `Answer`."""
-    return vars(chosen) | {"answers_from": list(predictor.served)}
+    facts = {"facts_version": chosen.facts.version, "pending_changes": chosen.facts.count}
+    return vars(chosen) | facts | {"answers_from": list(predictor.served)}
 
 
 async def choose_model(
@@ -50,11 +60,19 @@ async def choose_model(
     dataset: str | None,
     entities: Sequence[str],
     relations: Sequence[str] = (),
+    supposing: FactChanges | None = None,
 ) -> tuple[Candidate, TrainedModel]:
+    """The model is at work on the facts that the request means, with any that it is `supposing`."""
+    if supposing and (supposing.add or supposing.remove):
+        supposing.check_limits(services)
+        some = [*supposing.add, *supposing.remove][:NAMES_THAT_CHOOSE]
+        entities = [*entities, *(name for fact in some for name in fact.names[::2])]
+        chosen, model = await choose_model(services, run, dataset, entities, relations)
+        return chosen, await to_thread.run_sync(lambda: model.changed(supposing.among(model.graph)))
     found = await services.answers.get(serving.candidates, run, dataset)
     try:
         one = found[0] if len(found) == 1 else await _knowing(services, found, entities, relations)
-        return one, await services.models.get(one.run, one.model_version)
+        return one, await services.model_of(one)
     except NotFoundError:
         if found == await services.answers.get(serving.candidates, run, dataset):
             raise
@@ -68,7 +86,7 @@ async def _knowing(
     entities: Sequence[str],
     relations: Sequence[str],
 ) -> Candidate:
-    graphs = [await services.graphs.get(candidate.dataset_id) for candidate in found]
+    graphs = [await services.graph_of(candidate.facts) for candidate in found]
     counts = [
         sum(e in graph.entities for e in entities) + sum(r in graph.relations for r in relations)
         for graph in graphs

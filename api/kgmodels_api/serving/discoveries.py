@@ -1,22 +1,25 @@
 """The most plausible facts that a graph lacks, found by a worker."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import polars as pl
-from fastapi import APIRouter, Response
+from anyio import from_thread
+from fastapi import APIRouter, Path, Response
 from pydantic import BaseModel, Field
 
 from kgmodels.prediction.candidates import listed
 from kgmodels.prediction.table_files import write_table
 from kgmodels_api.http.deps import IdPath, Page, Paging, Shared, check_limit
 from kgmodels_api.http.downloads import documented, download
-from kgmodels_api.http.references import RunId
+from kgmodels_api.http.references import RUN_HELP, RunId
 from kgmodels_api.serving.batches import Candidates
 from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
 from kgmodels_store import tables, upkeep
+from kgmodels_store.datasets import pending
+from kgmodels_store.datasets.pending import State
 from kgmodels_store.runs import runs
-from kgmodels_store.serving import discoveries
+from kgmodels_store.serving import aliases, discoveries, serving
 
 router = APIRouter(prefix="/api", tags=["discoveries"])
 
@@ -39,6 +42,7 @@ class Discovery(BaseModel):
     candidates: Candidates
     heads: list[str] | None
     type: str | None
+    newest_facts: bool = Field(description="It searches the newest facts, not the run's own.")
     status: Literal["queued", "running", "succeeded", "failed"]
     progress: float = Field(description="From 0 to 1.")
     found: int | None = Field(description="Below `n` if there are no more candidates.")
@@ -69,13 +73,22 @@ class Fact(BaseModel):
 
 
 @router.post("/runs/{id}/discoveries", status_code=202)
-def start_discovery(services: Shared, id: RunId, asked: Search) -> Discovery:
-    """Queue a search with a succeeded run's model. Workers take these before queued runs."""
+def start_discovery(
+    services: Shared, id: Annotated[int | str, Path(description=RUN_HELP)], asked: Search
+) -> Discovery:
+    """Queue a search with a succeeded run's model. Workers take these before queued runs.
+
+    An alias, or an id written as in `7@newest`, searches the dataset's newest facts.
+    """
     check_limit(services, "n", asked.n, "max_discoveries")
     with services.database.read() as session:
-        dataset_id = runs.get_succeeded(session, id).dataset_id
-    graph = services.graphs.get_from_thread(dataset_id)
-    row = tables.Discovery(run_id=id, n=asked.n, candidates=asked.candidates)
+        run = runs.get_succeeded(session, aliases.resolve(session, id))
+        newest = serving.wants_newest(str(id))
+        facts = pending.state(session, run.dataset.name) if newest else State.of(run.dataset)
+    graph = from_thread.run(services.graph_of, facts)
+    row = tables.Discovery(
+        run_id=run.id, n=asked.n, candidates=asked.candidates, newest_facts=newest
+    )
     if asked.relation is not None:
         row.relation = graph.relations.ids[graph.relations.index(asked.relation, "relation")]
     if (positions := listed(asked.candidates, graph.entities, "entity")) is not None:

@@ -6,20 +6,29 @@ from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from kgmodels.errors import QueryError
 from kgmodels.prediction import questions
 from kgmodels.prediction.predictor import Options, Prediction, Predictor
-from kgmodels_api.http.deps import Shared, check_limit
+from kgmodels_api.http.deps import NO_NUL, Shared, check_limit
+from kgmodels_api.http.facts import FactChanges
 from kgmodels_api.serving.choosing import Answer, DatasetChoice, RunChoice, choose_model, source
 from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
+from kgmodels_api.state.services import Services
 from kgmodels_store.serving.serving import Candidate
 
 MOST_IN_A_BATCH = 64
 MOST_ANSWERS_IN_A_BATCH = 4096
 
 Name = Annotated[str | None, Field(description="An id or a label.")]
+Reference = Annotated[
+    Annotated[str, Field(pattern=NO_NUL)] | None,
+    BeforeValidator(
+        lambda value: str(value) if isinstance(value, int) else value,
+        json_schema_input_type=str | int | None,
+    ),
+]
 
 
 class Asked(BaseModel, extra="forbid"):
@@ -34,6 +43,11 @@ class Asked(BaseModel, extra="forbid"):
     explain: bool = Field(False, description="Add the paths behind each answer.")
     run: RunChoice = None
     dataset: DatasetChoice = None
+
+
+class WhatIf(Asked, FactChanges):
+    run: Reference = Field(None, description="As for `GET /predict`.")
+    dataset: Reference = Field(None, description="As for `GET /predict`.")
 
 
 class Predictions(Answer):
@@ -66,12 +80,23 @@ class DirectRoute(APIRoute):
         return handle
 
 
-router = APIRouter(tags=["predictions"], route_class=DirectRoute)
+router = APIRouter(tags=["predictions"])
 
 
-@router.get("/predict", response_model=Predictions)
 async def predict(services: Shared, asked: Annotated[Asked, Query()]) -> Response:
     """Give two of `head`, `relation` and `tail`, and get the most plausible values of the third."""
+    return await _predict(services, asked)
+
+
+@router.post("/predict/what-if", response_model=Predictions)
+async def predict_what_if(services: Shared, asked: WhatIf) -> Response:
+    """Answer as `GET /predict` would if these facts were added and removed. Nothing is stored."""
+    return await _predict(services, asked, supposing=asked)
+
+
+async def _predict(
+    services: Services, asked: Asked, supposing: FactChanges | None = None
+) -> Response:
     check_limit(services, "k", asked.k, "max_k")
     entities = [name for name in (asked.head, asked.tail) if name is not None]
     relations = [] if asked.relation is None else [asked.relation]
@@ -81,15 +106,21 @@ async def predict(services: Shared, asked: Annotated[Asked, Query()]) -> Respons
         raise QueryError("Give either seen or candidate, not both.")
     candidates = tuple(asked.candidate or ()) or ("seen" if asked.seen else "all")
     options = Options(asked.k, asked.novel, candidates, asked.explain, asked.type)
-    chosen, model = await choose_model(services, asked.run, asked.dataset, entities, relations)
+    run, dataset = asked.run, asked.dataset
+    chosen, model = await choose_model(services, run, dataset, entities, relations, supposing)
     body = await services.predictions.ask(
         # A list of candidates can be right for entities and wrong for relations.
-        (chosen, options, asked.relation is None),
+        (chosen, model, options, asked.relation is None),
         partial(_answer, chosen, model.predictor, options),
         (asked.head, asked.relation, asked.tail),
         most=max(1, min(MOST_IN_A_BATCH, MOST_ANSWERS_IN_A_BATCH // asked.k)),
     )
     return Response(body, media_type="application/json")
+
+
+router.add_api_route(
+    "/predict", predict, response_model=Predictions, route_class_override=DirectRoute
+)
 
 
 def _answer(

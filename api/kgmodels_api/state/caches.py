@@ -12,6 +12,7 @@ from anyio import CapacityLimiter, from_thread, to_thread
 from kgmodels_store.storage import revision
 from kgmodels_store.storage.database import Database
 
+K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 REMEMBERED_ANSWERS = 4096
 
@@ -23,21 +24,21 @@ class _Entry(Generic[T]):
     version: int
 
 
-class Loaded(Generic[T]):
+class Loaded(Generic[K, T]):
     """Large immutable objects by id, the least recently used dropped past a size in bytes.
 
     Requests for one that is loading share that load.
     Only the event loop touches this, so it needs no lock.
     """
 
-    def __init__(self, load: Callable[[int], T], size: Callable[[T], int], limit: int) -> None:
+    def __init__(self, load: Callable[[K], T], size: Callable[[T], int], limit: int) -> None:
         self._load, self._size, self._limit = load, size, limit
-        self._ready: OrderedDict[int, _Entry[T]] = OrderedDict()
-        self._loading: dict[tuple[int, int], asyncio.Task[T]] = {}
+        self._ready: OrderedDict[K, _Entry[T]] = OrderedDict()
+        self._loading: dict[tuple[K, int], asyncio.Task[T]] = {}
         self._loaders = CapacityLimiter(2)
         self.nbytes = 0
 
-    async def get(self, key: int, version: int = 0) -> T:
+    async def get(self, key: K, version: int = 0) -> T:
         """Never one that was replaced before `version`, which the caller has read in the store."""
         if (entry := self._ready.get(key)) and entry.version >= version:
             self._ready.move_to_end(key)
@@ -46,11 +47,16 @@ class Loaded(Generic[T]):
             self._loading[key, version] = asyncio.create_task(self._admit(key, version))
         return await asyncio.shield(self._loading[key, version])
 
-    def get_from_thread(self, key: int, version: int = 0) -> T:
+    def get_from_thread(self, key: K, version: int = 0) -> T:
         """For a route that is not `async`."""
         return from_thread.run(self.get, key, version)
 
-    async def _admit(self, key: int, version: int) -> T:
+    def held(self, key: K) -> T | None:
+        """Whichever version is here, for a load to go on from. Any thread may ask."""
+        entry = self._ready.get(key)
+        return entry.value if entry else None
+
+    async def _admit(self, key: K, version: int) -> T:
         try:
             # Not among the routes' threads, which could all be waiting for this very load.
             value = await to_thread.run_sync(self._load, key, limiter=self._loaders)

@@ -3,14 +3,17 @@ from functools import partial
 from prometheus_client import Histogram
 
 from kgmodels.graph import SPLITS, Graph
+from kgmodels.graph.changes import changed
 from kgmodels.model import TrainedModel
 from kgmodels.prediction.questions import Query
 from kgmodels_api.reader.pool import Readers
 from kgmodels_api.state.batching import Batcher
 from kgmodels_api.state.caches import Answers, Loaded
-from kgmodels_store.datasets import datasets
+from kgmodels_api.state.following import Followed, Follower
+from kgmodels_store.datasets import datasets, pending
 from kgmodels_store.jobs.broker import Broker
-from kgmodels_store.runs import results
+from kgmodels_store.runs import results, runs
+from kgmodels_store.serving.serving import Candidate
 from kgmodels_store.settings import Settings
 from kgmodels_store.storage.database import Database
 
@@ -44,6 +47,26 @@ class Services:
             partial(_load_graph, self.database), _graph_bytes, settings.cache_bytes // 4
         )
         """Graphs, by dataset id."""
+        self.live_models: Loaded[int, Followed[TrainedModel]] = Loaded(
+            self._follow_model, lambda model: model.value.nbytes, settings.cache_bytes
+        )
+        """Trained models on their dataset's newest facts, by run id."""
+        self.live_graphs: Loaded[str, Followed[Graph]] = Loaded(
+            self._follow_graph, lambda graph: _graph_bytes(graph.value), settings.cache_bytes // 4
+        )
+        """The newest facts, by dataset name."""
+
+    async def model_of(self, chosen: Candidate) -> TrainedModel:
+        if chosen.has_its_own_facts:
+            return await self.models.get(chosen.run, chosen.model_version)
+        # Both only ever rise, so their sum does whenever either has.
+        version = chosen.model_version + chosen.facts.edition
+        return (await self.live_models.get(chosen.run, version)).value
+
+    async def graph_of(self, facts: pending.State) -> Graph:
+        if not facts.count:
+            return await self.graphs.get(facts.dataset_id)
+        return (await self.live_graphs.get(facts.name, facts.edition)).value
 
     def model_from_thread(self, run_id: int) -> TrainedModel:
         """A run's present model, for a route that is not `async`."""
@@ -56,6 +79,25 @@ class Services:
         self.broker.close()
         self.database.close()
 
+    def _follow_model(self, run_id: int) -> Followed[TrainedModel]:
+        with self.database.read() as session:
+            own, version = runs.get(session, run_id).dataset, results.model_version(session, run_id)
+
+        def start(dataset_id: int) -> TrainedModel:
+            model = self.models.get_from_thread(run_id, version)
+            if dataset_id == own.id:
+                return model
+            return model.bind(self.graphs.get_from_thread(dataset_id))
+
+        follower = Follower[TrainedModel](self.database, lambda m: m.graph, TrainedModel.changed)
+        return follower.advance(self.live_models.held(run_id), own.name, start, version)
+
+    def _follow_graph(self, name: str) -> Followed[Graph]:
+        follower = Follower[Graph](self.database, lambda graph: graph, changed)
+        followed = follower.advance(self.live_graphs.held(name), name, self.graphs.get_from_thread)
+        _index_names(followed.value)
+        return followed
+
 
 def _load_model(database: Database, run_id: int) -> TrainedModel:
     model = results.load_model(database, run_id)
@@ -65,9 +107,13 @@ def _load_model(database: Database, run_id: int) -> TrainedModel:
 
 def _load_graph(database: Database, dataset_id: int) -> Graph:
     graph = datasets.load_graph(database, dataset_id)
-    # The first miss builds every index of names, which must not fall to the event loop.
-    _ = "\0" in graph.entities, "\0" in graph.relations
+    _index_names(graph)
     return graph
+
+
+def _index_names(graph: Graph) -> None:
+    """The first miss builds every index of names, which must not fall to the event loop."""
+    _ = "\0" in graph.entities, "\0" in graph.relations
 
 
 def _graph_bytes(graph: Graph) -> int:

@@ -20,7 +20,7 @@ from kgmodels_api.state.services import Services
 from kgmodels_api.sweeps import scheduler
 from kgmodels_api.sweeps.views import Configuration, Importance, Sweep, show
 from kgmodels_store import deletion, tables, upkeep
-from kgmodels_store.datasets import datasets
+from kgmodels_store.datasets import datasets, live
 from kgmodels_store.jobs import workers
 from kgmodels_store.runs import submissions
 from kgmodels_store.runs.submissions import Idempotency
@@ -48,6 +48,10 @@ def submit_sweep(
         if earlier := submissions.already_submitted(session, tables.Sweep, idempotency):
             return show(session, earlier)
     dataset_id, search = _prepare(services, asked)
+    if not search.plan.needed_runs():  # Those belong to the version as it is.
+        frozen = live.freeze(services.database, asked.dataset)
+        if frozen.id != dataset_id:
+            dataset_id, search = _prepare(services, asked.model_copy(update={"dataset": frozen.id}))
     row = tables.Sweep(
         dataset_id=dataset_id,
         name=asked.name,

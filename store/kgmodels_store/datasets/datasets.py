@@ -1,7 +1,7 @@
 """Named graphs and their immutable versions."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,14 +10,23 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from kgmodels.graph import Graph
+from kgmodels.graph.changes import Fact
 from kgmodels.graph.saved import SavedGraph
 from kgmodels_store import activity
-from kgmodels_store.errors import ConflictError, NotFoundError, UnrelatedGraphError
-from kgmodels_store.storage import artifacts, revision
-from kgmodels_store.storage.artifacts import Slot
+from kgmodels_store.datasets import decided, graphs, pending
+from kgmodels_store.errors import NotFoundError, SupersededError, UnrelatedGraphError
+from kgmodels_store.storage import revision
 from kgmodels_store.storage.database import Database
 from kgmodels_store.storage.paging import Window, page
 from kgmodels_store.tables import LARGEST_ID, Dataset, DatasetName
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """The pending changes that a new version holds, and the graph that they were pending on."""
+
+    changes: pending.Listed
+    earlier: Graph
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,8 @@ class Parent:
 
     version: int
     newest: int
+    frozen: Frozen | None = None
+    from_files: bool = True
 
 
 def create(
@@ -39,14 +50,34 @@ def create(
     """Store a graph as the next version of `name`: all of it, or nothing.
 
     It must resemble the newest version, unless it is an update or is meant to `replace` that.
+    Pending changes that it does not hold stay pending.
     """
     if isinstance(graph, Graph):
         with TemporaryDirectory(prefix="kgmodels-") as folder:
             saved = SavedGraph.of(graph, Path(folder))
             return create(database, name, saved, parent, replace=replace)
     must_resemble = not (replace or parent)
+    if parent and not parent.from_files:
+        return _store(database, name, graph, parent, must_resemble, {"only_pending": True})
+    is_update = parent is not None and parent.version == parent.newest
+    with decided.upheld(database, name, graph, is_update=is_update) as (upheld, overruled):
+        uploaded = {} if upheld is graph else {"uploaded": _digest(graph)}
+        return _store(database, name, upheld, parent, must_resemble, uploaded, overruled)
+
+
+def _store(
+    database: Database,
+    name: str,
+    graph: SavedGraph,
+    parent: Parent | None,
+    must_resemble: bool,
+    origin: Mapping[str, object],
+    overruled: Sequence[Fact] = (),
+) -> Dataset:
     compared = _compare_with_newest(database, name, graph) if must_resemble else None
     counts = asdict(graph.stats)
+    with database.read() as session:
+        parent_id = get(session, f"{name}@{parent.version}").id if parent else None
     details = {
         "inference": counts.pop("inference"),
         "audit": asdict(graph.audit),
@@ -54,8 +85,9 @@ def create(
         "sizes": graph.sizes,
         "negatives": graph.negatives,
         "parent_version": parent and parent.version,
+        **origin,
     }
-    draft = artifacts.write(database.write, graph.folder, "graph")
+    written = graphs.write(database, graph.folder, parent_id)
     dataset = Dataset(
         name=name,
         fingerprint=graph.fingerprint,
@@ -68,8 +100,8 @@ def create(
             revision.advance(session)
             newest = _newest(session, name)
             latest = newest and newest.version
-            if parent and latest != parent.newest:
-                raise ConflictError(
+            if parent and (latest != parent.newest or written.has_lost_its_base(session)):
+                raise SupersededError(
                     f"{name} changed while this update was being read. Send it again, so that the "
                     "other change is not lost."
                 )
@@ -78,7 +110,11 @@ def create(
                 dataset.version = named.last_version = named.last_version + 1
                 session.add_all([named, dataset])
                 session.flush()
-                artifacts.publish(session, draft, Slot("graph", dataset_id=dataset.id))
+                written.publish(session, dataset)
+                if parent and parent.frozen:
+                    pending.settle(session, name, parent.frozen.changes, parent.frozen.earlier)
+                decided.withdraw(session, name, overruled)
+                pending.note_change(session, name)
                 facts = dataset.train + dataset.valid + dataset.test
                 summary = f"{dataset.title} was created, with {facts:,} facts."
                 activity.record(session, "version.created", dataset, summary)
@@ -111,9 +147,15 @@ def _compare_with_newest(database: Database, name: str, graph: SavedGraph) -> in
 
 
 def unchanged(database: Database, name: str, graph: SavedGraph) -> Dataset | None:
-    """The newest version of `name`, if it is this very graph, labels and false triples included."""
+    """The newest version of `name`, if it is this very graph, labels and false triples included.
+
+    Versions made only of pending changes are passed over: the same file again must not undo them.
+    """
     with database.read() as session:
-        newest = _newest(session, name)
+        named = session.scalars(select(Dataset).filter_by(name=name).order_by(Dataset.id.desc()))
+        newest = next((one for one in named.all() if not one.details.get("only_pending")), None)
+    if newest and "uploaded" in newest.details:  # Review decisions have changed what was stored.
+        return newest if newest.details["uploaded"] == _digest(graph) else None
     if newest is None or newest.fingerprint != graph.fingerprint:
         return None
     ours, theirs = (
@@ -128,6 +170,14 @@ def unchanged(database: Database, name: str, graph: SavedGraph) -> Dataset | Non
         for some in (graph.load(), load_graph(database, newest.id))
     )
     return newest if ours == theirs else None
+
+
+def _digest(graph: SavedGraph) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(graph.folder.iterdir()):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 def as_id(reference: int | str) -> int | None:
@@ -169,17 +219,8 @@ def listing(
     return page(session, query.filter_by(created_by=created_by) if created_by else query, window)
 
 
-@contextmanager
-def unpacked(database: Database, dataset_id: int) -> Iterator[Path]:
-    """The saved graph, as a temporary folder."""
-    with artifacts.unpacked(database, Slot("graph", dataset_id=dataset_id)) as folder:
-        if folder is None:
-            raise NotFoundError(f"Dataset {dataset_id} has been deleted.")
-        yield folder
-
-
 def load_graph(database: Database, dataset_id: int) -> Graph:
-    with unpacked(database, dataset_id) as folder:
+    with graphs.unpacked(database, dataset_id) as folder:
         return Graph.load(folder)
 
 

@@ -20,6 +20,8 @@ from kgmodels_store.storage.paging import Window, page
 from kgmodels_store.tables import Alias, AliasMove, Dataset, MoveKind, Run
 
 CHAMPION = "champion"
+NEWEST = "@newest"
+"""After a run's id, it asks for the dataset's newest facts, which an alias gets by itself."""
 
 
 def resolve(session: Session, run: int | str, dataset: int | str | None = None) -> int:
@@ -27,6 +29,7 @@ def resolve(session: Session, run: int | str, dataset: int | str | None = None) 
 
     An alias alone is looked for in `dataset`, or else in the one dataset that has it.
     """
+    run = str(run).removesuffix(NEWEST)
     if (run_id := datasets.as_id(run)) is not None:
         return run_id
     stated, _, name = str(run).rpartition(":")

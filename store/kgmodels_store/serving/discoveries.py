@@ -3,19 +3,25 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from kgmodels.graph.changes import Changes, standings
 from kgmodels_store import activity
+from kgmodels_store.datasets import datasets, decided, pending
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.jobs.leases import Lease
-from kgmodels_store.runs import runs
+from kgmodels_store.runs import results, runs
 from kgmodels_store.storage import artifacts, revision
 from kgmodels_store.storage.artifacts import Draft, Slot
 from kgmodels_store.storage.database import Database
 from kgmodels_store.storage.paging import Window, page
 from kgmodels_store.tables import Discovery, Status
+
+if TYPE_CHECKING:
+    from kgmodels.model import TrainedModel
 
 FACTS_FILE = "facts.parquet"
 
@@ -61,6 +67,23 @@ def facts_file(database: Database, discovery_id: int) -> Iterator[Path]:
         if folder is None:
             raise ConflictError(f"Discovery {discovery_id} is {discovery.status}: it has no facts.")
         yield folder / FACTS_FILE
+
+
+def searching_model(database: Database, discovery: Discovery, device: str) -> "TrainedModel":
+    """A run's model on its own facts or on the newest. It never proposes a rejected one."""
+    model = results.load_model(database, discovery.run_id, device)
+    with database.read() as session:
+        own = runs.get(session, discovery.run_id).dataset
+        now, listed = pending.state(session, own.name), pending.listed(session, own.name)
+        rejected = decided.facts(session, own.name, "rejected")
+    if discovery.newest_facts:
+        changes = listed.changes
+        if now.dataset_id != own.id:
+            model = model.bind(datasets.load_graph(database, now.dataset_id))
+    else:
+        found = zip(rejected, standings(model.graph, rejected), strict=True)
+        changes = Changes(reject=[fact for fact, was in found if was in ("absent", "false")])
+    return model.changed(changes) if changes else model
 
 
 class DiscoveryLease(Lease[Discovery]):

@@ -88,7 +88,7 @@ def unpacked(database: Database, slot: Slot) -> Iterator[Path | None]:
         with database.read() as session:
             artifact = find(session, slot)
             if artifact:
-                _unpack(session, artifact, Path(folder))
+                unpack(session, artifact, Path(folder))
         yield Path(folder) if artifact else None
 
 
@@ -143,7 +143,7 @@ def _chunks(folder: Path) -> Iterator[tuple[str, bytes]]:
                 yield path.name, data
 
 
-def _unpack(session: Session, artifact: Artifact, folder: Path) -> None:
+def unpack(session: Session, artifact: Artifact, folder: Path) -> None:
     digest = hashlib.sha256()
     its_own = Chunk.artifact_id == artifact.id
     index = select(Chunk.position, Chunk.file).where(its_own).order_by(Chunk.position)

@@ -25,6 +25,8 @@ class DatasetName(Base):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     last_version: Mapped[int]
+    edition: Mapped[Count] = mapped_column(server_default="0")
+    """Rises whenever the name's newest facts change."""
 
 
 class Dataset(Base):
@@ -46,6 +48,8 @@ class Dataset(Base):
     notes: Mapped[JsonList]
     details: Mapped[Json] = mapped_column(default=dict)
     """What was worked out from the graph when it was stored."""
+    base_artifact_id: Mapped[int | None]
+    """If its own artifact is only a difference, the whole graph that it differs from."""
     created_at: Mapped[Created]
     created_by: Mapped[CreatedBy]
 

@@ -1,6 +1,6 @@
 from typing import Literal
 
-from sqlalchemy import JSON, ForeignKey, Index
+from sqlalchemy import JSON, ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from kgmodels_store.tables.base import NEVER_REUSE_IDS
@@ -19,5 +19,7 @@ class Discovery(Job):
     candidates: Mapped[Literal["all", "seen"] | list[str]] = mapped_column(JSON)
     heads: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
     type: Mapped[str | None]
+    newest_facts: Mapped[bool] = mapped_column(server_default=false())
+    """It searches the dataset's newest facts, and not those that the run was trained on."""
     found: Mapped[int | None]
     best_confidence: Mapped[float | None]

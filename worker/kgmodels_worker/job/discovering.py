@@ -4,7 +4,6 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kgmodels_store.runs import results
 from kgmodels_store.serving import discoveries
 from kgmodels_store.serving.discoveries import FACTS_FILE, DiscoveryLease
 from kgmodels_store.storage import artifacts
@@ -16,7 +15,7 @@ REPORT_SECONDS = 0.5
 def discover(lease: DiscoveryLease, device: str, channel: Channel) -> bool:
     with lease.database.read() as session:
         asked = discoveries.get(session, lease.id)
-    model = results.load_model(lease.database, asked.run_id, device)
+    model = discoveries.searching_model(lease.database, asked, device)
     reported_at = time.monotonic()
 
     def on_progress(fraction: float) -> None:
