@@ -23,7 +23,7 @@ check: install
 
 # Most tests spend their time waiting for a service, so two files run at once.
 test: check
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 extras: install
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[text,bench]'
@@ -42,7 +42,7 @@ bench: extras
 	$(BIN)/python -m benchmarks.speed $(if $(DATA),--data '$(DATA)')
 
 soak: install
-	$(BIN)/pytest -m soak --capture=no tests/faults
+	$(BIN)/pytest -m soak --capture=no
 
 # Rewrites docs/settings.md from the configuration schemas. A test checks that it is current.
 settings: install

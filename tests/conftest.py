@@ -1,13 +1,31 @@
 import os
+import sys
 
 import pytest
 
 from kgmodels_worker.process import JOB_DEFAULTS
+from tests.support.preloaded import Preloaded
+from tests.support.processes import Program
 from tests.support.servers import Postgres, Redis
 
-# Before PyTorch loads: tests share the cores with services, as a job does.
-os.environ.update(JOB_DEFAULTS)
+# Before PyTorch loads. Tests share the cores with services, so a second thread would only spin.
+os.environ.update(JOB_DEFAULTS, OMP_NUM_THREADS="1")
+if sys.platform == "linux":
+    Program.preloaded = Preloaded()
 pytest.register_assert_rewrite("tests.support.service", "kgmodels.contract")
+
+# These go first, so that no long file is left running alone at the end.
+SLOWEST_FOLDERS = ["faults", "browser", "docs", "service"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        usual = item.get_closest_marker("usual_deployment")
+        if usual and item.callspec.params["deployment"] not in usual.args:
+            item.add_marker("soak")
+    places = {folder: place for place, folder in enumerate(SLOWEST_FOLDERS)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -15,6 +15,7 @@ from tests.support.faults import (
     ENDLESS,
     artifacts_of,
     assert_as_if_undisturbed,
+    cancel_when,
     has_ended,
     job_of,
     kill_if_saving,
@@ -52,6 +53,7 @@ def cancel(service, run_id):
     return service.wait(run_id, "cancelled")
 
 
+@pytest.mark.usual_deployment("sqlite")
 def test_a_run_survives_the_death_of_each_process_in_turn(service):
     run_id = service.submit("ring", **ENDLESS)
     job = job_of(training(service, run_id, 1))
@@ -84,9 +86,8 @@ def test_a_run_survives_the_death_of_each_process_in_turn(service):
 
 
 def test_a_cancelled_run_resumes_to_the_very_same_result_whatever_is_delivered_twice(service):
-    run_id = service.submit("ring", **BASE, epochs=1500)
-    training(service, run_id, 1)
-    assert cancel(service, run_id)["epoch"] < 1500
+    run_id = service.submit("ring", **BASE, epochs=200)
+    assert cancel_when(service, run_id, lambda run: run.epoch)["epoch"] < 200
     ok(service.http.post(f"/api/runs/{run_id}/resume"))
     broker = Broker(Settings(**service.settings))
     for _ in range(5):
@@ -95,6 +96,7 @@ def test_a_cancelled_run_resumes_to_the_very_same_result_whatever_is_delivered_t
     assert_as_if_undisturbed(service, run_id)
 
 
+@pytest.mark.usual_deployment("postgres")
 def test_a_job_that_always_crashes_fails_on_its_third_attempt_and_the_queue_moves_on(service):
     doomed = service.submit("ring", **ENDLESS)
     behind = service.submit("ring", **BASE, epochs=7)
@@ -110,6 +112,7 @@ def test_a_job_that_always_crashes_fails_on_its_third_attempt_and_the_queue_move
     service.wait(behind)
 
 
+@pytest.mark.usual_deployment("sqlite")
 def test_an_extension_ends_as_one_longer_run_would(service):
     first = service.wait(service.submit("ring", **BASE, epochs=14))["id"]
     assert "14" in refusal(service.http.post(f"/api/runs/{first}/extend", json={"epochs": 14}), 422)

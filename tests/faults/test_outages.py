@@ -49,9 +49,10 @@ def goes_on_unharmed(service, run_id, attempt):
     assert_as_if_undisturbed(service, run_id)
 
 
+@pytest.mark.usual_deployment("postgres")
 def test_a_worker_frozen_past_its_lease_loses_the_run_and_can_change_nothing(deployment, tmp_path):
     with Service(
-        tmp_path, workers=0, lease_seconds=2, checkpoint_seconds=0.1, **deployment()
+        tmp_path, workers=0, lease_seconds=4, checkpoint_seconds=0.1, **deployment()
     ) as service:
         sleeper = service.program("worker", "--name", "sleeper").start().process
         run_id = start_endless(service)

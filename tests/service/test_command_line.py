@@ -6,9 +6,10 @@ import sys
 import httpx
 import pytest
 
+from kgmodels.sample import SAMPLE_FOLDER
 from kgmodels_store.settings import Settings
 from tests.support.processes import until
-from tests.support.service import Service
+from tests.support.service import KGMODELS, Service
 
 
 def failure(service, *arguments, **environment):
@@ -53,9 +54,27 @@ def test_mistakes_end_in_a_message(tmp_path):
         assert "GPUs" in failure(service, "worker", "--device", "cuda:99")
 
 
-def test_the_demo_trains_the_sample_and_its_example_works(tmp_path):
+def on_a_part_of_the_sample(folder):
+    """The command, with the sample cut to a fifth, since the whole takes a minute to train."""
+    folder.mkdir()
+    for split in ("train", "valid", "test"):
+        lines = (SAMPLE_FOLDER / f"{split}.tsv").read_bytes().splitlines(keepends=True)
+        kept = [line for line in lines if line.split(b"\t")[1] in (b"borders", b"continent")]
+        (folder / f"{split}.tsv").write_bytes(b"".join(kept))
+    code = (
+        "import pathlib, kgmodels.sample, kgmodels_cli.main;"
+        f"kgmodels.sample.SAMPLE_FOLDER = pathlib.Path({str(folder)!r});"
+        "kgmodels_cli.main.app()"
+    )
+    return [sys.executable, "-c", code]
+
+
+@pytest.mark.parametrize("size", ["part", pytest.param("whole", marks=pytest.mark.soak)])
+def test_the_demo_trains_the_sample_and_its_example_works(size, tmp_path):
     service = Service(tmp_path)
     service.server = service.program("demo", "--port", service.port)
+    if size == "part":
+        service.server.command[: len(KGMODELS)] = on_a_part_of_the_sample(tmp_path / "sample")
     with service:
         until(lambda: re.search("Ctrl-C|Traceback|failed", service.server.output))
         example = re.search(r"curl '(.*)'", service.server.output)[1]

@@ -130,6 +130,7 @@ def test_a_diverged_run_fails_at_once_and_says_why(service):
     assert any("diverged" in line for line in run["log_tail"])
 
 
+@pytest.mark.usual_deployment("postgres")
 def test_ranks_from_predict_give_the_reported_mrr_also_after_a_restart(service, runs):
     run = runs[0]
     protocols = ("filtered", "raw")

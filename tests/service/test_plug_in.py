@@ -27,7 +27,6 @@ def test_it_trains_survives_a_kill_is_swept_and_predicts_alike_after_export(tmp_
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", site, EXAMPLE]
     subprocess.run(pip, check=True)
     monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
 
     with Service(tmp_path, checkpoint_seconds=0.01) as service:
         (listed,) = [m for m in service.get("/api/models")["items"] if m["name"] == "gated"]

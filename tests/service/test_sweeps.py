@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.faults import cancel_when
 from tests.support.graphs import QUESTION, small_files
 from tests.support.processes import until
 from tests.support.service import ok, refusal
@@ -15,6 +16,7 @@ def curve(service, run):
     return [(epoch["loss"], epoch["valid"]) for epoch in epochs]
 
 
+@pytest.mark.usual_deployment("postgres")
 def test_a_sweep_prunes_and_outlasts_a_power_cut_with_the_results_of_plain_runs(service):
     service.upload("swept", **small_files("s"))
     space = {"learning_rate": GOOD + HOPELESS}
@@ -44,7 +46,7 @@ def test_a_sweep_prunes_and_outlasts_a_power_cut_with_the_results_of_plain_runs(
     assert "Traceback" not in service.server.output
 
 
-@pytest.mark.parametrize("deployment", ["sqlite"], indirect=True)
+@pytest.mark.usual_deployment("sqlite")
 def test_runs_answer_from_every_fact_once_finished_and_a_sweep_finishes_its_best(service):
     def predict(run):
         return service.get("/predict", run=run, **QUESTION)
@@ -58,9 +60,7 @@ def test_runs_answer_from_every_fact_once_finished_and_a_sweep_finishes_its_best
     every_split = ["train", "valid", "test"]
     service.upload("whole", train="".join(small_files().values()))
     plain = service.submit("whole", dim=8, epochs=2, confidence=True)
-    service.wait_until(plain, lambda run: run["phase"] == "finishing")
-    ok(service.http.post(f"/api/runs/{plain}/cancel"))
-    service.wait(plain, "cancelled")
+    cancel_when(service, plain, lambda run: run.phase == "finishing")
     assert "cancelled" in refusal(service.http.post(f"/api/runs/{plain}/refit"), 409)
     ok(service.http.post(f"/api/runs/{plain}/resume"))
     service.wait(plain)

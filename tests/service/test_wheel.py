@@ -21,6 +21,7 @@ def test_the_wheel_holds_all_that_the_main_job_needs(tmp_path, monkeypatch):
     assert packages == {path.name for path in unpacked.iterdir() if path.suffix != ".dist-info"}
 
     monkeypatch.setenv("PYTHONPATH", str(unpacked))  # Ahead of the checkout's own packages.
+    monkeypatch.delenv("OMP_NUM_THREADS")  # As users have it: the other tests train on one thread.
     with Service(tmp_path) as service:
         service.upload("countries", unpacked / "kgmodels" / "sample")
         service.wait(service.submit("countries", dim=8, epochs=1))

@@ -3,6 +3,8 @@
 import os
 import signal
 
+import pytest
+
 from kgmodels_store.jobs import workers
 from tests.support.faults import child_of, frozen
 from tests.support.graphs import small_files
@@ -10,7 +12,16 @@ from tests.support.processes import until
 from tests.support.rows import identity
 from tests.support.service import Service, ok
 
+# Cards are listed, and no kernel runs on them. Processes that need no PyTorch are spared it.
+OLD_DRIVER = """
+import re, sys
+if not re.search("api.reader|resource_tracker|with-stdin", str(sys.orig_argv)):
+    import torch
+    torch.cuda.device_count = lambda: 2
+"""
 
+
+@pytest.mark.usual_deployment("sqlite")
 def test_a_worker_is_awaited_while_it_starts_and_listed_once_it_is_ready(deployment, tmp_path):
     with Service(tmp_path, workers=0, **deployment()) as service:
         service.upload("ring", **small_files())
@@ -37,8 +48,7 @@ def test_a_worker_is_awaited_while_it_starts_and_listed_once_it_is_ready(deploym
 
 def test_serve_trains_on_the_cpu_and_says_why_when_no_gpu_can_work(tmp_path):
     service = Service(tmp_path)
-    # As with a driver that is too old: cards are listed, and no kernel runs on them.
-    (tmp_path / "sitecustomize.py").write_text("import torch\ntorch.cuda.device_count = lambda: 2")
+    (tmp_path / "sitecustomize.py").write_text(OLD_DRIVER)
     paths = os.pathsep.join([str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])])
     faulty = {"PYTHONPATH": paths, "CUDA_VISIBLE_DEVICES": ""}
     refused = service.program("serve", "--port", 0, "--device", "cuda", **faulty).start()

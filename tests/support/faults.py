@@ -18,9 +18,10 @@ from sqlalchemy import select
 from kgmodels import load_graph
 from kgmodels.catalogue import find_model
 from kgmodels.training import EpochReport, start_training
-from kgmodels_store.tables import Artifact
+from kgmodels_store.tables import Artifact, Run
 from kgmodels_worker.process import Starter
 from tests.support.graphs import small_triples
+from tests.support.processes import until
 from tests.support.programs import require
 from tests.support.service import ok
 
@@ -71,6 +72,23 @@ def kill_if_saving(service, job, run_id):
     caught = bool(artifacts_of(service, run_id, "writing"))
     send(signal.SIGKILL if caught else signal.SIGCONT, job)
     return caught
+
+
+def cancel_when(service, run_id, condition):
+    """Cancel a run as soon as `condition(run)` holds, though it might end before it next looked."""
+    (worker,) = until(lambda: service.get("/api/workers")["items"])
+
+    def caught():
+        with service.database.write() as session:
+            run = session.get(Run, run_id, with_for_update={"of": Run})
+            assert run.status in ("queued", "running"), run.status
+            if condition(run):
+                run.cancel_requested = True
+                send(signal.SIGTERM, job_of(worker["pid"]))
+            return run.cancel_requested
+
+    until(caught, pause=0.02)
+    return service.wait(run_id, "cancelled")
 
 
 @contextmanager

@@ -24,6 +24,9 @@ def until(condition, seconds=400, pause=0.05):
 class Program:
     """A process that a test may stop, kill and start again. Its output goes to one log file."""
 
+    preloaded = None
+    """A quicker way to start some commands. Tests set it, and benchmarks do not."""
+
     def __init__(self, command, log: Path, **options):
         self.command, self.log, self.options = [str(word) for word in command], log, options
         self.process = None
@@ -31,9 +34,12 @@ class Program:
 
     def start(self):
         with self.log.open("ab") as log:
-            self.process = psutil.Popen(
-                self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **self.options
-            )
+            if self.preloaded and self.preloaded.can_start(self.command, self.options):
+                self.process = self.preloaded.start(self.command, self.log, **self.options)
+            else:
+                self.process = psutil.Popen(
+                    self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **self.options
+                )
         return self
 
     @property
