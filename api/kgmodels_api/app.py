@@ -1,5 +1,6 @@
 """The HTTP service."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -70,6 +71,8 @@ def create_app(settings: Settings) -> FastAPI:
         app.include_router(module.router, dependencies=checks)
     openapi.enrich(app)
     if STATIC.is_dir():
+        # Windows' registry may call scripts plain text, which browsers then refuse to run.
+        mimetypes.add_type("text/javascript", ".js")
         app.frontend("/", directory=STATIC, fallback="index.html")
     errors.handle_in(app)
     app.add_middleware(Guard, settings=settings)

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from kgmodels.environment import find_device, gpu_fault, visible_gpus
 from kgmodels.errors import KgmodelsError
+from kgmodels_store.processes import OWN_GROUP
 from kgmodels_store.settings import Settings
 from kgmodels_store.storage.periodic import repeating
 
@@ -41,9 +42,7 @@ def local_workers(settings: Settings, size: int | None, device: str) -> Iterator
         command = [sys.executable, "-P", "-m", "kgmodels_cli", "worker", "--stop-with-stdin"]
         command += ["--device", devices[number % len(devices)], "--name", f"{family}-{number}"]
         # The pipe closes however this process ends, and the worker then stops in good order.
-        return subprocess.Popen(
-            command, stdin=subprocess.PIPE, env=environment, start_new_session=True
-        )
+        return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, **OWN_GROUP)
 
     def restart_dead() -> None:
         for number, worker in enumerate(workers):
@@ -66,7 +65,8 @@ def local_workers(settings: Settings, size: int | None, device: str) -> Iterator
                 yield
         finally:
             for worker in workers:
-                worker.terminate()
+                assert worker.stdin
+                worker.stdin.close()
             for worker in workers:
                 worker.wait()
 

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,6 +30,8 @@ def opened(home: Path | None, *, migrated: bool = False) -> Iterator[tuple["Sett
 
     With `migrated`, a database that is not at this version is such a fault.
     """
+    if not find_spec("kgmodels_store"):
+        fail("Only the client is installed here. To run a service, install the whole of kgmodels.")
     from pydantic import ValidationError
     from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -50,6 +53,8 @@ def opened(home: Path | None, *, migrated: bool = False) -> Iterator[tuple["Sett
         database = Database(settings)
     except (ArgumentError, OSError) as error:
         fail(f"Check KGMODELS_DATABASE_URL and the data folder. {error}")
+    except KgmodelsError as error:
+        fail(str(error))
     try:
         if migrated:
             from kgmodels_migrations import schema

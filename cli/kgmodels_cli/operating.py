@@ -6,7 +6,7 @@ import signal
 import socket
 import threading
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 import typer
 
@@ -70,7 +70,9 @@ def worker(
 ) -> None:
     """Train queued runs, one at a time."""
     if stop_with_stdin:
-        threading.Thread(target=_stop_when_stdin_closes, daemon=True).start()
+        from kgmodels_store.processes import take_stdin
+
+        threading.Thread(target=_stop_at_end_of, args=[take_stdin()], daemon=True).start()
     with opened(home, migrated=True) as (settings, database):
         from kgmodels_worker.worker import Worker
 
@@ -108,6 +110,6 @@ def backup(file: Path, home: Home = None) -> None:
     typer.echo(f"Backed up to {file}.")
 
 
-def _stop_when_stdin_closes() -> None:
-    os.read(0, 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+def _stop_at_end_of(stream: IO[bytes]) -> None:
+    os.read(stream.fileno(), 1)  # Python cannot exit while a thread holds a buffer's lock.
+    signal.raise_signal(signal.SIGTERM)  # On Windows, `os.kill` would call no handler.

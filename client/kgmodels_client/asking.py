@@ -51,11 +51,14 @@ class Asking(Resource):
         if not names or (isinstance(names, str) and names not in ("all", "seen")):
             raise QueryError("candidates is all, seen, or a list of at least one name.")
         narrowing = {"seen": names == "seen"} if isinstance(names, str) else {"candidate": names}
-        query = {"head": head, "relation": relation, "tail": tail, **narrowing}
-        options = {"k": k, "novel": novel, "type": type, "explain": explain}
-        return self._connection.get(
-            Predictions, "/predict", **query, **options, run=key(run), dataset=key(dataset)
-        )
+        query: dict[str, object] = {"head": head, "relation": relation, "tail": tail, **narrowing}
+        query |= {"k": k, "novel": novel, "type": type, "explain": explain}
+        source = {"run": key(run), "dataset": key(dataset)}
+        if isinstance(names, str):
+            return self._connection.get(Predictions, "/predict", **query, **source)
+        # An address holds only a few thousand characters.
+        body = query | {name: str(value) for name, value in given(source).items()}
+        return self._connection.send(Predictions, "POST", "/predict", body=body, repeatable=True)
 
     def predict_many(
         self,
@@ -73,11 +76,12 @@ class Asking(Resource):
         body: dict[str, object] = {"k": k, "novel": novel, "candidates": listed(candidates)}
         body |= {"type": type, "run": key(run), "dataset": key(dataset)}
         size = min(batch_size, ANSWERS_PER_BATCH // max(k, 1))
-        path = "/predict/batch"
+        path, queries = "/predict/batch", [_by_role(row) for row in _rows(queries)]
         parts = [*self._in_batches(BatchPredictions, path, "queries", queries, size, body)]
         answers = [found for part in parts for found in part.predictions]
         unlikely = [flag for part in parts for flag in part.unlikely]
-        return parts[0].model_copy(update={"predictions": answers, "unlikely": unlikely})
+        whole = {"queries": queries, "predictions": answers, "unlikely": unlikely}
+        return parts[0].model_copy(update=whole)
 
     def score(
         self,

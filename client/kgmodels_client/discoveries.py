@@ -1,4 +1,5 @@
 import io
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kgmodels_client import waiting
@@ -40,14 +41,17 @@ class Discoveries(Resource):
     def get(self, discovery: DiscoveryRef) -> Discovery:
         return self._connection.get(Discovery, address("/api/discoveries/{}", discovery))
 
+    def watch(self, discovery: DiscoveryRef, timeout: float | None = None) -> Iterator[Discovery]:
+        """Its state, again and again, until it has ended."""
+        return waiting.watch(self._connection, self.get, discovery, timeout)
+
     def facts(
         self, discovery: DiscoveryRef, *, timeout: float | None = None, progress: bool = True
     ) -> "pl.DataFrame":
         """Wait for the search to end, and return what it found, most plausible first."""
         import polars as pl
 
-        states = waiting.watch(self._connection, self.get, discovery, timeout)
-        ended = waiting.last(states, progress, lambda now: (f"Discovery {now.id}", now.status))
+        ended = waiting.last(self.watch(discovery, timeout), progress, _caption)
         if ended.status != "succeeded":
             raise NotSucceededError(f"Discovery {ended.id} failed: {ended.error}")
         file = io.BytesIO()
@@ -62,3 +66,8 @@ class Discoveries(Resource):
     def list(self, run: RunRef) -> list[Discovery]:
         """Newest first."""
         return self._connection.items(Discovery, address("/api/runs/{}/discoveries", run))
+
+
+def _caption(discovery: Discovery) -> tuple[str, str]:
+    waits = discovery.waiting_for and f"waiting for: {discovery.waiting_for}"
+    return f"Discovery {discovery.id}", waits or discovery.status

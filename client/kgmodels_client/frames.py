@@ -32,7 +32,7 @@ def of_entries(entries: Sequence[Entry]) -> pl.DataFrame:
         "seeds": int,
         **{f"{name}_sd": float for name in measured},
         **{"parameter_count": int, "training_seconds": float, "device_name": str},
-        **{"tags": list[str], "notes": str, "champion": bool},
+        **{"tags": list[str], "notes": str, "champion": bool, "aliases": list[str]},
     }
 
     def row(entry: Entry) -> dict[str, object]:
@@ -77,6 +77,10 @@ def of_predictions(answers: Sequence[Sequence[Prediction]]) -> pl.DataFrame:
     ]
     typed = {"types": str} if any(row["types"] for row in rows) else {}
     return _frame(rows, schema | {"known": str, "confidence": float} | typed)
+
+
+def of_queries(queries: Sequence[Mapping[str, str]]) -> pl.DataFrame:
+    return _frame(queries, {"head": str, "relation": str, "tail": str})
 
 
 def of_scores(scores: Sequence[ScoredTriple]) -> pl.DataFrame:

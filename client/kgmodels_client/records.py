@@ -1,5 +1,6 @@
 """The answers that can do more than hold the fields which `schemas` has for them."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from kgmodels_client import frames, schemas
@@ -104,10 +105,14 @@ class Predictions(schemas.Predictions):
 
 class BatchPredictions(schemas.BatchPredictions):
     predictions: list[list[Prediction]]  # type: ignore[assignment]
+    queries: Sequence[Mapping[str, str]] = ()
+    """As they were asked. The client adds them."""
 
     def to_frame(self) -> "pl.DataFrame":
-        """A row per answer. `query` is its query's position, from 0."""
-        return frames.of_predictions(self.predictions)
+        """A row per answer, beside its query. `query` is that query's position, from 0."""
+        answers = frames.of_predictions(self.predictions)
+        asked = frames.of_queries(self.queries)[answers["query"]]
+        return answers.select("query").hstack(asked).hstack(answers.drop("query"))
 
 
 class Scores(schemas.Scores):

@@ -15,7 +15,7 @@ from kgmodels.errors import KgmodelsError
 from kgmodels_client.encoding import encoded, given
 from kgmodels_client.errors import ServiceError, UnavailableError
 
-NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 TRANSIENT = (httpx.TransportError, UnavailableError)
 OUTAGE_STATUSES = (502, 503, 504)
 # Below uvicorn's 5 s, so that no request goes out on a connection that the server is closing.
@@ -45,16 +45,22 @@ class Transport:
             if not (token.isascii() and token.isprintable()):
                 raise KgmodelsError("The token holds characters that no token has. Copy it again.")
             headers["Authorization"] = f"Bearer {token}"
-        self._http = httpx.Client(
-            base_url=base,
-            headers=headers,
-            timeout=httpx.Timeout(timeout, connect=5),
-            limits=KEEP_ALIVE,
-            # Loading the certificates takes a tenth of a command's time. No redirect is followed.
-            verify=base.scheme == "https",
-            # A proxy from the environment would take this machine's address for its own.
-            trust_env=not _is_loopback(base.host),
-        )
+        try:
+            self._http = httpx.Client(
+                base_url=base,
+                headers=headers,
+                timeout=httpx.Timeout(timeout, connect=5),
+                limits=KEEP_ALIVE,
+                # Loading certificates takes a tenth of a command's time. No redirect is followed.
+                verify=base.scheme == "https",
+                # A proxy from the environment would take this machine's address for its own.
+                trust_env=not _is_loopback(base.host),
+            )
+        except (ValueError, httpx.InvalidURL) as error:
+            raise KgmodelsError(
+                "A proxy in ALL_PROXY, HTTP_PROXY or HTTPS_PROXY cannot be used. Write it as "
+                "http://, https:// or socks5://HOST:PORT, or unset it."
+            ) from error
 
     def close(self) -> None:
         self._http.close()
@@ -108,6 +114,8 @@ class Transport:
         except TRANSIENT as fault:
             in_doubt = not (isinstance(fault, NEVER_SENT) or repeatable)
             raise self._unavailable(fault, in_doubt) from None
+        except httpx.InvalidURL as error:
+            raise KgmodelsError(f"These names do not fit in an address ({error}).") from None
 
     def _once(self, request: httpx.Request, into: IO[bytes] | None) -> httpx.Response:
         with closing(self._http.send(request, stream=True)) as response:

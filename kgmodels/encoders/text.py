@@ -58,7 +58,14 @@ def text_vectors(graph: Graph, config: DRGATConfig, cache: Cache | None) -> Vect
 
 
 def _doc2vec(texts: list[str], config: DRGATConfig) -> Vectors:
-    from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+    try:
+        from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+    except ImportError:
+        reason = (
+            "doc2vec needs gensim, which comes with kgmodels up to Python 3.13. "
+            "Choose sentence-transformers or none, or install gensim"
+        )
+        raise impossible("text", reason) from None
 
     documents = [TaggedDocument(words(text) or [text], [index]) for index, text in enumerate(texts)]
     # More than one worker would make the result depend on thread timing.

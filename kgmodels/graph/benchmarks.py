@@ -93,15 +93,24 @@ def load_benchmark(name: str, cache: str | Path | None = None, mirror: str | Non
 
 
 def _fetch(address: str, file: str, sha256: str, folder: Path) -> Path:
-    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+    def download(*arguments: object) -> None:
+        # A bad address or proxy is a ValueError too, as a wrong checksum is.
+        try:
+            pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)(*arguments)
+        except (OSError, ValueError) as error:
+            # Its message is left out, since it may hold a mirror's or a proxy's password.
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            cause = f"status {status}" if status else type(error).__name__
+            raise DownloadError(
+                f"{file} could not be downloaded ({cause}). Check the network and any proxy or "
+                "mirror, or get the file some other way and load it as your own."
+            ) from error
+
     try:
-        return Path(pooch.retrieve(address + file, sha256, file, folder, downloader=downloader))
+        return Path(pooch.retrieve(address + file, sha256, file, folder, downloader=download))
     except ValueError as error:
         raise DownloadError(
             f"The download of {file} does not have the published checksum, and was discarded."
         ) from error
     except OSError as error:
-        raise DownloadError(
-            f"{file} could not be downloaded ({type(error).__name__}). Check the network, or get "
-            "the file some other way and load it as your own."
-        ) from error
+        raise DownloadError(f"{file} could not be saved: {error.strerror}.") from error

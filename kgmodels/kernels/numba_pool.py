@@ -1,5 +1,6 @@
 """Running Numba's parallel loops on tensors, with as many threads as PyTorch has."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,9 @@ _lock = threading.Lock()
 def pool() -> Iterator[int]:
     wanted = torch.get_num_threads()
     with _lock:
+        if sys.platform != "linux":
+            # Numba would load a second OpenMP runtime beside PyTorch's, and the two crash.
+            numba.config.THREADING_LAYER = "workqueue"  # type: ignore[attr-defined]
         threads = min(wanted, numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
         numba.set_num_threads(threads)
         yield threads

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, select, tuple_
+from sqlalchemy import ColumnElement, Select, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from kgmodels_store.jobs.leases import Lease
@@ -37,6 +37,17 @@ def claim(database: Database, worker: Identity, seconds: float) -> Lease[Any] | 
 def has_work(database: Database, worker: Identity) -> bool:
     with database.read() as session:
         return any(session.scalar(_next(session, kind, worker)) for kind in KINDS)
+
+
+def ahead_of(session: Session, job: Job) -> int:
+    """How many queued jobs, of any kind, are served before this one."""
+    count = 0
+    for kind in KINDS:
+        queued = select(func.count()).where(kind.table.status == "queued")
+        if isinstance(job, kind.table):
+            return count + session.scalars(queued.where(kind.before(job))).one()
+        count += session.scalars(queued).one()
+    return count
 
 
 class Reaper:

@@ -118,6 +118,11 @@ def test_the_downloaded_model_answers_as_the_service_does(client, run, tmp_path)
     assert one.to_frame()["entity"].to_list() == [found.entity for found in local[-1]]
     narrowed = client.predict("e0", "next", candidates=("e4", "e5"), run=run)
     assert {found.entity for found in narrowed.predictions} == {"e4", "e5"}
+    assert client.predict("e0", "next", candidates=["e4", "e5"] * 5000, run=run) == narrowed
+    with pytest.raises(KgmodelsError, match="do not fit in an address"):
+        client.predict("e" * 70_000, "next")
+    asked = served.to_frame().select("head", "relation", "tail").rows()
+    assert asked == [query for query in queries for _ in range(3)]
 
     triples = pl.DataFrame(small_triples()["test"], ["head", "relation", "tail"], orient="row")
     scores = client.score(triples.select("tail", "head", "relation"), run=run, batch_size=7)

@@ -25,8 +25,14 @@ def test_a_benchmark_is_downloaded_once(served, tmp_path):
     assert triples_of(load_benchmark("Tiny", tmp_path / "cache")) == set(FACTS)
     served.unlink()
     assert triples_of(load_benchmark("tiny", tmp_path / "cache")) == set(FACTS)
-    with pytest.raises(DownloadError, match="could not be downloaded"):
+    with pytest.raises(DownloadError, match=r"could not be downloaded \(status 404"):
         load_benchmark("tiny", tmp_path / "another cache")
+
+
+@pytest.mark.parametrize("mirror", ["no-scheme", "http://", "files://mirror"])
+def test_a_download_that_never_began_is_no_wrong_checksum(tmp_path, mirror):
+    with pytest.raises(DownloadError, match="could not be downloaded"):
+        load_benchmark("umls", tmp_path, mirror)
 
 
 def test_a_changed_file_is_discarded(served, tmp_path):

@@ -53,6 +53,29 @@ def test_search_finds_what_a_plain_scan_does(ids, text):
     assert sorted(Vocabulary(ids).search(text, 1000)) == expected
 
 
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("sao", ["São Paulo", "Saône", "Saone"]),
+        ("sa\u0303o p", ["São Paulo"]),
+        ("lodz", ["Łódź"]),
+        ("istan", ["İstanbul"]),
+        ("αθηνα", ["Αθήνα"]),
+        ("कल", []),
+    ],
+)
+def test_search_needs_no_accents(typed, found):
+    names = ["São Paulo", "Saône", "Saone", "Łódź", "İstanbul", "Αθήνα", "कुल"]
+    assert {names[i] for i in Vocabulary(names).search(typed, 10)} == set(found)
+
+
+def test_accents_still_tell_names_apart():
+    names = Vocabulary(["Saône", "Saone", "São Paulo"])
+    assert (names.index("SAÔNE"), names.index("saone"), names.search("saone", 9)) == (0, 1, [1, 0])
+    with pytest.raises(UnknownNameError, match="Did you mean 'São Paulo'"):
+        names.index("Sao Paulo")
+
+
 def test_a_saved_graph_comes_back_whole(tmp_path):
     graph = load_graph(FACTS, test=FACTS[:1], entities=[("p1", "Юлия", "…")], hold_out="knows")
     graph.save(tmp_path)

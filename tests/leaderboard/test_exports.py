@@ -67,7 +67,7 @@ def test_markdown_renders_text_as_text(text):
     inlines = [token.children for token in tokens if token.type == "inline"]
     assert {child.type for children in inlines for child in children} == {"text"}
     _caption, *cells = ("".join(child.content for child in children) for children in inlines)
-    assert cells[10:14] == ["7", "complex, dim 64", " ".join(text.split()), "0.350"]
+    assert cells[13:17] == ["7", "complex, dim 64", " ".join(text.split()), "0.350"]
 
 
 @quick
@@ -78,6 +78,21 @@ def test_latex_gains_no_command_column_or_comment(text):
         return re.findall(r"[\\{}&%$#_~^\n]", re.sub(r"\\text\w+\{\}|\\[&%$#_{}]", "", latex))
 
     assert skeleton(as_latex(sheet_with(text))) == skeleton(as_latex(sheet_with("plain")))
+
+
+@pytest.mark.parametrize("export", [as_markdown, as_latex])
+def test_the_printed_tables_have_the_screens_columns(export):
+    entry = ENTRY.model_copy(update={"aliases": ["champion", "staging"]})
+    text = export(Sheet("fb", "filtered", "both", [entry], [REFERENCE]))
+    rows = [re.split(" [|&] ", line.strip("|\\ ")) for line in text.splitlines() if "MRR" in line]
+    assert rows[0][-3:] == ["Parameters", "Training (s)", "Device"]
+    assert re.search(r"7 \(champion, staging\).* 1,000 . 12.5 . cpu", text.replace("\\", ""))
+
+
+def test_latex_has_stand_ins_for_what_pdflatex_lacks_and_splits_long_tables():
+    assert r"São D\anyscript{ą}{a}b \anyscript{北}{[U+5317]}" in as_latex(sheet_with("São Dąb 北"))
+    long = as_latex(Sheet("fb", "filtered", "both", [ENTRY] * 71, []))
+    assert [part.count("complex") for part in long.split(r"\resizebox")] == [0, 35, 35, 1]
 
 
 def test_groups_and_published_rows_are_marked():

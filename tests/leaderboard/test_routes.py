@@ -239,6 +239,16 @@ def test_true_or_false_has_columns_only_where_runs_have_the_figures(http, databa
 
     row = list(csv.DictReader(io.StringIO(export(dataset, "csv"))))[1]
     assert float(row["test_accuracy_deviation"]) == pytest.approx(stdev([0.6, 0.8]))
-    assert "| 0.700 ± 0.141 |  | 0.900 ± 0.000 | 0.500 ± 0.000 |\n" in export(dataset, "markdown")
+    assert "| 0.700 ± 0.141 |  | 0.900 ± 0.000 | 0.500 ± 0.000 |" in export(dataset, "markdown")
     for format in ("csv", "markdown", "latex"):
         assert ["auroc" in export(d, format).lower() for d in (dataset, "ring")] == [True, False]
+
+
+def test_a_run_is_found_by_its_present_aliases(http):
+    for run in (1, 2):
+        ok(http.put("/api/datasets/ring/aliases/staging", json={"run": run}))
+    for grouped, line in ((False, 2), (True, 1)):
+        (entry,) = board(http, search="STAG", group_seeds=grouped)["items"]
+        assert (entry["id"], entry["aliases"]) == (line, ["staging"])
+    ok(http.delete("/api/datasets/ring/aliases/staging"))
+    assert board(http, search="staging")["total"] == 0

@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 from kgmodels.config import DRGATConfig
 from kgmodels.encoders import text
+from kgmodels.errors import ConfigError
 from kgmodels.graph import Vocabulary
 from tests.library.helpers import train
 
@@ -42,6 +44,12 @@ def test_doc2vec_repeats_groups_like_texts_and_is_computed_once(graph, monkeypat
     assert (vectors[2:80:2] @ vectors[0]).mean() > (vectors[1:80:2] @ vectors[0]).mean() + 0.1
     monkeypatch.delattr(text, "_doc2vec")
     np.testing.assert_array_equal(vectors, text.text_vectors(graph, config, cache))
+
+
+def test_without_gensim_doc2vec_names_the_other_choices(graph, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim.models.doc2vec", None)
+    with pytest.raises(ConfigError, match="Choose sentence-transformers or none"):
+        text.text_vectors(described(graph, ["a river"]), DRGATConfig(), None)
 
 
 def test_text_alone_can_carry_a_model_and_missing_text_is_learned(graph):

@@ -73,6 +73,7 @@ def test_on_loopback_tokens_are_required_from_the_first_one_on(tmp_path, turned_
                 reader = bearer(tokens.create(session, "dashboard", can_write=False))
             ok(http.get("/api/runs", headers=reader))
             assert "read-only" in refusal(http.delete("/api/runs/1", headers=reader), 403)
+            assert "two of" in refusal(http.post("/predict", json={}, headers=reader), 422)
             without = [http.get("/api/runs").status_code]
             with database.write() as session:
                 tokens.revoke(session, 1)

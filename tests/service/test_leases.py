@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kgmodels_api.runs.views import show
+from kgmodels_api.serving.discoveries import Discovery as ShownDiscovery
 from kgmodels_store import queue
 from kgmodels_store.errors import StaleAttemptError
 from kgmodels_store.jobs import workers
@@ -103,10 +104,12 @@ def test_a_job_waits_for_a_worker_that_has_its_models_and_blocks_nothing(databas
 
     with database.write() as session:
         runs.get(session, encoded).status = "succeeded"
-        discoveries.submit(session, Discovery(run_id=encoded, n=1, candidates="all"), 9)
+        search = discoveries.submit(session, Discovery(run_id=encoded, n=1, candidates="all"), 9)
+        assert "has the model theirs" in ShownDiscovery.of(session, search).waiting_for
         settings = {"model": "evidence", "recipe": "default", "overrides": {}, "config": {}}
         built_on = Run(dataset_id=runs.get(session, encoded).dataset_id, **settings)
         submissions.submit(session, built_on, [encoded], None, 9)
+        assert [queue.ahead_of(session, job) for job in (search, built_on)] == [0, 1]
     assert not queue.has_work(database, identity())
     able = {"models": ["evidence", "rgcn", "theirs"]}
     assert [claim(database, **able).kind for _ in range(2)] == ["discovery", "run"]

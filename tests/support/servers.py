@@ -40,13 +40,14 @@ class Postgres:
     def url(self, database):
         return f"postgresql://{self._login}@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self, name=None, location=None):
+    def new_database(self, name=None, location=None, encoding="UTF8"):
         name = name or f"test{next(self._numbers)}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             if location:
                 connection.execute(f"CREATE TABLESPACE {name} LOCATION '{location}'")
             connection.execute(
-                f"CREATE DATABASE {name} TABLESPACE {name if location else 'DEFAULT'}"
+                f"CREATE DATABASE {name} TABLESPACE {name if location else 'DEFAULT'} "
+                f"TEMPLATE template0 ENCODING '{encoding}'"
             )
         return self.url(name)
 

@@ -13,11 +13,14 @@ from pathlib import Path
 from typing import IO
 
 from kgmodels.errors import KgmodelsError
+from kgmodels_store.processes import OWN_GROUP
 from kgmodels_store.storage import scratch
 from kgmodels_worker.forking import Fork, ForkServer
 from kgmodels_worker.messages import REPORT, Done, Fault, Heartbeat, Order, Ready
 
 UNSTORED_LINES = 10_000
+KILLED = -9
+"""The exit code after SIGKILL, a name that Windows lacks."""
 # By default an OpenMP thread spins for milliseconds while it waits, which starves the very thread
 # it waits for whenever the API or anything else holds a core. This much costs nothing when idle.
 JOB_DEFAULTS = {"GOMP_SPINCOUNT": "20000"}
@@ -48,7 +51,7 @@ class Starter:
             encoding="utf-8",
             errors="replace",
             env=environment,
-            start_new_session=True,  # Ctrl-C is for the worker, which stops its job in order.
+            **OWN_GROUP,
         )
         return JobProcess(process)
 
@@ -90,12 +93,12 @@ class JobProcess:
         self.heard_at = time.monotonic()
         self._ended.clear()
         self.is_used, self._is_done, self.saving = True, False, False
-        with suppress(BrokenPipeError):  # Its death is noticed, and explained, by its exit code.
+        with suppress(OSError):  # Its death is noticed, and explained, by its exit code.
             print(order.model_dump_json(), file=self._process.stdin, flush=True)
 
     def ask_to_stop(self) -> None:
         assert self._process.stdin
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             self._process.stdin.close()
 
     @property
@@ -150,7 +153,7 @@ class JobProcess:
 
 
 def explain_exit(code: int) -> Fault:
-    if code == -signal.SIGKILL:
+    if code == KILLED:
         return Fault(
             failure="killed",
             reason="The job was killed, which the system does when memory runs out. "

@@ -64,6 +64,9 @@ REQUESTS: dict[str, dict[str, object]] = {
         "Missing borders": {"n": 100, "relation": "borders"},
         "About two countries": {"n": 20, "heads": ["France", "Peru"]},
     },
+    "predict_from_body": {
+        "Two candidates": {"head": "France", "relation": "borders", "candidate": ["Spain", "Peru"]}
+    },
     "predict_batch": {
         "A tail and a head": {
             "queries": [

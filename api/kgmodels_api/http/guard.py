@@ -99,7 +99,7 @@ class Guard:
                 "`kgmodels token create` on the server makes one.",
                 {"WWW-Authenticate": "Bearer"},
             )
-        only_reads = scope["method"] in READING_METHODS or scope["path"].startswith("/predict/")
+        only_reads = scope["method"] in READING_METHODS or scope["path"].startswith("/predict")
         if not can_write and not only_reads:
             return problem(403, "This token is read-only. Use a read-write token.")
         return None

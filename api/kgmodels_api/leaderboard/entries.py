@@ -48,6 +48,7 @@ class Entry(BaseModel):
     device_name: str
     tags: list[str]
     notes: str
+    aliases: list[str] = []
     champion: bool
 
     @classmethod
@@ -80,6 +81,7 @@ class Entry(BaseModel):
             device_name=", ".join(sorted({run.device_name for run in runs if run.device_name})),
             tags=sorted({tag.name for run in runs for tag in run.tags}),
             notes="\n".join(run.notes for run in runs if run.notes),
+            aliases=sorted(alias.name for run in runs for alias in run.aliases),
             champion=any(alias.name == CHAMPION for run in runs for alias in run.aliases),
         )
 

@@ -11,6 +11,7 @@ from typing import Literal
 import polars as pl
 
 from kgmodels.prediction.table_files import write_table
+from kgmodels_api.leaderboard import latex
 from kgmodels_api.leaderboard.entries import Entry
 from kgmodels_api.leaderboard.published import Reference
 from kgmodels_api.runs.views import Figures
@@ -20,27 +21,16 @@ Format = Literal["csv", "markdown", "latex"]
 METRICS = tuple(Figures.model_fields)
 TEXT_HEADERS = ("Run", "Model", "Tags or source")
 NUMBER_HEADERS = ("Valid MRR", "MRR", "95% interval", "MR", "Hits@1", "Hits@3", "Hits@10")
+COST_HEADERS = ("Parameters", "Training (s)", "Device")
 CLASSIFICATION = {"accuracy": "Accuracy", "f1": "F1", "auroc": "AUROC", "average_precision": "AP"}
 CSV_HEADERS = (
     *("run", "dataset", "protocol", "side", "model", "recipe", "dim", "seeds", "valid_mrr"),
     *(f"test_{name}" for name in (*METRICS, "mrr_low", "mrr_high")),
     *("valid_mrr_deviation", *(f"test_{name}_deviation" for name in METRICS)),
-    *("parameter_count", "training_seconds", "device_name", "tags", "notes", "source"),
+    *("parameter_count", "training_seconds", "device_name", "tags", "notes", "source", "aliases"),
 )
 CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 """What could command a terminal, stop LaTeX or reverse a line. Tabs and line feeds cannot."""
-LATEX_ESCAPES = str.maketrans(
-    {character: rf"\{character}" for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "±": r"$\pm$",
-    }
-)
 
 
 @dataclass(frozen=True)
@@ -54,12 +44,12 @@ class Sheet:
 
     @cached_property
     def classification(self) -> dict[str, str]:
-        """The last columns' names and headers, if the dataset has false triples."""
+        """These columns' names and headers, if the dataset has false triples."""
         return CLASSIFICATION if any(entry.classification for entry in self.entries) else {}
 
     @property
     def number_headers(self) -> tuple[str, ...]:
-        return (*NUMBER_HEADERS, *self.classification.values())
+        return (*NUMBER_HEADERS, *self.classification.values(), *COST_HEADERS)
 
     def caption(self, shown: Callable[[str], str]) -> str:
         """The dataset's name and its warning hold users' text, and go through `shown`."""
@@ -87,28 +77,20 @@ def as_markdown(sheet: Sheet) -> str:
         return re.sub(f"[{re.escape(string.punctuation)}]", r"\\\g<0>", text)
 
     rule = ["---"] * len(TEXT_HEADERS) + ["--:"] * len(sheet.number_headers)
-    body = [[*map(escape, texts), *numbers] for texts, numbers in _printed_rows(sheet)]
+    body = [
+        [*map(escape, texts), *numbers, escape(device)]
+        for texts, (*numbers, device) in _printed_rows(sheet)
+    ]
     table = [f"| {' | '.join(row)} |" for row in [TEXT_HEADERS + sheet.number_headers, rule, *body]]
     caption = sheet.caption(lambda text: escape(_one_line(text)))
     return "\n".join([caption, "", *table, ""])
 
 
 def as_latex(sheet: Sheet) -> str:
-    header, *body = (
-        " & ".join(cell.translate(LATEX_ESCAPES) for cell in (*texts, *numbers)) + r" \\"
-        for texts, numbers in [(TEXT_HEADERS, sheet.number_headers), *_printed_rows(sheet)]
-    )
-    lines = [
-        r"% Needs \usepackage{booktabs}",
-        r"\begin{table*}",
-        r"\centering\small",
-        rf"\caption{{{sheet.caption(_one_line).translate(LATEX_ESCAPES)}}}",
-        rf"\begin{{tabular}}{{{'l' * len(TEXT_HEADERS)}{'r' * len(sheet.number_headers)}}}",
-        *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}",
-        r"\end{table*}",
-    ]
-    return "\n".join([*lines, ""])
+    alignments = "l" * len(TEXT_HEADERS) + "r" * len(sheet.number_headers)
+    rows = [[*texts, *numbers] for texts, numbers in _printed_rows(sheet)]
+    headers = TEXT_HEADERS + sheet.number_headers
+    return latex.tables(sheet.caption(_one_line), alignments, headers, rows)
 
 
 WRITERS: dict[Format, tuple[Callable[[Sheet], str], str]] = {
@@ -129,6 +111,7 @@ def _records(sheet: Sheet) -> Iterator[dict[str, object]]:
             "run": " ".join(map(str, group.runs)) if group else str(entry.id),
             "seeds": len(group.runs) if group else 1,
             "tags": ", ".join(entry.tags),
+            "aliases": ", ".join(entry.aliases),
             "valid_mrr_deviation": group and group.valid_mrr,
             **{f"test_{name}": value for name, value in means},
             **{f"test_mrr_{end}": value for end, value in entry.interval or ()},
@@ -144,10 +127,11 @@ def _records(sheet: Sheet) -> Iterator[dict[str, object]]:
 
 
 def _printed_rows(sheet: Sheet) -> Iterator[tuple[list[str], list[str]]]:
-    """Rounded for reading: each row's text cells, then its number cells."""
+    """Rounded for reading: each row's text cells, then its figures and its device."""
     for entry in sheet.entries:
         group, interval = entry.group, entry.interval
         run = f"{len(group.runs)} seeds" if group else str(entry.id)
+        run += f" ({_one_line(', '.join(entry.aliases))})" if entry.aliases else ""
         model = entry.model if entry.recipe == "default" else f"{entry.model} ({entry.recipe})"
         model += f", dim {entry.dim}" if entry.dim else ""
         mrr, *others = _metrics(entry.test, group.test if group else None)
@@ -158,10 +142,12 @@ def _printed_rows(sheet: Sheet) -> Iterator[tuple[list[str], list[str]]]:
             _rounded(getattr(means, name, None), getattr(deviations, name, None))
             for name in sheet.classification
         )
+        others += [f"{entry.parameter_count:,}", f"{entry.training_seconds:,.1f}"]
+        others.append(_one_line(entry.device_name))
         yield [run, model, _one_line(", ".join(entry.tags))], [valid, mrr, bounds, *others]
     for reference in sheet.references:
         mrr, *others = _metrics(reference, None)
-        others += [""] * len(sheet.classification)
+        others += [""] * (len(sheet.classification) + len(COST_HEADERS))
         yield ["published", reference.model, reference.source], ["", mrr, "", *others]
 
 

@@ -43,7 +43,8 @@ async def _view(
     search: Annotated[
         str | None,
         Query(
-            max_length=200, description="Words to find in id, model, recipe, device, tags or notes."
+            max_length=200,
+            description="Words to find in id, model, recipe, device, aliases, tags or notes.",
         ),
     ] = None,
     group_seeds: Annotated[

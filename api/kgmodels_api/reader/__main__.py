@@ -8,6 +8,7 @@ import warnings
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import SimpleQueue
+from typing import IO
 
 from kgmodels.errors import KgmodelsError
 from kgmodels.graph import ROLES, Graph
@@ -23,6 +24,7 @@ from kgmodels_api.reader.messages import (
     Order,
     Result,
 )
+from kgmodels_store.processes import take_stdin
 
 
 def main() -> None:
@@ -30,15 +32,15 @@ def main() -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
     warnings.simplefilter("ignore", UserWarning)  # The audit carries them to the user.
     orders: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=[orders], daemon=True).start()
+    threading.Thread(target=_listen, args=[take_stdin(), orders], daemon=True).start()
     while True:
         reply = _attempt(Order.model_validate_json(orders.get()))
         sys.stdout.buffer.write(reply.model_dump_json().encode() + b"\n")
         sys.stdout.buffer.flush()
 
 
-def _listen(orders: SimpleQueue[bytes]) -> None:
-    for line in sys.stdin.buffer:
+def _listen(stream: IO[bytes], orders: SimpleQueue[bytes]) -> None:
+    for line in stream:
         orders.put(line)
     os._exit(0)  # The API is gone, and with it the watch on this process's memory.
 

@@ -15,6 +15,7 @@ import psutil
 from kgmodels import errors
 from kgmodels.errors import GraphError, TooLargeError
 from kgmodels_api.reader.messages import REPLY, Failure, Order, Result
+from kgmodels_store.processes import OWN_GROUP
 from kgmodels_store.settings import MIB, Settings
 from kgmodels_store.storage.periodic import repeating
 
@@ -86,7 +87,7 @@ class Reader:
             [sys.executable, "-P", "-m", "kgmodels_api.reader"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C is for the API, which finishes its requests first.
+            **OWN_GROUP,
         )
 
     @property

@@ -8,9 +8,10 @@ from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
 from kgmodels_api.http.deps import CREATED_BY_HELP
+from kgmodels_api.runs.waiting import waiting_for
 from kgmodels_store import tables
 from kgmodels_store.jobs import workers
-from kgmodels_store.runs import attempts, logs
+from kgmodels_store.runs import logs
 from kgmodels_store.tables import Failure, Phase, RefitSplits, RequestedDevice, Status
 
 LOG_TAIL_LINES = 30
@@ -58,6 +59,7 @@ class Refit(BaseModel, from_attributes=True):
     splits: RefitSplits
     confidence: bool
     status: Literal["queued", "running", "succeeded", "failed"]
+    waiting_for: str | None = Field(None, description="Why a queued refit has not started.")
     error: str | None
     finished_at: datetime | None
 
@@ -137,7 +139,8 @@ def _show(session: Session, row: tables.Run, seen: Sequence[workers.WorkerState]
         "dataset_version": row.dataset.version,
         "tags": [tag.name for tag in row.tags],
         "aliases": [alias.name for alias in row.aliases],
-        "waiting_for": _waiting_for(session, row, seen) if row.status == "queued" else None,
+        "waiting_for": waiting_for(session, row, seen),
+        "refit": row.refit and _refit(session, row.refit),
         "training_seconds": row.total_seconds,
         "log_tail": [line.text for line in tail],
     }
@@ -145,21 +148,5 @@ def _show(session: Session, row: tables.Run, seen: Sequence[workers.WorkerState]
     return Run.model_validate(stored | derived)
 
 
-def _waiting_for(session: Session, row: tables.Run, seen: Sequence[workers.WorkerState]) -> str:
-    able = workers.able(seen, row.device, row.needed_models)
-    if not able and workers.is_starting(session, row.device):
-        return "A worker that is starting."
-    if not able and (others := workers.able(seen, row.device)):
-        needed = set(row.needed_models.split())
-        lacking = min((sorted(needed.difference(o.worker.models)) for o in others), key=len)
-        return (
-            f"A worker that has the model {' and '.join(lacking)}: none that is alive does. "
-            "Install its package beside a worker, and restart that."
-        )
-    if not able and row.device == "cuda":
-        return "A worker with a GPU: none is alive. Start one with `kgmodels worker --device cuda`."
-    if not able:
-        return "A worker: none is alive. Start one with `kgmodels worker`."
-    if not all(state.busy for state in able):
-        return "An idle worker to take it up."
-    return f"A free worker: {len(able)} busy, and {attempts.ahead_of(session, row)} queued ahead."
+def _refit(session: Session, row: tables.Refit) -> Refit:
+    return Refit.model_validate(row).model_copy(update={"waiting_for": waiting_for(session, row)})

@@ -7,12 +7,14 @@ import polars as pl
 from anyio import from_thread
 from fastapi import APIRouter, Path, Response
 from pydantic import BaseModel, Field
+from sqlalchemy.orm import Session
 
 from kgmodels.prediction.candidates import listed
 from kgmodels.prediction.table_files import write_table
 from kgmodels_api.http.deps import IdPath, Page, Paging, Shared, check_limit
 from kgmodels_api.http.downloads import documented, download
 from kgmodels_api.http.references import RUN_HELP, RunId
+from kgmodels_api.runs.waiting import waiting_for
 from kgmodels_api.serving.batches import Candidates
 from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
 from kgmodels_store import tables, upkeep
@@ -44,6 +46,7 @@ class Discovery(BaseModel):
     type: str | None
     newest_facts: bool = Field(description="It searches the newest facts, not the run's own.")
     status: Literal["queued", "running", "succeeded", "failed"]
+    waiting_for: str | None = Field(None, description="Why a queued discovery has not started.")
     progress: float = Field(description="From 0 to 1.")
     found: int | None = Field(description="Below `n` if there are no more candidates.")
     unlikely: bool = Field(description=UNLIKELY_HELP)
@@ -52,9 +55,13 @@ class Discovery(BaseModel):
     finished_at: datetime | None
 
     @classmethod
-    def of(cls, row: tables.Discovery) -> Self:
-        stored = {name: getattr(row, name) for name in cls.model_fields if name != "unlikely"}
-        return cls(**stored, unlikely=are_unlikely([row.best_confidence]))
+    def of(cls, session: Session, row: tables.Discovery) -> Self:
+        derived = {
+            "unlikely": are_unlikely([row.best_confidence]),
+            "waiting_for": waiting_for(session, row),
+        }
+        stored = {name: getattr(row, name) for name in cls.model_fields if name not in derived}
+        return cls.model_validate(stored | derived)
 
 
 class Fact(BaseModel):
@@ -100,7 +107,7 @@ def start_discovery(
         row.heads = [graph.entities.ids[position] for position in sorted(positions_of_heads)]
     with services.database.write() as session:
         discoveries.submit(session, row, services.settings.max_queue_length)
-        discovery = Discovery.of(row)
+        discovery = Discovery.of(session, row)
     services.broker.wake(needs_gpu=False)
     return discovery
 
@@ -110,20 +117,20 @@ def list_discoveries(services: Shared, id: RunId, window: Paging) -> Page[Discov
     """Newest first."""
     with services.database.read() as session:
         rows, total = discoveries.listing(session, id, window)
-        return Page(items=[Discovery.of(row) for row in rows], total=total)
+        return Page(items=[Discovery.of(session, row) for row in rows], total=total)
 
 
 @router.get("/discoveries/{id}")
 def get_discovery(services: Shared, id: IdPath) -> Discovery:
     with services.database.read() as session:
-        return Discovery.of(discoveries.get(session, id))
+        return Discovery.of(session, discoveries.get(session, id))
 
 
 @router.get("/discoveries/{id}/facts")
 def list_discovered_facts(services: Shared, id: IdPath, window: Paging) -> Page[Fact]:
     """By confidence, or by score if the run has none."""
     with discoveries.facts_file(services.database, id) as file:
-        facts = pl.scan_parquet(file)
+        facts = pl.scan_parquet(file, glob=False)
         rows = facts.slice(window.offset, window.limit).collect().to_dicts()
         total = facts.select(pl.len()).collect().item()
     return Page(items=[Fact(**row) for row in rows], total=total)

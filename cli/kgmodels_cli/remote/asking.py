@@ -1,5 +1,6 @@
 """Commands that ask a trained model."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +10,7 @@ from typer import Argument, Option
 from kgmodels.errors import QueryError
 from kgmodels_cli.remote import answer_tables, options
 from kgmodels_cli.remote.command import Report, remote
+from kgmodels_cli.remote.following import BRIEF_WAIT_SECONDS, lasting_wait
 from kgmodels_cli.remote.interrupting import interruptible
 from kgmodels_cli.remote.output_files import TableOutput, saved
 from kgmodels_cli.terminal import say
@@ -70,8 +72,7 @@ def predict(
     answers = client.predict_many(asked, **how)
     _say_source(answers)
     if output.path:
-        frame = answers.to_frame()
-        return saved(asked[frame["query"]].hstack(frame.drop("query")), output.path)
+        return saved(answers.to_frame().drop("query"), output.path)
     return Report(answers, answer_tables.of_queries(asked, answers, unlikely))
 
 
@@ -138,6 +139,9 @@ def discover(
         return client.discoveries.submit(run, n, relation, tails, heads or None, type)
 
     def follow(discovery: "Discovery") -> Report:
+        states = client.discoveries.watch(discovery, BRIEF_WAIT_SECONDS)
+        if not sys.stderr.isatty() and (reason := lasting_wait(states)):  # Else the bar says it.
+            say(f"Waiting for: {reason}")
         facts = client.discoveries.facts(discovery)
         if output.path:
             return saved(facts, output.path)

@@ -118,7 +118,9 @@ def answering(client: "Client", run: "Run") -> Iterator[str]:
         yield f"Answers come from a copy that was refitted on these splits: {', '.join(splits)}."
     else:
         yield "Answers come from that model too, so valid and test stay held out."
-    if run.refit and run.refit.status != "succeeded":
+    if run.refit and run.refit.waiting_for:
+        yield f"Its refit is waiting for: {run.refit.waiting_for}"
+    elif run.refit and run.refit.status != "succeeded":
         yield f"Its refit failed: {run.refit.error}" if run.refit.error else "It is being refitted."
     elif not is_refitted:
         yield f"`kgmodels refit {run.id}` makes it answer from every fact."

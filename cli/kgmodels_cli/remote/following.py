@@ -1,7 +1,7 @@
 """Following a run or a sweep to its end."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import groupby
 from typing import TYPE_CHECKING, TypeAlias
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
     from kgmodels_client import Client, Run, Sweep
+    from kgmodels_client.records import Discovery
 
 BRIEF_WAIT_SECONDS = 5
 
@@ -92,7 +93,8 @@ def _run_to_end(client: "Client", run: "Run") -> Report:
 
     if not sys.stderr.isatty():
         # A later attempt's log is read from its end, so a pause here would skip lines.
-        if reason := run.waiting_for if run.attempt else _lasting_wait(client, run):
+        states = client.runs.watch(run, BRIEF_WAIT_SECONDS)
+        if reason := run.waiting_for if run.attempt else lasting_wait(states):
             say(f"Waiting for: {reason}")
         for line in client.runs.log(run, tail=0 if run.attempt else None, follow=True):
             say(line.text)
@@ -103,16 +105,16 @@ def _run_to_end(client: "Client", run: "Run") -> Report:
     return Report(run, describing.outcome(run))
 
 
-def _lasting_wait(client: "Client", run: "Run") -> str | None:
-    """Why a run stays queued. A service that has just started has no worker for a few seconds."""
+def lasting_wait(states: "Iterator[Run | Discovery]") -> str | None:
+    """Why a job stays queued. A service that has just started has no worker for a few seconds."""
     from kgmodels_client import WaitTimeoutError
 
+    reason = None
     with suppress(WaitTimeoutError):
-        for now in client.runs.watch(run, BRIEF_WAIT_SECONDS):
-            run = now
-            if not run.waiting_for:
+        for now in states:
+            if not (reason := now.waiting_for):
                 break
-    return run.waiting_for
+    return reason
 
 
 def _sweep_to_end(client: "Client", sweep: "Sweep") -> Report:

@@ -1,13 +1,14 @@
 import createFetchClient from "openapi-fetch";
 import createQueryClient from "openapi-react-query";
 import { refusal, unreachable } from "./errors";
+import { fetchInPages } from "./pages";
 import type { components, paths } from "./schema";
 import { authorization } from "./session";
 
 export type Schemas = components["schemas"];
 
 /** Every failure leaves here as an `ApiError` whose message can be shown. */
-export const http = createFetchClient<paths>();
+export const http = createFetchClient<paths>({ fetch: fetchInPages });
 http.use({
   onRequest({ request }) {
     for (const [name, value] of Object.entries(authorization())) request.headers.set(name, value);

@@ -5,7 +5,7 @@ import { api, http, type Schemas } from "../api/client";
 import { type Deletion, useDeletion } from "../api/useDeletion";
 import { CONFIDENCE } from "../ask/confidence";
 import { ago, percent, plural } from "../format";
-import { isLive } from "../runs/status";
+import { isLive, waiting } from "../runs/status";
 import { Action } from "../ui/Action";
 import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { DeleteButton } from "../ui/DeleteButton";
@@ -79,11 +79,7 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
         </>
       }
     >
-      {shown.status === "queued" && (
-        <Text c="dimmed">
-          Waiting for a free <TextLink to="/runs">worker</TextLink> that has this run's model.
-        </Text>
-      )}
+      {shown.waiting_for && <Text c="dimmed">{waiting(shown.waiting_for)}</Text>}
       {shown.status === "running" && (
         <Progress value={100 * shown.progress} aria-label="Progress" transitionDuration={600} />
       )}

@@ -1,6 +1,5 @@
 import { Text } from "@mantine/core";
 import type { Schemas } from "../api/client";
-import { useAliasesOfRuns } from "../datasets/aliases";
 import { CLASSIFICATION, duration, METRICS, share, size } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Aside } from "../ui/text";
@@ -14,7 +13,6 @@ type Row = Entry | Schemas["Reference"];
 const isRun = (row: Row): row is Entry => "id" in row;
 
 interface Props {
-  dataset: string;
   board: Schemas["Leaderboard"];
   offset: number;
   state: BoardState;
@@ -22,8 +20,7 @@ interface Props {
   pick: Column<{ id: number }>;
 }
 
-export function BoardTable({ dataset, board, offset, state, change, pick }: Props) {
-  const aliasesOf = useAliasesOfRuns(dataset);
+export function BoardTable({ board, offset, state, change, pick }: Props) {
   const rows: Row[] = [
     ...board.items.map((entry, index) => ({ ...entry, position: offset + index + 1 })),
     ...(board.benchmark?.references ?? []),
@@ -55,7 +52,6 @@ export function BoardTable({ dataset, board, offset, state, change, pick }: Prop
         isRun(row) ? (
           <RunCell
             entry={row}
-            aliases={aliasesOf(row.group?.runs ?? [row.id])}
             onTag={(tag) => change({ tag })}
           />
         ) : (

@@ -124,7 +124,6 @@ function Leaderboard({ dataset, state, change }: Props) {
                     </Empty>
                   ) : (
                     <BoardTable
-                      dataset={dataset.name}
                       board={data}
                       offset={slice.offset}
                       state={state}

@@ -29,7 +29,7 @@ export function Toolbar({ state, change, query, models, narrowed, compare }: Pro
   return (
     <Group gap="xs">
       <SearchBox
-        placeholder="Search tags, notes, model, device"
+        placeholder="Search aliases, tags, notes, model"
         value={state.search}
         onSearch={(search) => change({ search }, { replace: true })}
       />

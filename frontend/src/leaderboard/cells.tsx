@@ -19,14 +19,12 @@ export function ModelCell({ entry: { model, recipe, dim } }: { entry: Schemas["E
 
 export function RunCell({
   entry,
-  aliases,
   onTag,
 }: {
   entry: Schemas["Entry"];
-  aliases: string[];
   onTag: (tag: string) => void;
 }) {
-  const { id, group, tags, notes } = entry;
+  const { id, group, aliases = [], tags, notes } = entry;
   const to = group
     ? `/compare?runs=${group.runs.slice(0, MOST_COMPARED).join(",")}`
     : `/runs/${id}`;

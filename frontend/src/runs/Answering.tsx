@@ -5,7 +5,7 @@ import { Action } from "../ui/Action";
 import { confirm } from "../ui/confirm";
 import { Panel } from "../ui/Page";
 import { Reliability, type ReliabilityPoint } from "./Reliability";
-import { isRefitting, type Run } from "./status";
+import { isRefitting, type Run, waiting } from "./status";
 import { useDetails } from "./useDetails";
 
 /** Runs that were stored before refitting existed have neither. */
@@ -38,7 +38,7 @@ export function Answering({ run }: { run: Run }) {
         </Text>
         {isRefitting(run) && (
           <Text size="sm" c="dimmed" role="status">
-            {run.refit?.status === "queued" ? "A refit waits for a free worker." : "Refitting."}{" "}
+            {run.refit?.waiting_for ? waiting(run.refit.waiting_for) : "Refitting."}{" "}
             Until it ends, the run answers as it does now.
           </Text>
         )}

@@ -33,9 +33,13 @@ export function StatusBadge({ run }: { run: HasStatus }) {
   return <Badge color={color}>{isLive(run) && run.cancel_requested ? "Cancelling" : label}</Badge>;
 }
 
+/** The service's reason why a job is still queued, as a sentence. */
+export const waiting = (reason: string) =>
+  `Waiting for ${reason.replaceAll("`", "").replace(/^A/, "a")}`;
+
 function activity(run: Run): string {
   const { waiting_for, phase, epoch, config, progress } = run;
-  if (waiting_for) return `Waiting for ${waiting_for.replaceAll("`", "").replace(/^A/, "a")}`;
+  if (waiting_for) return waiting(waiting_for);
   if (phase !== "training") return PHASES[phase ?? "preparing"];
   const epochs = Number(config.epochs);
   const place = `Epoch ${count(Math.min(epoch + 1, epochs))} of ${count(epochs)}`;

@@ -9,6 +9,7 @@ from filelock import FileLock
 from kombu import Exchange, Queue
 from kombu.exceptions import OperationalError
 from kombu.transport import TRANSPORT_ALIASES
+from sqlalchemy import URL
 
 from kgmodels_store.settings import Settings
 
@@ -25,7 +26,8 @@ class Broker:
         if settings.broker_url:
             url = settings.broker_url.get_secret_value()
         else:
-            url = f"sqla+sqlite:///{settings.private_file('broker.sqlite')}?timeout=60"
+            file = str(settings.private_file("broker.sqlite"))
+            url = str(URL.create("sqla+sqlite", database=file, query={"timeout": "60"}))
         queues = [Queue(name, Exchange(name), name) for name in (ANY_WORKER, GPU_WORKER)]
         self._sender = ThreadPoolExecutor(max_workers=1)
         self.celery = Celery("kgmodels", set_as_current=False)

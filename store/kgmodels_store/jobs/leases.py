@@ -111,12 +111,17 @@ class Lease(Generic[J]):
         else:
             cls.end_attempt(session, job, "queued")
 
-    # A kind of job may add to, or replace, the four that follow.
+    # A kind of job may add to, or replace, the methods that follow.
 
     @classmethod
     def order(cls) -> tuple[ColumnElement[Any], ...]:
         """In which workers take the jobs of this kind."""
         return (cls.table.id.asc(),)
+
+    @classmethod
+    def before(cls, job: J) -> ColumnElement[bool]:
+        """The jobs of this kind that `order` puts before this one."""
+        return cls.table.id < job.id
 
     @classmethod
     def begin_attempt(cls, session: Session, job: J, worker: str, seconds: float) -> None:

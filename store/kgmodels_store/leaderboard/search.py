@@ -1,7 +1,7 @@
 """Finding runs by parts of words, without reading every run.
 
 Models, recipes and devices have a handful of distinct values, so words are matched against those
-and the runs come from an index. Only the runs that have notes or tags are read.
+and the runs come from an index. Only the runs that have notes, tags or aliases are read.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from sqlalchemy import CompoundSelect, func, intersect, select, union_all
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from kgmodels_store.datasets.datasets import as_id
-from kgmodels_store.tables import Run, Tag
+from kgmodels_store.tables import Alias, Run, Tag
 from kgmodels_store.tables.runs import HAS_NOTES
 
 
@@ -18,10 +18,14 @@ def mentioning(session: Session, dataset_id: int, words: Sequence[str]) -> Compo
     """The ids of runs that have all the words. Some may belong to other datasets."""
     columns = (Run.model, Run.recipe, Run.device_name)
     values = {column: _distinct(session, column, dataset_id) for column in columns}
+    aliased = select(Alias.run_id).where(Alias.is_current)
 
     def with_word(word: str) -> CompoundSelect[int]:
         parts = [
             select(Tag.run_id).where(Tag.name.icontains(word, autoescape=True)),
+            select(Alias.run_id).where(
+                Alias.is_current, Alias.name.icontains(word, autoescape=True)
+            ),
             select(Run.id).where(HAS_NOTES, Run.notes.icontains(word, autoescape=True)),
             select(Run.id).where(Run.id == (as_id(word) or 0)),
         ]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Session
 
 from kgmodels_store import activity
@@ -19,6 +19,11 @@ class RunLease(Lease[Run]):
     def order(cls) -> tuple[ColumnElement[Any], ...]:
         """Sweeps' trials come after all other runs."""
         return Run.sweep_id.is_not(None), *super().order()
+
+    @classmethod
+    def before(cls, job: Run) -> ColumnElement[bool]:
+        older, single = super().before(job), Run.sweep_id.is_(None)
+        return older | single if job.sweep_id else older & single
 
     @classmethod
     def begin_attempt(cls, session: Session, job: Run, worker: str, seconds: float) -> None:
@@ -43,10 +48,3 @@ def _record_end(session: Session, run: Run, how: str) -> None:
     figure = f", with a validation MRR of {mrr:.4f}" if mrr else ""
     summary = f"Run {run.id} ({run.model} on {run.dataset.title}) {how}{figure}."
     activity.record(session, f"run.{run.status}", run, summary, valid_mrr=mrr, error=run.error)
-
-
-def ahead_of(session: Session, run: Run) -> int:
-    """How many queued runs come first, in `RunLease.order`."""
-    older, single = Run.id < run.id, Run.sweep_id.is_(None)
-    ahead = older | single if run.sweep_id else older & single
-    return session.scalars(select(func.count()).where(Run.status == "queued", ahead)).one()

@@ -13,8 +13,12 @@ from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 from tenacity import Retrying, retry_if_exception, stop_after_delay
 
+from kgmodels.errors import KgmodelsError
 from kgmodels_store.settings import MIB, Settings
 
+POSTGRESQL_DEFAULTS = {"connect_timeout": "5", "tcp_user_timeout": "30000"}
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
 SQLITE_WAIT_SECONDS = 60
 SQLITE_PRAGMAS = (
     "foreign_keys = ON",
@@ -40,10 +44,10 @@ class Database:
         if self.file:
             self.engine = _sqlite_engine(url)
             self._reader = self.engine
-            self.writer: Engine = self.engine.execution_options(writes=True)
         else:
-            self.engine = self.writer = _postgresql_engine(url)
+            self.engine = _postgresql_engine(url)
             self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+        self.writer: Engine = self.engine.execution_options(writes=True)
         # SQLite's waiters poll, so among many threads one could starve. These queue instead.
         self._turn = threading.Lock() if self.file else nullcontext()
 
@@ -117,6 +121,12 @@ class _SqliteConnection(sqlite3.Connection):
 
 
 def _sqlite_engine(url: URL) -> Engine:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise KgmodelsError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and kgmodels needs 3.35 or newer. "
+            "Use a Python that brings its own, as those of uv and conda do, or set "
+            "KGMODELS_DATABASE_URL to a PostgreSQL database."
+        )
     engine = create_engine(
         url,
         pool_size=16,
@@ -165,16 +175,21 @@ def _is_busy(error: BaseException) -> bool:
 
 
 def _postgresql_engine(url: URL) -> Engine:
-    return create_engine(
-        url.set(drivername="postgresql+psycopg"),
+    """Nothing is set for a whole session, which PgBouncer would refuse or give to others."""
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg", query=POSTGRESQL_DEFAULTS | dict(url.query)),
         pool_size=8,
         max_overflow=40,
         pool_pre_ping=True,
         hide_parameters=True,
-        connect_args={
-            "connect_timeout": 5,
-            "tcp_user_timeout": 30_000,
-            # A process frozen inside a transaction must not keep its locks.
-            "options": "-c idle_in_transaction_session_timeout=30s",
-        },
+        # From an SQL_ASCII database, psycopg would otherwise return text as bytes.
+        connect_args={"client_encoding": "utf8", "prepare_threshold": None},
     )
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        if connection.get_execution_options().get("writes"):
+            # A process frozen inside a transaction must not keep its locks.
+            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '30s'")
+
+    return engine

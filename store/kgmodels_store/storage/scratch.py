@@ -56,4 +56,5 @@ def _lock_of(folder: Path) -> Path:
 
 def _remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
-    _lock_of(folder).unlink(missing_ok=True)
+    with suppress(OSError):  # Windows refuses while it is held, and then removes it on release.
+        _lock_of(folder).unlink()

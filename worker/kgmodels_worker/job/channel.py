@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from queue import SimpleQueue
 
+from kgmodels_store.processes import take_stdin
 from kgmodels_worker.messages import Heartbeat, Order, Report
 
 HEARTBEAT_SECONDS = 0.2
@@ -21,6 +22,7 @@ class Channel:
 
     def __init__(self) -> None:
         self.stop = threading.Event()
+        self._input = take_stdin()
         self._reports = os.dup(1)
         os.dup2(2, 1)  # From here on, whatever is printed goes to the run's log.
         sys.stdout = sys.stderr
@@ -36,7 +38,7 @@ class Channel:
         return map(Order.model_validate_json, iter(self._lines.get, ""))
 
     def send(self, report: Report) -> None:
-        with suppress(BrokenPipeError):
+        with suppress(OSError):  # A broken pipe, which Windows reports as an invalid argument.
             os.write(self._reports, f"{report.model_dump_json()}\n".encode())
 
     def heartbeat(self, *, saving: bool = False) -> None:
@@ -51,8 +53,8 @@ class Channel:
             raise Stopped
 
     def _listen(self) -> None:
-        for line in sys.stdin:
-            self._lines.put(line)
+        for line in self._input:
+            self._lines.put(line.decode())
         self._close()
 
     def _close(self) -> None:
