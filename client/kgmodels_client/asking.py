@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from kgmodels.errors import QueryError
 from kgmodels_client.connection import Resource
+from kgmodels_client.encoding import given
 from kgmodels_client.errors import ServiceError
 from kgmodels_client.records import BatchPredictions, Predictions, Scores
 from kgmodels_client.references import Candidates, DatasetRef, RunRef, key, listed

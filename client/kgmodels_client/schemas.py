@@ -89,6 +89,7 @@ class Discovery(Record):
     type: str | None
     newest_facts: bool
     status: Literal["queued", "running", "succeeded", "failed"]
+    waiting_for: str | None = None
     progress: float
     found: int | None
     unlikely: bool
@@ -221,6 +222,7 @@ class Refit(Record):
     splits: Literal["all", "drawn", "none"]
     confidence: bool
     status: Literal["queued", "running", "succeeded", "failed"]
+    waiting_for: str | None = None
     error: str | None
     finished_at: datetime | None
 
@@ -479,6 +481,7 @@ class Entry(Record):
     device_name: str
     tags: list[str]
     notes: str
+    aliases: list[str] = []
     champion: bool
 
 

@@ -1,13 +1,17 @@
 """Finding things on a page the way a user of a screen reader would."""
 
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PHONE_WIDTH, TABLET_WIDTH = 320, 1024
-AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
-SERIOUS_VIOLATIONS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+FRONTEND = Path(__file__).parents[2] / "frontend"
+AXE = FRONTEND / "node_modules/axe-core/axe.min.js"
+SERIOUS_VIOLATIONS = """async (runOnly) => (
+        await axe.run({ resultTypes: ["violations"], ...(runOnly && { runOnly }) })
+    ).violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)"""
 
@@ -67,13 +71,26 @@ def export(page, entry):
     return download.value
 
 
+def app_routes():
+    """The address of each of the app's pages, with 1 for every id."""
+    source = (FRONTEND / "src/shell/App.tsx").read_text(encoding="utf-8")
+    paths = re.findall(r'<Route\s+(?:index|path="([^"]+)")', source)
+    assert len(paths) == len(re.findall(r"<Route\s", source))
+    return [f"/{re.sub(r':[^/]+', '1', path)}" for path in paths]
+
+
+def serious_violations(page, rules=None):
+    """What axe finds once the page has loaded, by all its rules or by those listed."""
+    expect(page.get_by_role("status", name="Loading")).to_have_count(0)
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text(encoding="utf-8"))
+    return page.evaluate(SERIOUS_VIOLATIONS, rules)
+
+
 def expect_to_suit_everyone(page):
     """The page, as it is now, passes axe and fits small screens."""
     expect(page.get_by_role("heading", level=1)).to_be_visible()
-    expect(page.get_by_role("status", name="Loading")).to_have_count(0)
-    if not page.evaluate("'axe' in window"):
-        page.evaluate(AXE.read_text())
-    violations = page.evaluate(SERIOUS_VIOLATIONS)
+    violations = serious_violations(page)
     assert not violations, violations
     desktop = page.viewport_size
     for width in (TABLET_WIDTH, PHONE_WIDTH):

@@ -5,8 +5,19 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import button, choose, drop, expect_to_suit_everyone, link, rows
+from kgmodels_store.tables import Discovery
+from tests.browser.pages import (
+    app_routes,
+    button,
+    choose,
+    drop,
+    expect_to_suit_everyone,
+    link,
+    rows,
+    serious_violations,
+)
 from tests.support.graphs import QUESTION, false_file, small_files
+from tests.support.processes import until
 from tests.support.service import Service, ok, refusal
 
 
@@ -249,3 +260,34 @@ def test_false_triples_and_sizes_go_from_the_form_to_the_leaderboard(page, servi
     expect(button(page, "Hits@10")).to_be_visible()
     expect(button(page, "AUROC")).to_have_count(0)
     ok(service.http.delete("/api/datasets/truth", params={"with_runs": True}))
+
+
+def test_a_queued_discovery_says_what_it_waits_for(page, service):
+    with service.database.write() as session:
+        session.add(Discovery(run_id=2, n=5, candidates="all", needed_models="theirs"))
+    page.goto("/discover?dataset=ring&run=2")
+    expect(page.get_by_text("Waiting for a worker that has the model theirs")).to_be_visible()
+
+
+def test_axe_finds_nothing_serious_on_any_page_in_either_theme(page, service):
+    config = {"dim": 4, "epochs": 1, "refit": False, "confidence": False}
+    sweep = {"dataset": "ring", "model": "complex", "seeds": 2, "config": config}
+    ok(service.http.post("/api/sweeps", json=sweep))
+    until(lambda: service.get("/api/sweeps/1")["status"] != "running")
+    # Each page takes from this what it needs in order to have something to show.
+    query = "dataset=ring&run=1&runs=1,2&head=e0&relation=next&entity=e0"
+    found = {}
+    for route in app_routes():
+        page.emulate_media(color_scheme="light")
+        page.goto(f"{route}?{query}")
+        expect(page.get_by_role("main")).to_contain_text(re.compile(r"\w"))
+        found[route] = serious_violations(page)
+        page.emulate_media(color_scheme="dark")
+        expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
+        found[route] += serious_violations(page, ["color-contrast"])
+    for theme in ("light", "dark"):
+        page.emulate_media(color_scheme=theme)
+        page.goto("/docs")
+        expect(page.locator("#operations-predictions-predict")).to_be_visible()
+        found[f"/docs, {theme}"] = serious_violations(page)
+    assert not {route: faults for route, faults in found.items() if faults}

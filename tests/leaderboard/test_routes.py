@@ -18,7 +18,7 @@ from kgmodels_store.datasets import datasets
 from kgmodels_store.leaderboard import standings
 from kgmodels_store.settings import Settings
 from kgmodels_store.storage.database import Database
-from kgmodels_store.tables import Result, Run, Tag
+from kgmodels_store.tables import Alias, Result, Run, Tag
 from tests.support.graphs import small_files
 from tests.support.service import ok, refusal
 
@@ -244,11 +244,10 @@ def test_true_or_false_has_columns_only_where_runs_have_the_figures(http, databa
         assert ["auroc" in export(d, format).lower() for d in (dataset, "ring")] == [True, False]
 
 
-def test_a_run_is_found_by_its_present_aliases(http):
-    for run in (1, 2):
-        ok(http.put("/api/datasets/ring/aliases/staging", json={"run": run}))
+def test_a_run_is_found_by_its_present_aliases(http, database):
+    with database.write() as session:
+        session.add(Alias(dataset_id=1, name="staging", run_id=2))
+        session.add(Alias(dataset_id=1, name="staged-once", run_id=4, is_current=False))
     for grouped, line in ((False, 2), (True, 1)):
         (entry,) = board(http, search="STAG", group_seeds=grouped)["items"]
         assert (entry["id"], entry["aliases"]) == (line, ["staging"])
-    ok(http.delete("/api/datasets/ring/aliases/staging"))
-    assert board(http, search="staging")["total"] == 0

@@ -50,10 +50,7 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
       label: "Run",
       cell: (row) =>
         isRun(row) ? (
-          <RunCell
-            entry={row}
-            onTag={(tag) => change({ tag })}
-          />
+          <RunCell entry={row} onTag={(tag) => change({ tag })} />
         ) : (
           <SourceCell reference={row} />
         ),

@@ -38,8 +38,8 @@ export function Answering({ run }: { run: Run }) {
         </Text>
         {isRefitting(run) && (
           <Text size="sm" c="dimmed" role="status">
-            {run.refit?.waiting_for ? waiting(run.refit.waiting_for) : "Refitting."}{" "}
-            Until it ends, the run answers as it does now.
+            {run.refit?.waiting_for ? waiting(run.refit.waiting_for) : "Refitting."} Until it ends,
+            the run answers as it does now.
           </Text>
         )}
         {run.refit?.error && (

@@ -29,7 +29,10 @@ export function Log({ run }: { run: Run }) {
       actions={
         <>
           {first > 1 && (
-            <Anchor component="button" onClick={() => setAfter(Math.max(0, first - 1 - items.length))}>
+            <Anchor
+              component="button"
+              onClick={() => setAfter(Math.max(0, first - 1 - items.length))}
+            >
               Earlier
             </Anchor>
           )}

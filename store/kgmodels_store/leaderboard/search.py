@@ -23,9 +23,7 @@ def mentioning(session: Session, dataset_id: int, words: Sequence[str]) -> Compo
     def with_word(word: str) -> CompoundSelect[int]:
         parts = [
             select(Tag.run_id).where(Tag.name.icontains(word, autoescape=True)),
-            select(Alias.run_id).where(
-                Alias.is_current, Alias.name.icontains(word, autoescape=True)
-            ),
+            aliased.where(Alias.name.icontains(word, autoescape=True)),
             select(Run.id).where(HAS_NOTES, Run.notes.icontains(word, autoescape=True)),
             select(Run.id).where(Run.id == (as_id(word) or 0)),
         ]
