@@ -79,6 +79,13 @@ def app_routes():
     return [f"/{re.sub(r':[^/]+', '1', path)}" for path in paths]
 
 
+def open_in_app(page, address):
+    """As the browser's Back button does, without loading the app again."""
+    expect(page.get_by_role("banner")).to_be_visible()
+    page.evaluate("address => history.pushState(null, '', address)", address)
+    page.evaluate("dispatchEvent(new PopStateEvent('popstate'))")
+
+
 def serious_violations(page, rules=None):
     """What axe finds once the page has loaded, by all its rules or by those listed."""
     expect(page.get_by_role("status", name="Loading")).to_have_count(0)

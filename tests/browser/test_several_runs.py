@@ -13,6 +13,7 @@ from tests.browser.pages import (
     drop,
     expect_to_suit_everyone,
     link,
+    open_in_app,
     rows,
     serious_violations,
 )
@@ -277,17 +278,18 @@ def test_axe_finds_nothing_serious_on_any_page_in_either_theme(page, service):
     # Each page takes from this what it needs in order to have something to show.
     query = "dataset=ring&run=1&runs=1,2&head=e0&relation=next&entity=e0"
     found = {}
+    page.goto("/runs")
+    page.add_style_tag(content="* { transition: none !important }")  # No colour is half changed.
     for route in app_routes():
-        page.emulate_media(color_scheme="light")
-        page.goto(f"{route}?{query}")
+        open_in_app(page, f"{route}?{query}")
         expect(page.get_by_role("main")).to_contain_text(re.compile(r"\w"))
-        found[route] = serious_violations(page)
-        page.emulate_media(color_scheme="dark")
-        expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
-        found[route] += serious_violations(page, ["color-contrast"])
+        for theme, rules in (("light", None), ("dark", ["color-contrast"])):
+            page.emulate_media(color_scheme=theme)
+            expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", theme)
+            found[f"{route}, {theme}"] = serious_violations(page, rules)
     for theme in ("light", "dark"):
         page.emulate_media(color_scheme=theme)
         page.goto("/docs")
         expect(page.locator("#operations-predictions-predict")).to_be_visible()
         found[f"/docs, {theme}"] = serious_violations(page)
-    assert not {route: faults for route, faults in found.items() if faults}
+    assert not any(found.values()), "\n".join(f"{k}: {v}" for k, v in found.items() if v)
