@@ -15,5 +15,5 @@ export default defineConfig({
     },
   },
   // The service compares Origin with Host, so the proxy must pass both on unchanged.
-  server: { proxy: { "/api": { target: service }, "/predict": { target: service } } },
+  server: { proxy: { "^/(api/|predict|query)": { target: service } } },
 });

@@ -1,6 +1,6 @@
 """A trained model together with its graph: what a notebook holds and a checkpoint stores."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -18,6 +18,7 @@ from kgmodels.evaluation.classification import Classification, classify
 from kgmodels.evaluation.metrics import Evaluation
 from kgmodels.evaluation.narrowing import narrowings
 from kgmodels.evaluation.ranks import Ranking
+from kgmodels.explanations import Rule
 from kgmodels.graph import SPLITS, Graph, Split, Triples
 from kgmodels.graph.changes import Changes, changed
 from kgmodels.graph.indexes import carry_over
@@ -26,9 +27,16 @@ from kgmodels.lineage import Lineage, NamedTriples
 from kgmodels.module import Model
 from kgmodels.prediction.candidates import Candidates
 from kgmodels.prediction.discovery import discover
+from kgmodels.prediction.entity_page import EntityPage, describe_entity
+from kgmodels.prediction.explaining import End, Explanation, explain_triple
+from kgmodels.prediction.facts import Predictions
 from kgmodels.prediction.known import with_known
+from kgmodels.prediction.multistep.answers import QueryAnswer, answer_query
+from kgmodels.prediction.multistep.tree import Where
+from kgmodels.prediction.paths import PathFinder
 from kgmodels.prediction.predictor import Options, Prediction, Predictor
 from kgmodels.prediction.questions import Query, resolve, resolve_all
+from kgmodels.prediction.rules import find_rules
 from kgmodels.prediction.scoring import ScoredTriple, score_triples
 from kgmodels.queries import both_directions
 from kgmodels.ranker import Ranker
@@ -38,6 +46,7 @@ if TYPE_CHECKING:
 
     from kgmodels.confidence.model import Confidence
     from kgmodels.prediction.exports import Vectors
+    from kgmodels.prediction.shortlist import Found, Reviews, Shortlist
 
 # A triple is three int64 ids, and a key for each direction in the index of known facts.
 _BYTES_PER_TRIPLE = 40
@@ -165,7 +174,8 @@ class TrainedModel:
         `explain` adds the paths behind each answer of an `evidence` model.
         """
         question = resolve(self.graph, (head, relation, tail))
-        return self.predictor.answer([question], Options(k, novel, candidates, explain, type))[0]
+        (found,) = self.predictor.answer([question], Options(k, novel, candidates, explain, type))
+        return Predictions(found, (head, relation, tail))
 
     def predict_many(
         self,
@@ -199,6 +209,44 @@ class TrainedModel:
         return discovery_table(
             self.graph, discover(self.predictor, n, relation, candidates, heads, on_progress, type)
         )
+
+    def query(
+        self,
+        find: str,
+        where: Where,
+        k: int = 10,
+        types: Mapping[str, str] | None = None,
+        novel: bool = False,
+    ) -> list[QueryAnswer]:
+        """The best k values of the variable `find`: first those that known facts prove.
+
+        A name that begins with ? is a variable. `novel` leaves out the proven answers.
+        """
+        return answer_query(self.predictor, find, where, k, types or {}, novel)
+
+    def entity(self, name: str, k: int = 10, per_relation: int = 50) -> EntityPage:
+        """Its types, text, attributes, known and k likeliest missing facts, and k similar ones."""
+        return describe_entity(self.predictor, self._paths.degrees, name, k, per_relation)
+
+    def explain(
+        self, head: str, relation: str, tail: str, side: End = "tail", k: int = 10
+    ) -> Explanation:
+        """Any triple's confidence, its paths, and up to k new answers that outrank its `side`."""
+        return explain_triple(self.predictor, self._paths, (head, relation, tail), side, k)
+
+    def rules(self, search: str = "", relation: str | None = None, k: int = 50) -> list[Rule]:
+        """The k most confident rules that mention each word of `search` and suggest `relation`."""
+        return find_rules(self.predictor.ranker, search, relation, k)[0]
+
+    def shortlist(self, found: "Found", reviews: "Reviews | None" = None) -> "Shortlist":
+        """What `predict`, `discover` or `query` found, or any triples, as a table to hand over."""
+        from kgmodels.prediction.shortlist import make_shortlist
+
+        return make_shortlist(self.predictor, self._paths, found, reviews).made_by(model=self.name)
+
+    @cached_property
+    def _paths(self) -> PathFinder:
+        return PathFinder(self.predictor.ranker)
 
     def embeddings(self, of: "Vectors" = "entities") -> "pl.DataFrame":
         """`id`, `label` and `vector` of the entities, the relations or their inverses."""

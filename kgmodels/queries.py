@@ -110,7 +110,16 @@ class AnswerIndex:
     def answers(self, anchors: Ids, relations: Ids) -> tuple[Ids, Ids]:
         """How many answers each query has, and all of those answers end to end."""
         starts, counts = self.positions(anchors, relations, 0), self.counts(anchors, relations)
-        return counts, self._keys[expand_ranges(starts, counts)] % self._entities
+        return counts, self.answers_at(expand_ranges(starts, counts))
+
+    def answers_at(self, positions: Ids) -> Ids:
+        return self._keys[positions] % self._entities
+
+    def edges(self, anchors: Ids) -> tuple[Ids, Ids, Ids]:
+        """Every fact of these entities: its anchor's place, directed relation and answer."""
+        starts, ends = (self.positions(a, np.zeros_like(a), 0) for a in (anchors, anchors + 1))
+        asked, answers = np.divmod(self._keys[expand_ranges(starts, ends - starts)], self._entities)
+        return np.repeat(np.arange(len(anchors)), ends - starts), asked % self._directed, answers
 
     def queries(self) -> Queries:
         asked, answers = np.divmod(self._keys, self._entities)

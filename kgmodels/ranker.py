@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Protocol, TypeVar, cast, runtime_checkable
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from kgmodels.errors import QueryError
-from kgmodels.explanations import FoundPath
+from kgmodels.explanations import FoundPath, FoundRule
 from kgmodels.graph import Graph
 from kgmodels.queries import Ids
 
@@ -101,6 +103,16 @@ class Calibrated(Protocol):
 class Explains(Protocol):
     def paths(self, anchor: int, relation: int, answers: list[int]) -> list[list[FoundPath]]:
         """The paths that support each answer."""
+
+
+@runtime_checkable
+class HasRules(Protocol):
+    """rules. Only `evidence` and `rules` runs learn them"""
+
+    def rules(
+        self, relation: int | None, mentions: list[NDArray[np.bool_]], page: slice
+    ) -> tuple[list[FoundRule], int]:
+        """A page of the rules that have a relation from each of these sets, and their number."""
 
 
 def require(ranker: Ranker, ability: Callable[[], Ability]) -> Ability:

@@ -19,7 +19,17 @@ from kgmodels_api.leaderboard import routes as leaderboard
 from kgmodels_api.operations import health, metrics, workers
 from kgmodels_api.runs import models, records, refits, submissions
 from kgmodels_api.runs import routes as runs
-from kgmodels_api.serving import aliases, batches, discoveries, exports, nearest, predict
+from kgmodels_api.serving import (
+    aliases,
+    batches,
+    discoveries,
+    explaining,
+    exports,
+    nearest,
+    predict,
+    query,
+    shortlists,
+)
 from kgmodels_api.state.services import Services
 from kgmodels_api.sweeps import routes as sweeps
 from kgmodels_api.sweeps import scheduler
@@ -32,6 +42,7 @@ STATIC = Path(__file__).parent / "static"
 # Routes are tried in order, and predictions are what must be quickest.
 ROUTES = (
     *(predict, batches, nearest, aliases, discoveries, exports),
+    *(query, explaining, shortlists),
     *(datasets, uploads, benchmarks, exploring, facts, drift),
     *(runs, submissions, refits, records, models, sweeps),
     *(activity, preview, storage),

@@ -11,6 +11,7 @@ from kgmodels_cli.remote import (
     aliases,
     asking,
     datasets,
+    exploring,
     exports,
     rankings,
     runs,
@@ -63,6 +64,6 @@ def _add(panel: str, *commands: typer.Typer, **groups: typer.Typer) -> None:
 _add("Train", training.app, runs.app, runs=runs.group, sweeps=sweeps.group)
 _add("Graphs and models", sample.app, service.app, datasets=datasets.group)
 _add("Compare", rankings.app, aliases=aliases.group)
-_add("Ask", asking.app, export=exports.group)
+_add("Ask", asking.app, exploring.app, export=exports.group)
 _add("Work as a team", activity.app, storage=storage.group)
 _add("Run the service", operating.app, token=tokens.app)

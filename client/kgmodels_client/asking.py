@@ -56,10 +56,18 @@ class Asking(Resource):
         query |= {"k": k, "novel": novel, "type": type, "explain": explain}
         source = {"run": key(run), "dataset": key(dataset)}
         if isinstance(names, str):
-            return self._connection.get(Predictions, "/predict", **query, **source)
-        # An address holds only a few thousand characters.
-        body = query | {name: str(value) for name, value in given(source).items()}
-        return self._connection.send(Predictions, "POST", "/predict", body=body, repeatable=True)
+            found = self._connection.get(Predictions, "/predict", **query, **source)
+        else:  # An address holds only a few thousand characters.
+            body = query | {name: str(value) for name, value in given(source).items()}
+            found = self._connection.send(
+                Predictions, "POST", "/predict", body=body, repeatable=True
+            )
+        triples = [
+            {role: answer.entity if query[role] is None else query[role] for role in ROLES}
+            for answer in found.predictions
+        ]
+        found._shortlist = {"triples": triples, **source}
+        return found
 
     def predict_many(
         self,

@@ -9,6 +9,7 @@ from kgmodels_client.connection import Connection
 from kgmodels_client.datasets import Datasets
 from kgmodels_client.discoveries import Discoveries
 from kgmodels_client.encoding import encoded
+from kgmodels_client.exploring import Exploring
 from kgmodels_client.exports import Exports
 from kgmodels_client.records import Comparison, HeldOut, Leaderboard
 from kgmodels_client.references import DatasetRef, RunRef, address, key
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 
-class Client(Asking):
+class Client(Asking, Exploring):
     """A kgmodels service, by default the one in KGMODELS_URL, with the token in KGMODELS_TOKEN.
 
     A request that is safe to repeat is tried for `retry_seconds` before it raises. `timeout` is

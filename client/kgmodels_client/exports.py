@@ -8,7 +8,9 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Literal, Unpack
 
 from kgmodels.errors import KgmodelsError
+from kgmodels.prediction.shortlist_formats import format_of
 from kgmodels_client.connection import Resource
+from kgmodels_client.records import Discovery, Predictions, QueryAnswers
 from kgmodels_client.references import DatasetRef, RunRef, address, key
 from kgmodels_client.views import View
 
@@ -44,6 +46,22 @@ class Exports(Resource):
         """Write a .csv, .md or .tex table, with published results if it is a public benchmark."""
         path = "/api/leaderboard/export"
         return self._save(path, file, LEADERBOARD_FORMATS, dataset=key(dataset), **view)
+
+    def shortlist(self, found: Predictions | QueryAnswers | Discovery, file: Target) -> Path:
+        """Write what `predict`, `query` or an ended discovery found, with types, paths and reviews.
+
+        The file is .csv, .tsv, .parquet or .xlsx. A .nt file, or a .zip for Neo4j's import, holds
+        only the new facts.
+        """
+        file = Path(file).expanduser()
+        format, body = format_of(file), getattr(found, "_shortlist", None)
+        if isinstance(found, Discovery):
+            body = {"discovery": found.id}
+        if not body:
+            raise KgmodelsError("Give what predict, query or discoveries.submit returned.")
+        with _draft_of(file) as draft, draft.open("wb") as stream:
+            self._connection.download("/predict/shortlist", stream, body=body, format=format)
+        return file
 
     def _save(self, path: str, file: Target, formats: dict[str, str], **query: object) -> Path:
         file = Path(file).expanduser()

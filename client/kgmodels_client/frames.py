@@ -11,6 +11,7 @@ from kgmodels_client.schemas import (
     Epoch,
     Figures,
     Prediction,
+    QueryAnswer,
     ScoredTriple,
     Trial,
 )
@@ -81,6 +82,12 @@ def of_predictions(answers: Sequence[Sequence[Prediction]]) -> pl.DataFrame:
 
 def of_queries(queries: Sequence[Mapping[str, str]]) -> pl.DataFrame:
     return _frame(queries, {"head": str, "relation": str, "tail": str})
+
+
+def of_answers(answers: Sequence[QueryAnswer]) -> pl.DataFrame:
+    rows = [vars(answer) | {"rank": rank} for rank, answer in enumerate(answers, 1)]
+    schema = {"rank": int, "entity": str, "label": str, "confidence": float, "proofs": int}
+    return _frame(rows, schema)
 
 
 def of_scores(scores: Sequence[ScoredTriple]) -> pl.DataFrame:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
+from pydantic import PrivateAttr
+
 from kgmodels_client import frames, schemas
 from kgmodels_client.schemas import Figures
 
@@ -96,8 +98,21 @@ class Prediction(schemas.Prediction):
     paths: list[Path] | None = None  # type: ignore[assignment]
 
 
+class Explained(schemas.Explained):
+    paths: list[Path]  # type: ignore[assignment]
+
+
+class QueryAnswers(schemas.QueryAnswers):
+    _shortlist: dict[str, object] | None = PrivateAttr(None)
+    """The request that exports it."""
+
+    def to_frame(self) -> "pl.DataFrame":
+        return frames.of_answers(self.answers)
+
+
 class Predictions(schemas.Predictions):
     predictions: list[Prediction]  # type: ignore[assignment]
+    _shortlist: dict[str, object] | None = PrivateAttr(None)
 
     def to_frame(self) -> "pl.DataFrame":
         return frames.of_predictions([self.predictions]).drop("query")

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +7,7 @@ from kgmodels_client.connection import Page, Resource
 from kgmodels_client.errors import NotSucceededError, RunError, UnavailableError
 from kgmodels_client.records import Device, HeldOut, RefitSplits, Run
 from kgmodels_client.references import DatasetRef, Names, RunRef, SweepRef, address, key, several
-from kgmodels_client.schemas import Epoch, LogLine, Results
+from kgmodels_client.schemas import Epoch, LogLine, Results, Rule
 from kgmodels_client.transport import single_tries
 
 if TYPE_CHECKING:
@@ -164,6 +164,13 @@ class Runs(Resource):
     def details(self, run: RunRef) -> dict[str, Any]:
         """What the model says of itself, such as its best rules or an ensemble's weights."""
         return dict(self._connection.json("GET", address("/api/runs/{}/details", run)))
+
+    def rules(
+        self, run: RunRef, search: str = "", relation: str | None = None, limit: int = 50
+    ) -> Sequence[Rule]:
+        """The most confident rules that mention each word of `search` and suggest `relation`."""
+        path = address("/api/runs/{}/rules", run)
+        return self._connection.items(Rule, path, limit, search=search, relation=relation)
 
     def _caption(self, run: Run) -> tuple[str, str]:
         title = f"Run {run.id}, {run.phase if run.status == 'running' else run.outcome}"

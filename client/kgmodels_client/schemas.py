@@ -149,6 +149,17 @@ class Interval(Record):
     high: float
 
 
+class LabelledFact(Record):
+    head: str
+    head_label: str
+    relation: str
+    relation_label: str
+    tail: str
+    tail_label: str
+    known: Literal["train", "valid", "test"] | None
+    confidence: float | None
+
+
 class LogLine(Record):
     number: int
     at: datetime
@@ -171,6 +182,12 @@ class NamedBenchmark(Record):
 class NegativeCounts(Record):
     valid: int
     test: int
+
+
+class Neighbour(Record):
+    entity: str
+    label: str
+    known: Literal["train", "valid", "test"]
 
 
 class PairedTest(Record):
@@ -227,6 +244,14 @@ class Refit(Record):
     finished_at: datetime | None
 
 
+class RelationFacts(Record):
+    relation: str
+    label: str
+    inverse: bool
+    total: int
+    neighbours: list[Neighbour]
+
+
 class RelationGain(Record):
     relation: str
     label: str
@@ -244,6 +269,7 @@ class Rule(Record):
     holds: int
     applies: int
     confidence: float
+    text: str
 
 
 class RunSpace(Record):
@@ -330,6 +356,18 @@ class Storage(Record):
     total: int
     datasets: list[DatasetSpace]
     runs: list[RunSpace]
+
+
+class SupportingFact(Record):
+    head: str
+    head_label: str
+    relation: str
+    relation_label: str
+    tail: str
+    tail_label: str
+    known: Literal["train", "valid", "test"] | None
+    confidence: float | None
+    negated: bool = False
 
 
 class SweepPlan(Record):
@@ -538,6 +576,7 @@ class Model(Record):
 class Path(Record):
     steps: list[Step]
     rule: Rule
+    text: str
 
 
 class Prediction(Record):
@@ -582,6 +621,27 @@ class PromotionPreview(Record):
     relations: list[RelationGain]
     asked: int
     changed_answers: list[ChangedAnswer]
+
+
+class QueryAnswer(Record):
+    entity: str
+    label: str
+    confidence: float
+    proofs: int
+    facts: list[SupportingFact]
+
+
+class QueryAnswers(Record):
+    run: int
+    dataset: str
+    dataset_version: int
+    facts_version: int
+    pending_changes: int
+    chosen_by: Literal["id", "alias", "champion", "leader"]
+    answers_from: list[Literal["train", "valid", "test"]]
+    answers: list[QueryAnswer]
+    estimated: bool
+    unlikely: bool
 
 
 class RelationCounts(Record):
@@ -694,6 +754,39 @@ class Comparison(Record):
     settings: list[Setting]
     challengers: list[Challenger]
     untested: list[str]
+
+
+class Entity(Record):
+    entity: str
+    label: str
+    description: str
+    types: list[str]
+    attributes: dict[str, float | str]
+    facts: list[RelationFacts]
+    missing: list[LabelledFact]
+    similar: list[Prediction]
+    run: int
+    dataset: str
+    dataset_version: int
+    facts_version: int
+    pending_changes: int
+    chosen_by: Literal["id", "alias", "champion", "leader"]
+    answers_from: list[Literal["train", "valid", "test"]]
+
+
+class Explained(Record):
+    fact: LabelledFact
+    rejected: bool
+    paths: list[Path]
+    rank: int | None
+    outranked_by: list[Prediction]
+    run: int
+    dataset: str
+    dataset_version: int
+    facts_version: int
+    pending_changes: int
+    chosen_by: Literal["id", "alias", "champion", "leader"]
+    answers_from: list[Literal["train", "valid", "test"]]
 
 
 class KindResult(Record):

@@ -74,8 +74,9 @@ class Transport:
         except ValueError:
             raise self._refusal(response) from None
 
-    def download(self, path: str, file: IO[bytes], **query: object) -> None:
-        self._exchange("GET", path, params=query, into=file)
+    def download(self, path: str, file: IO[bytes], body: Any = None, **query: object) -> None:
+        method = "GET" if body is None else "POST"
+        self._exchange(method, path, params=query, body=body, repeatable=True, into=file)
 
     def _exchange(
         self,

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from kgmodels.evidence.base_scores import base_scores
 from kgmodels.evidence.calibration import confidence
-from kgmodels.evidence.explaining import strongest_paths
+from kgmodels.evidence.explaining import matching_rules, strongest_paths
 from kgmodels.evidence.reranker import Reranker, rerank_by_fold
 from kgmodels.evidence.roles import RoleRanker
 from kgmodels.evidence.shortlist import Shortlister
-from kgmodels.explanations import FoundPath
+from kgmodels.explanations import FoundPath, FoundRule
 from kgmodels.queries import Ids
 from kgmodels.ranker import HasEntityVectors, HasRelationVectors, Ranker, require
 
@@ -62,6 +64,11 @@ class EvidenceRanker(Ranker):
 
     def paths(self, anchor: int, relation: int, answers: list[int]) -> list[list[FoundPath]]:
         return strongest_paths(self.shortlister, anchor, relation, answers)
+
+    def rules(
+        self, relation: int | None, mentions: list[NDArray[np.bool_]], page: slice
+    ) -> tuple[list[FoundRule], int]:
+        return matching_rules(self.shortlister.rules, relation, mentions, page)
 
     def relation_scores(self, head: int, tail: int) -> Tensor:
         scores = self.base.relation_scores(head, tail)

@@ -29,7 +29,7 @@ class ScoredTriple:
 
 def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[ScoredTriple]:
     graph, ranker = predictor.graph, predictor.ranker
-    triples = _resolve(graph, list(named))
+    triples = resolve_triples(graph, list(named))
     queries, rows = np.unique(triples[:, :2], axis=0, return_inverse=True)
     scores, ranks = np.empty((2, len(triples)), np.float32)
     size = ranker.block_size
@@ -56,7 +56,7 @@ def score_triples(predictor: Predictor, named: Iterable[Sequence[str]]) -> list[
     ]
 
 
-def _resolve(graph: Graph, named: list[Sequence[str]]) -> Triples:
+def resolve_triples(graph: Graph, named: list[Sequence[str]]) -> Triples:
     triples = np.empty((len(named), 3), np.int64)
     for place, triple in enumerate(named):
         with blaming("Triple", place, len(named)):

@@ -8,9 +8,10 @@ import polars as pl
 
 from kgmodels.errors import QueryError
 from kgmodels.graph import formulas
+from kgmodels.prediction.workbooks import write_workbook
 
-Format = Literal["csv", "tsv", "parquet"]
-FORMATS: tuple[Format, ...] = ("csv", "tsv", "parquet")
+Format = Literal["csv", "tsv", "parquet", "xlsx"]
+FORMATS: tuple[Format, ...] = ("csv", "tsv", "parquet", "xlsx")
 
 
 def write_table(
@@ -21,7 +22,7 @@ def write_table(
         suffix = Path(target).suffix.lower()
         format = format or next((known for known in FORMATS if suffix == f".{known}"), None)
     if format not in FORMATS:
-        raise QueryError("Name the file .csv, .tsv or .parquet.")
+        raise QueryError("Name the file .csv, .tsv, .parquet or .xlsx.")
     file = Path(target) if isinstance(target, str | PathLike) else target
     if format == "parquet":
         table.write_parquet(file)
@@ -29,6 +30,9 @@ def write_table(
     if "vector" in table.columns:
         columns = [f"v{position}" for position in range(table["vector"].arr.len()[0])]
         table = table.with_columns(pl.col("vector").arr.to_struct(columns)).unnest("vector")
+    if format == "xlsx":
+        write_workbook(table, file)
+        return
     text = formulas.escape(pl.col(pl.String))
     # Unlike Polars' own quoting, this covers the semicolon, which splits CSV in much of the world.
     special = r'["\t\r\n]' if format == "tsv" else r'["\t\r\n,;]'

@@ -183,7 +183,8 @@ def predict(page, service):
     page.get_by_text("100", exact=True).click()
     answers = rows(page, "Predictions")
     expected = service.get("/predict", run=2, head="e0", relation="next", k=100)["predictions"]
-    expect(answers.get_by_role("button")).to_have_text([answer["label"] for answer in expected])
+    names = answers.locator("a.name")
+    expect(names).to_have_text([answer["label"] for answer in expected])
     expect(answers.filter(has_text="Known")).to_have_text([re.compile(re.escape(FORMULA))])
     expect(rows(page, "Nearest entities")).to_have_count(10)
 
@@ -193,7 +194,7 @@ def predict(page, service):
     assert "run=2" in shared
     page.goto(shared)
     expect(page.get_by_role("combobox", name="Head", exact=True)).to_have_value(FORMULA)
-    expect(answers.filter(has_text="Known").get_by_role("button")).to_have_text(["e2"])
+    expect(answers.filter(has_text="Known").locator("a.name")).to_have_text(["e2"])
     page.get_by_role("radiogroup", name="Number of answers").get_by_text("10", exact=True).click()
     expect(answers).to_have_count(10)
     expect_to_suit_everyone(page)
@@ -241,7 +242,7 @@ def discover(page, service):
     labels = (best["head_label"], best["relation_label"], best["tail_label"])
     assert best["head"] == "e7"
     figures = f"{best['confidence']:.1%}{best['score']:.3f}"
-    expect(rows(page, "Missing facts").first).to_have_text("".join(labels) + figures)
+    expect(rows(page, "Missing facts").first).to_have_text("".join(labels) + figures + "Why?")
     expect_to_suit_everyone(page)
     delete(page)
     expect(page.get_by_text("No searches with this run yet")).to_be_visible()

@@ -12,6 +12,7 @@ from tests.browser.pages import (
     choose,
     drop,
     expect_to_suit_everyone,
+    export,
     link,
     open_in_app,
     rows,
@@ -95,6 +96,45 @@ def test_the_run_lists_the_best_rules_of_each_relation(page, service, evidence):
     expect(rows(page, "Best rules")).to_contain_text(
         [f"{rule['holds']:,} of {rule['applies']:,}" for rule in best["rules"]]
     )
+    page.get_by_role("searchbox").and_(page.get_by_placeholder("Words")).fill("opposite")
+    asked = {"search": "opposite", "relation": best["relation"], "limit": 25}
+    found = service.get(f"/api/runs/{evidence}/rules", **asked)["items"]
+    assert found
+    expect(rows(page, "Best rules")).to_contain_text([rule["text"] for rule in found])
+
+
+def test_a_question_is_built_from_lists_shared_and_handed_over(page, service, evidence):
+    def pick(condition, part, option, typed=None):
+        row = page.get_by_role("group", name=f"Condition {condition}")
+        field = row.get_by_role("combobox", name=part, exact=True)
+        field.fill(typed) if typed else field.click()
+        page.get_by_role("option", name=re.compile(f"^{re.escape(option)}( |$)")).click()
+        expect(field).to_have_value(option)
+
+    page.goto(f"/ask?dataset=ring&run={evidence}")
+    link(page, "Several steps").click()
+    pick(1, "Relation", "next")
+    pick(1, "Tail", "?y")
+    button(page, "Add a condition").click()
+    pick(2, "Relation", "kin")
+    pick(2, "Tail", "e25", typed="e25")
+    where = [("?x", "next", "?y"), ("?y", "kin", "e25")]
+    where = [dict(zip(("head", "relation", "tail"), one, strict=True)) for one in where]
+    answers = ok(service.http.post("/query", json={"run": evidence, "where": where}))["answers"]
+    button(page, "Copy link").click()
+    page.goto(page.evaluate("navigator.clipboard.readText()"))
+    names = rows(page, "Answers").locator("td > a")
+    expect(names).to_have_text([answer["label"] for answer in answers])
+    expect_to_suit_everyone(page)
+    assert f"\n1,{answers[0]['entity']}," in export(page, "CSV").path().read_text()
+
+    link(page, "Why?").first.click()
+    expect(page.get_by_role("region", name="Outranked by")).to_be_visible()
+    expect_to_suit_everyone(page)
+    page.get_by_role("region", name="Paths").get_by_role("link").first.click()
+    expect(page.get_by_role("region", name="Known facts")).to_contain_text("kin")
+    expect(rows(page, "Likeliest missing facts")).to_have_count(10)
+    expect_to_suit_everyone(page)
 
 
 def test_a_run_on_a_given_base_claims_no_dim_and_cannot_train_longer(page, service, evidence):

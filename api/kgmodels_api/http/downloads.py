@@ -12,6 +12,8 @@ MEDIA_TYPES = {
     "parquet": "application/vnd.apache.parquet",
     "md": "text/markdown",
     "tex": "text/x-tex",
+    "nt": "application/n-triples",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "zip": "application/zip",
 }
 CHUNK_BYTES = 2**20

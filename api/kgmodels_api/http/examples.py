@@ -13,6 +13,8 @@ PARAMETERS: dict[str, object] = {
 OWN_PARAMETERS: dict[str, dict[str, object]] = {
     "predict": {"head": "France", "relation": "borders", "k": 3},
     "find_nearest": {"entity": "France"},
+    "get_entity": {"entity": "France"},
+    "explain_triple": {"head": "France", "relation": "borders", "tail": "Portugal"},
     "search_names": {"search": "fran"},
     "preview_promotion": {"run": 2},
     "compare_runs": {"run": [1, 2]},
@@ -75,6 +77,18 @@ REQUESTS: dict[str, dict[str, object]] = {
             ],
             "k": 3,
         }
+    },
+    "answer_query": {
+        "Currencies of France's neighbours": {
+            "find": "?x",
+            "where": [
+                {"head": "?country", "relation": "borders", "tail": "France"},
+                {"head": "?country", "relation": "currency", "tail": "?x"},
+            ],
+        }
+    },
+    "export_shortlist": {
+        "One triple": {"triples": [{"head": "France", "relation": "borders", "tail": "Portugal"}]}
     },
     "score_triples": {
         "Two triples": {

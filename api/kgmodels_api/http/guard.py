@@ -12,7 +12,8 @@ from kgmodels_api.http.errors import OUTAGES, problem, unavailable
 from kgmodels_store import actor, tokens
 from kgmodels_store.settings import Settings
 
-PRIVATE_PATHS = ("/api/", "/predict", "/metrics")
+PRIVATE_PATHS = ("/api/", "/predict", "/query", "/metrics")
+ASKING_PATHS = ("/predict", "/query")
 READING_METHODS = ("GET", "HEAD")
 RESPONSE_HEADERS = (
     (b"cache-control", b"no-cache"),  # An index.html kept past an upgrade names assets now gone.
@@ -99,7 +100,7 @@ class Guard:
                 "`kgmodels token create` on the server makes one.",
                 {"WWW-Authenticate": "Bearer"},
             )
-        only_reads = scope["method"] in READING_METHODS or scope["path"].startswith("/predict")
+        only_reads = scope["method"] in READING_METHODS or scope["path"].startswith(ASKING_PATHS)
         if not can_write and not only_reads:
             return problem(403, "This token is read-only. Use a read-write token.")
         return None

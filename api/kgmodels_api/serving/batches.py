@@ -45,6 +45,10 @@ class Batch(FactChanges):
     run: IdOrName = Field(None, description="As for `GET /predict`.")
     dataset: IdOrName = Field(None, description="As for `GET /predict`.")
 
+    def choice(self) -> tuple[str | None, str | None]:
+        run, dataset = (None if value is None else str(value) for value in (self.run, self.dataset))
+        return run, dataset
+
 
 class Questions(Batch):
     queries: list[Question] = Field(min_length=1, description="Each gives two of the three.")
@@ -110,5 +114,4 @@ async def _choose(
     some = items[:NAMES_THAT_CHOOSE]
     entities = [name for item in some for name in (item.head, item.tail) if name is not None]
     relations = [item.relation for item in some if item.relation is not None]
-    run, dataset = (None if value is None else str(value) for value in (asked.run, asked.dataset))
-    return await choose_model(services, run, dataset, entities, relations, supposing=asked)
+    return await choose_model(services, *asked.choice(), entities, relations, supposing=asked)

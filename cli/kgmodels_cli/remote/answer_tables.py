@@ -8,6 +8,7 @@ from kgmodels_cli.terminal import figure, percent, table
 if TYPE_CHECKING:
     import polars as pl
 
+    from kgmodels_client import schemas
     from kgmodels_client.records import BatchPredictions, Prediction, Predictions, Scores
 
 SHOW_UNLIKELY = "--unlikely lists the model's guesses."
@@ -17,7 +18,7 @@ def of_query(answer: "Predictions", with_unlikely: bool) -> Iterator[str]:
     with_new = with_unlikely or not answer.unlikely
     shown = [found for found in answer.predictions if found.known or with_new]
     if shown:
-        header, *lines = table(_answer(found, answer.answers_from) for found in shown)
+        header, *lines = table(row(found, answer.answers_from) for found in shown)
         yield header
         for line, found in zip(lines, shown, strict=True):
             yield line
@@ -40,7 +41,7 @@ def of_queries(
         ):
             for rank, found in enumerate(answers, 1):
                 if found.known or with_unlikely or not unlikely:
-                    yield query | {"rank": rank} | _answer(found, batch.answers_from)
+                    yield query | {"rank": rank} | row(found, batch.answers_from)
             if unlikely and not with_unlikely:
                 yield query | {"rank": None, "answer": "(no new answer is likely)"}
 
@@ -70,7 +71,7 @@ def of_facts(facts: Iterable[Mapping[str, Any]], unlikely: bool) -> Iterator[str
     yield from table(rows, "There is nothing to show.")
 
 
-def _answer(found: "Prediction", served: Sequence[str]) -> dict[str, object]:
+def row(found: "schemas.Prediction", served: Sequence[str]) -> dict[str, object]:
     return {
         "answer": found.label,
         "id": None if found.entity == found.label else found.entity,

@@ -12,12 +12,12 @@ from kgmodels_cli.remote import answer_tables, options
 from kgmodels_cli.remote.command import Report, remote
 from kgmodels_cli.remote.following import BRIEF_WAIT_SECONDS, lasting_wait
 from kgmodels_cli.remote.interrupting import interruptible
-from kgmodels_cli.remote.output_files import TableOutput, saved
+from kgmodels_cli.remote.output_files import AnswerOutput, TableOutput, saved, written
 from kgmodels_cli.terminal import say
 
 if TYPE_CHECKING:
     from kgmodels_client import Client
-    from kgmodels_client.records import BatchPredictions, Discovery, Predictions, Scores
+    from kgmodels_client.records import Discovery
 
 app = typer.Typer()
 
@@ -48,7 +48,7 @@ def predict(
     run: options.AnsweringRun = None,
     dataset: options.OnlyDataset = None,
     *,
-    output: TableOutput,
+    output: AnswerOutput,
 ) -> Report:
     """Give two of --head, --relation and --tail, and get the likeliest values of the third."""
     if seen and candidates:
@@ -60,17 +60,21 @@ def predict(
     unlikely = unlikely or bool(candidates)  # Whoever names candidates wants to see them.
     if queries is None:
         answer = client.predict(head, relation, tail, explain=explain, **how)
-        _say_source(answer)
+        say_source(answer)
+        if output.shortlist:
+            return written(client.export.shortlist(answer, output.shortlist))
         if output.path:
             return saved(answer.to_frame(), output.path)
         return Report(answer, answer_tables.of_query(answer, unlikely))
     if head or relation or tail:
         raise QueryError("Give either --queries or a query's parts, not both.")
+    if output.shortlist:
+        raise QueryError("--shortlist takes one query's answers. With --queries, use --output.")
     from kgmodels_cli.remote.query_files import read_queries
 
     asked = read_queries(queries)
     answers = client.predict_many(asked, **how)
-    _say_source(answers)
+    say_source(answers)
     if output.path:
         return saved(answers.to_frame().drop("query"), output.path)
     return Report(answers, answer_tables.of_queries(asked, answers, unlikely))
@@ -91,7 +95,7 @@ def score(
     from kgmodels_cli.remote.query_files import read_triples
 
     scores = client.score(read_triples(file, columns), run=run, dataset=dataset)
-    _say_source(scores)
+    say_source(scores)
     if output.path:
         return saved(scores.to_frame(), output.path)
     return Report(scores, answer_tables.of_scores(scores))
@@ -108,7 +112,7 @@ def nearest(
 ) -> Report:
     """List the entities whose vectors are most like this one's, by cosine."""
     answer = client.nearest(entity, k=k, run=run, dataset=dataset)
-    _say_source(answer)
+    say_source(answer)
     return Report(answer, answer_tables.of_query(answer, with_unlikely=True))
 
 
@@ -128,7 +132,7 @@ def discover(
     candidates: options.Candidates = None,
     type: Annotated[str | None, Option(help="Only tails of this type.")] = None,
     *,
-    output: TableOutput,
+    output: AnswerOutput,
 ) -> Report:
     """Find the likeliest facts that the graph lacks."""
     if unseen and candidates:
@@ -143,6 +147,8 @@ def discover(
         if not sys.stderr.isatty() and (reason := lasting_wait(states)):  # Else the bar says it.
             say(f"Waiting for: {reason}")
         facts = client.discoveries.facts(discovery)
+        if output.shortlist:
+            return written(client.export.shortlist(discovery, output.shortlist))
         if output.path:
             return saved(facts, output.path)
         rows, unlikely = facts.to_dicts(), client.discoveries.get(discovery).unlikely
@@ -155,7 +161,9 @@ def discover(
     return interruptible(submit, follow, stop, lambda _: "The browser's Discover page")
 
 
-def _say_source(answer: "Predictions | BatchPredictions | Scores") -> None:
+def say_source(
+    answer: Any,
+) -> None:
     why = {"champion": ", as the champion", "leader": ", as its leader: there is no champion"}
     version = f"{answer.dataset}@{answer.dataset_version}"
     say(f"Run {answer.run} of {version} answers{why.get(answer.chosen_by, '')}.")

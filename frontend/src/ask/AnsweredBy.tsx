@@ -3,7 +3,7 @@ import { isBareName } from "../datasets/dataset";
 import { RunLink } from "../ui/text";
 
 interface Props {
-  answer: Schemas["Predictions"];
+  answer: Omit<Schemas["Predictions"], "predictions" | "unlikely">;
   asked: { dataset: string; run: string };
 }
 

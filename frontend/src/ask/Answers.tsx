@@ -1,6 +1,9 @@
-import { Anchor, Badge, Button } from "@mantine/core";
+import { ActionIcon, Button } from "@mantine/core";
+import { CornerDownRight } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "../api/client";
+import { Known } from "../entity/Fact";
+import { EntityLink, type Triple, WhyLink } from "../entity/links";
 import { Paths } from "../evidence/Paths";
 import { percent, plural } from "../format";
 import { type Column, DataTable } from "../ui/DataTable";
@@ -16,10 +19,14 @@ interface Props {
   /** The splits that the run answers from. With them, each answer is marked as known or new. */
   answersFrom?: Answer["known"][];
   onlyKnown?: boolean;
-  onPick: (id: string) => void;
+  /** The question, which an answer makes a whole fact. */
+  asked?: Triple & { find: keyof Triple };
+  /** Go on from an answer. */
+  onPick?: (id: string) => void;
 }
 
-export function Answers({ label, answers, scoreName, answersFrom, onlyKnown, onPick }: Props) {
+export function Answers(props: Props) {
+  const { label, answers, scoreName, answersFrom, onlyKnown, asked, onPick } = props;
   const [toggled, setToggled] = useState<string[]>([]);
   // The best new answer starts with its paths showing.
   const featured = answers.find(({ known, paths }) => !known && paths?.length);
@@ -32,6 +39,8 @@ export function Answers({ label, answers, scoreName, answersFrom, onlyKnown, onP
   if (rows.length === 0) return null;
   const shown: Record<string, boolean | undefined> = {
     known: Boolean(answersFrom),
+    why: Boolean(asked),
+    pick: Boolean(onPick),
     paths: rows.some(({ paths }) => paths?.length),
     confidence: rows.some(({ confidence }) => confidence != null),
   };
@@ -47,9 +56,11 @@ export function Answers({ label, answers, scoreName, answersFrom, onlyKnown, onP
       label: "Name",
       cell: ({ entity, label, types }) => (
         <span className="name">
-          <Anchor component="button" ta="left" fw={500} mr="xs" onClick={() => onPick(entity)}>
-            {label}
-          </Anchor>
+          {asked?.find === "relation" ? (
+            <>{label} </>
+          ) : (
+            <EntityLink id={entity} label={label} fw={500} mr="xs" />
+          )}
           <Types types={types} />
           {entity !== label && <Aside span>{entity}</Aside>}
         </span>
@@ -93,6 +104,34 @@ export function Answers({ label, answers, scoreName, answersFrom, onlyKnown, onP
       width: 56,
       cell: ({ score }) => score.toFixed(3),
     },
+    {
+      key: "why",
+      label: "Explain",
+      width: 50,
+      cell: ({ entity }) =>
+        asked && (
+          <WhyLink
+            fact={{ ...asked, [asked.find]: entity }}
+            side={asked.find === "head" ? "head" : undefined}
+          />
+        ),
+    },
+    {
+      key: "pick",
+      label: "Go on",
+      width: 44,
+      cell: ({ entity, label }) => (
+        <ActionIcon
+          size="sm"
+          variant="subtle"
+          display="flex"
+          aria-label={`Go on from ${label}`}
+          onClick={() => onPick?.(entity)}
+        >
+          <CornerDownRight size={14} />
+        </ActionIcon>
+      ),
+    },
   ];
   return (
     <DataTable
@@ -104,16 +143,5 @@ export function Answers({ label, answers, scoreName, answersFrom, onlyKnown, onP
       rows={rows}
       rowKey={(row) => row.entity}
     />
-  );
-}
-
-function Known({ split, heldOut }: { split: Answer["known"]; heldOut: boolean }) {
-  if (!split) return <Badge>New</Badge>;
-  return heldOut ? (
-    <Badge color="teal" title="Held out: this model was not given it">
-      Known: {split}
-    </Badge>
-  ) : (
-    <Badge color="gray">Known</Badge>
   );
 }

@@ -3,14 +3,20 @@ import { useState } from "react";
 import type { Schemas } from "../api/client";
 import { percent } from "../format";
 import { Answers } from "./Answers";
+import type { AskProps } from "./question";
 
 interface Props {
   answer: Schemas["Predictions"];
+  asked: AskProps["question"];
   onPick: (id: string) => void;
 }
 
 /** When no new answer is likely, it says so, and lists them only on request. */
-export function LikelyAnswers({ answer: { predictions, unlikely, answers_from }, onPick }: Props) {
+export function LikelyAnswers({
+  answer: { predictions, unlikely, answers_from },
+  asked,
+  onPick,
+}: Props) {
   const [showAll, setShowAll] = useState(false);
   const best = Math.max(...predictions.map(({ confidence }) => confidence ?? 0));
   return (
@@ -31,6 +37,7 @@ export function LikelyAnswers({ answer: { predictions, unlikely, answers_from },
         scoreName="Score"
         answersFrom={answers_from}
         onlyKnown={unlikely && !showAll}
+        asked={asked}
         onPick={onPick}
       />
     </>

@@ -3,8 +3,10 @@ import { Database, Trophy } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Dataset, isBareName, pinned, useDatasets } from "../datasets/dataset";
 import { WithDataset } from "../datasets/WithDataset";
+import { Scope } from "../entity/links";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
+import { AskTabs } from "./AskTabs";
 import { type Answerer, useAnswerer } from "./useAnswerer";
 
 interface Props {
@@ -29,9 +31,12 @@ export function ModelPage({ title, about, wanted, onDataset, children }: Props) 
             about={about}
             actions={<ReferenceSelect value={value} onChange={onDataset} />}
           >
-            <WithAnswerer key={reference} reference={reference} named={named} run={wanted.run}>
-              {children}
-            </WithAnswerer>
+            <Scope value={{ dataset: reference, run: wanted.run }}>
+              <AskTabs />
+              <WithAnswerer key={reference} reference={reference} named={named} run={wanted.run}>
+                {children}
+              </WithAnswerer>
+            </Scope>
           </Page>
         );
       }}

@@ -28,11 +28,14 @@ interface Props {
   kind: Kind;
   label: string;
   placeholder?: string;
+  /** Options that stand before the graph's names while nothing is typed. */
+  offered?: { id: string; about: string }[];
   value: string;
   onChange: (name: string) => void;
 }
 
-export function NameInput({ dataset, kind, label, placeholder, value, onChange }: Props) {
+export function NameInput(props: Props) {
+  const { dataset, kind, label, placeholder, offered = [], value, onChange } = props;
   const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
   const [typed, setTyped] = useState<string | null>(null);
   const [search] = useDebouncedValue(typed ?? "", 120);
@@ -80,6 +83,16 @@ export function NameInput({ dataset, kind, label, placeholder, value, onChange }
       </Combobox.Target>
       <Combobox.Dropdown hidden={!matches}>
         <Combobox.Options mah={320} style={{ overflowY: "auto" }}>
+          {offered
+            .filter(({ id }) => id.startsWith(typed ?? ""))
+            .map(({ id, about }) => (
+              <Combobox.Option key={id} value={id}>
+                {id}
+                <Text size="xs" opacity={0.7}>
+                  {about}
+                </Text>
+              </Combobox.Option>
+            ))}
           {matches?.map((match) => (
             <Combobox.Option key={match.id} value={match.id} className="name">
               {match.label} <Types types={match.types} />

@@ -12,6 +12,7 @@ import { AnsweredBy } from "./AnsweredBy";
 import { CONFIDENCE } from "./confidence";
 import { LikelyAnswers } from "./LikelyAnswers";
 import { type AskProps, givenParts, goOn, modelChoice } from "./question";
+import { ShortlistMenu } from "./ShortlistMenu";
 
 export function Predictions({ question, change }: AskProps) {
   const clipboard = useClipboard();
@@ -31,7 +32,7 @@ export function Predictions({ question, change }: AskProps) {
     return (
       <Paper withBorder>
         <Empty icon={Search} title={`Choose a ${given.join(" and a ")}`}>
-          Type any part of a label or an id. Then click an answer to go on from it.
+          Type any part of a label or an id.
         </Empty>
       </Paper>
     );
@@ -39,6 +40,8 @@ export function Predictions({ question, change }: AskProps) {
   const run = answer.data?.run;
   const found = answer.data?.predictions ?? [];
   const unexplained = !found.some(({ paths }) => paths?.length) && found.at(-1)?.note;
+  const { head, relation, tail, find } = question;
+  const triples = found.map(({ entity }) => ({ head, relation, tail, [find]: entity }));
   const asText = new URLSearchParams(
     Object.entries(query).map(([key, value]) => [key, String(value)]),
   );
@@ -69,6 +72,7 @@ export function Predictions({ question, change }: AskProps) {
               {clipboard.copied ? "Copied" : "Copy link"}
             </Action>
           )}
+          {run && <ShortlistMenu of={{ triples, ...modelChoice(question) }} />}
         </>
       }
     >
@@ -84,6 +88,7 @@ export function Predictions({ question, change }: AskProps) {
             <LikelyAnswers
               key={asText.toString()}
               answer={data}
+              asked={question}
               onPick={(id) => change(goOn(question, id))}
             />
           )

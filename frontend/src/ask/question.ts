@@ -47,5 +47,5 @@ export function goOn({ find }: Question, answer: string): Partial<Question> {
     : { [subjectPart(find)]: answer };
 }
 
-export const modelChoice = ({ dataset, run }: Question) =>
+export const modelChoice = ({ dataset, run }: Pick<Question, "dataset" | "run">) =>
   run ? { run: runReference(dataset, run) } : { dataset };

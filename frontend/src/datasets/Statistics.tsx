@@ -1,11 +1,11 @@
 import { Grid } from "@mantine/core";
 import type { Schemas } from "../api/client";
+import { EntityLink } from "../entity/links";
 import { count } from "../format";
 import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { Panel } from "../ui/Page";
 import { type NumberColumn, RelationTable } from "../ui/RelationTable";
 import { Loaded } from "../ui/states";
-import { TextLink } from "../ui/text";
 import { DegreeChart } from "./DegreeChart";
 import { useStatistics } from "./dataset";
 
@@ -22,12 +22,7 @@ export function Statistics({ dataset }: { dataset: number }) {
       key: "entity",
       label: "Entity",
       cell: ({ entity }) => (
-        <TextLink
-          className="name"
-          to={`/ask?${new URLSearchParams({ dataset: String(dataset), head: entity.id })}`}
-        >
-          {entity.label}
-        </TextLink>
+        <EntityLink id={entity.id} label={entity.label} dataset={String(dataset)} />
       ),
     },
     numberColumn("Degree", ({ degree }) => count(degree)),

@@ -4,16 +4,17 @@ import { Square } from "lucide-react";
 import { api, http, type Schemas } from "../api/client";
 import { type Deletion, useDeletion } from "../api/useDeletion";
 import { CONFIDENCE } from "../ask/confidence";
+import { ShortlistMenu } from "../ask/ShortlistMenu";
+import { EntityLink, WhyLink } from "../entity/links";
 import { ago, percent, plural } from "../format";
 import { isLive, waiting } from "../runs/status";
 import { Action } from "../ui/Action";
 import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { DeleteButton } from "../ui/DeleteButton";
-import { ExportMenu } from "../ui/ExportMenu";
 import { Panel } from "../ui/Page";
 import { Pager, paging } from "../ui/paging";
 import { Loaded } from "../ui/states";
-import { Aside, TextLink } from "../ui/text";
+import { Aside } from "../ui/text";
 
 type Search = Schemas["Discovery"];
 
@@ -38,11 +39,6 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
     outdates: { predicate: ({ queryKey }) => String(queryKey).includes("/discoveries") },
   };
   const stop = useDeletion(deletion);
-  const file = (format: "csv" | "parquet") => () =>
-    http.GET("/api/discoveries/{id}/download", {
-      params: { path, query: { format } },
-      parseAs: "blob",
-    });
   return (
     <Panel
       title={describe(shown)}
@@ -62,9 +58,7 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
               onChange={(id) => id && change({ search: id })}
             />
           )}
-          {shown.status === "succeeded" && (
-            <ExportMenu files={{ CSV: file("csv"), Parquet: file("parquet") }} />
-          )}
+          {shown.status === "succeeded" && <ShortlistMenu of={{ discovery: shown.id }} />}
           {isLive(shown) ? (
             <Action icon={Square} onClick={() => stop.mutate()}>
               Cancel
@@ -93,14 +87,12 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
           These are only the least unlikely.
         </Alert>
       )}
-      {shown.status === "succeeded" && (
-        <FactTable dataset={dataset} shown={shown} page={page} change={change} />
-      )}
+      {shown.status === "succeeded" && <FactTable shown={shown} page={page} change={change} />}
     </Panel>
   );
 }
 
-function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
+function FactTable({ shown, page, change }: Omit<Props, "searches" | "dataset">) {
   const { pager, slice } = paging(page, change);
   const facts = api.useQuery(
     "get",
@@ -117,21 +109,18 @@ function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
     {
       key: "head",
       label: "Head",
-      cell: ({ head, relation, head_label }) => (
-        <TextLink
-          className="name"
-          to={`/ask?${new URLSearchParams({ dataset: String(dataset), run: String(shown.run_id), head, relation })}`}
-        >
-          {head_label}
-        </TextLink>
-      ),
+      cell: (fact) => <EntityLink id={fact.head} label={fact.head_label} />,
     },
     {
       key: "relation",
       label: "Relation",
       cell: (fact) => <span className="name">{fact.relation_label}</span>,
     },
-    { key: "tail", label: "Tail", cell: (fact) => <span className="name">{fact.tail_label}</span> },
+    {
+      key: "tail",
+      label: "Tail",
+      cell: (fact) => <EntityLink id={fact.tail} label={fact.tail_label} />,
+    },
     {
       key: "confidence",
       label: "Confidence",
@@ -139,6 +128,7 @@ function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
       cell: ({ confidence }) => percent(confidence ?? 0),
     },
     numberColumn("Score", ({ score }) => score.toFixed(3)),
+    { key: "why", label: "Explain", width: 50, cell: (fact) => <WhyLink fact={fact} /> },
   ];
   return (
     <Loaded query={facts} height={420}>

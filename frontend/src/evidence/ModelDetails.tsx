@@ -16,7 +16,7 @@ interface Details {
 
 export function ModelDetails({ run }: { run: Run }) {
   const { summary, weights, members } = useDetails<Details>(run) ?? {};
-  if (summary) return <Rules summary={summary} />;
+  if (summary) return <Rules key={run.id} run={run.id} summary={summary} />;
   if (!weights || !members) return null;
   const ids = run.config.members as number[];
   const rows = members.map(({ model }, index) => ({

@@ -1,6 +1,7 @@
 import { Stack } from "@mantine/core";
-import { Fragment } from "react";
+import { Fragment, type ReactNode } from "react";
 import type { Schemas } from "../api/client";
+import { EntityLink } from "../entity/links";
 import { count, percent } from "../format";
 import { Aside } from "../ui/text";
 import "./paths.css";
@@ -10,7 +11,7 @@ export type Rule = Path["rule"];
 
 interface ChainProps {
   /** One more than there are edges. */
-  nodes: string[];
+  nodes: ReactNode[];
   edges: Rule["body"];
 }
 
@@ -38,11 +39,14 @@ export function Chain({ nodes, edges }: ChainProps) {
 
 export const trackRecord = ({ holds, applies }: Rule) => `${count(holds)} of ${count(applies)}`;
 
-function walked({ steps }: Path): string[] {
-  const ends = steps.map(({ head_label, tail_label, inverse }) =>
-    inverse ? [tail_label, head_label] : [head_label, tail_label],
+function walked({ steps }: Path): ReactNode[] {
+  const name = (step: Path["steps"][number], end: "head" | "tail") => (
+    <EntityLink key={step[end]} id={step[end]} label={step[`${end}_label`]} inherit c="inherit" />
   );
-  return [ends[0]?.[0] ?? "", ...ends.map(([, to]) => to ?? "")];
+  return [
+    ...steps.slice(0, 1).map((step) => name(step, step.inverse ? "tail" : "head")),
+    ...steps.map((step) => name(step, step.inverse ? "head" : "tail")),
+  ];
 }
 
 export function Paths({ paths }: { paths: Path[] }) {

@@ -8,8 +8,11 @@ import { ComparePage } from "../compare/ComparePage";
 import { DatasetPage } from "../datasets/DatasetPage";
 import { DatasetsPage } from "../datasets/DatasetsPage";
 import { DiscoverPage } from "../discover/DiscoverPage";
+import { EntityPage } from "../entity/EntityPage";
+import { ExplainPage } from "../evidence/ExplainPage";
 import { NewRunPage } from "../launch/NewRunPage";
 import { LeaderboardPage } from "../leaderboard/LeaderboardPage";
+import { QueryPage } from "../query/QueryPage";
 import { RunPage } from "../runs/RunPage";
 import { RunsPage } from "../runs/RunsPage";
 import { NewSweepPage } from "../sweeps/NewSweepPage";
@@ -50,6 +53,9 @@ export function App() {
           <Route path="datasets" element={<DatasetsPage />} />
           <Route path="datasets/:id" element={<DatasetPage />} />
           <Route path="ask" element={<AskPage />} />
+          <Route path="ask/query" element={<QueryPage />} />
+          <Route path="ask/explain" element={<ExplainPage />} />
+          <Route path="ask/entity" element={<EntityPage />} />
           <Route path="discover" element={<DiscoverPage />} />
           <Route path="*" element={notFound} />
         </Routes>

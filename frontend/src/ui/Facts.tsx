@@ -11,7 +11,7 @@ export function Figures({ entries }: { entries: Entries }) {
       {entries.map(([name, value, note]) => (
         <Paper key={name} withBorder px="md" py="sm">
           <Aside>{name}</Aside>
-          <Text size="xl" fw={600}>
+          <Text component="div" size="xl" fw={600}>
             {value}
           </Text>
           {note && <Aside>{note}</Aside>}
