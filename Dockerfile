@@ -1,17 +1,26 @@
-# One image for the API and for workers. PyPI's PyTorch brings its own CUDA libraries.
-FROM python:3.11-slim AS build
+# One image for the API and for workers. `--build-arg DEVICE=cpu` leaves out all that a GPU needs.
+ARG BASE=python:3.11-slim
+
+FROM $BASE AS build
+ARG DEVICE=cuda
+ARG TORCH_CPU_INDEX=https://download.pytorch.org/whl/cpu
 WORKDIR /source
 COPY constraints.txt ./
+# PyPI's PyTorch brings its own CUDA libraries.
 RUN python -m venv /opt/kgmodels \
-    && /opt/kgmodels/bin/pip install --no-cache-dir --constraint constraints.txt torch
+    && if [ "$DEVICE" = cpu ]; then set -- --no-deps --index-url "$TORCH_CPU_INDEX"; fi \
+    && /opt/kgmodels/bin/pip install --no-cache-dir --constraint constraints.txt "$@" torch
 COPY . .
 RUN /opt/kgmodels/bin/pip install --no-cache-dir --constraint constraints.txt .
 
-FROM python:3.11-slim
+FROM $BASE
+ARG DEVICE=cuda
 # Triton, which runs the GPU kernels, builds its launchers with a C compiler.
-RUN apt-get update \
-    && apt-get install --yes --no-install-recommends gcc libc6-dev \
-    && rm -r /var/lib/apt/lists/* \
+RUN if [ "$DEVICE" != cpu ]; then \
+        apt-get update \
+        && apt-get install --yes --no-install-recommends gcc libc6-dev \
+        && rm -r /var/lib/apt/lists/*; \
+    fi \
     && useradd --create-home --uid 10001 kgmodels
 COPY --from=build /opt/kgmodels /opt/kgmodels
 ENV PATH=/opt/kgmodels/bin:$PATH PYTHONUNBUFFERED=1

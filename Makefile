@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo check test extras test-extras test-gpu soak bench settings schemas lock
+.PHONY: install demo check test extras test-extras test-gpu test-installs test-image soak bench settings schemas lock
 
 install: .venv/installed
 
@@ -36,6 +36,16 @@ test-extras: extras
 test-gpu: extras
 	$(BIN)/pytest -m 'gpu or not extras' -k 'gpu or cuda' tests/gpu tests/library
 	$(BIN)/python -m benchmarks.speed '*-epoch' '*-evaluation' --device cuda $(if $(DATA),--data '$(DATA)')
+
+# The tutorial from a wheel and from a git URL, the client alone, PgBouncer and pdfLaTeX.
+# `make test-installs PYTHON=python3.14` installs for another Python.
+test-installs: install
+	$(BIN)/pip install --quiet uv
+	PATH="$(CURDIR)/$(BIN):$$PATH:/usr/sbin" $(BIN)/pytest -m installs tests/installs
+
+# Builds the CPU image on a stand-in base, and trains and predicts in it. Needs root.
+test-image:
+	scripts/check_image.sh $(BUILD_OPTIONS)
 
 # `make bench DATA=FOLDER` reads FOLDER/fb15k-237 instead of downloading it.
 bench: extras

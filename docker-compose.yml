@@ -1,7 +1,9 @@
 # Needs POSTGRES_PASSWORD and KGMODELS_TOKEN, for instance in .env. See docs/operations.md.
 
 x-kgmodels: &kgmodels
-  build: .
+  build:
+    context: .
+    args: {DEVICE: cpu}
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
@@ -77,10 +79,14 @@ services:
   worker:
     <<: *worker
     command: [kgmodels, worker, --device, cpu]
+    deploy:
+      # Not `--scale`, which the next `docker compose up` would undo.
+      replicas: ${KGMODELS_WORKERS:-1}
 
   gpu-worker:
     <<: *worker
     profiles: [gpu]
+    build: .
     command: [kgmodels, worker, --device, cuda]
     deploy:
       resources:

@@ -1,8 +1,5 @@
 """The tutorial's commands, as written. Then the API's examples, on the service that they leave."""
 
-import os
-import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,45 +9,24 @@ from playwright.sync_api import expect
 
 from kgmodels_api.http import examples
 from tests.browser.conftest import chromium, page, refusals  # noqa: F401
-from tests.docs.pages import blocks
+from tests.docs import tutorial
 from tests.support.service import Service, environment, ok
-
-STEPS = blocks("tutorial.md", "sh", "python", "text")
 
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
-    assert STEPS[0] == ("sh", "kgmodels serve\n")
     with Service(tmp_path_factory.mktemp("service")) as service:
         yield service
 
 
 @pytest.fixture(scope="module")
 def outputs(service, tmp_path_factory):
-    """What each later block printed. A `text` block gets the output of the one before it."""
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    options = {"env": environment(url=service.url) | {"PATH": path}, "text": True}
-    folder, printed = tmp_path_factory.mktemp("tutorial"), []
-    for language, text in STEPS[1:]:
-        if language != "text":
-            command = ["sh", "-ec", text] if language == "sh" else [sys.executable, "-c", text]
-            done = subprocess.run(command, cwd=folder, capture_output=True, **options)
-            assert done.returncode == 0, text + done.stderr
-        printed.append(done.stdout)
-    return printed
-
-
-def words(line):
-    """Figures differ between machines."""
-    return re.sub(r"[-+]?[\d.,]*\d(e-\d+)?%?", "#", line).split()
+    folder = tmp_path_factory.mktemp("tutorial")
+    return tutorial.follow(Path(sys.executable), environment(url=service.url), folder)
 
 
 def test_the_commands_print_what_the_tutorial_shows(outputs):
-    for (language, text), output in zip(STEPS[1:], outputs, strict=True):
-        if language == "text":
-            assert words(text.splitlines()[0]) in map(words, output.splitlines())
-    assert re.search(r"\n    Austin .*->.*its rule holds", "".join(outputs))
-    assert outputs[-1].splitlines()[-1] == "United_States"
+    tutorial.expect_what_it_shows(outputs)
 
 
 def test_the_apis_examples_work(service, outputs):

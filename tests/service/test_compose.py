@@ -49,6 +49,13 @@ def test_only_the_api_is_published_and_every_server_has_a_health_check(services)
     assert services["gpu-worker"]["profiles"] == ["gpu"]
 
 
+def test_workers_are_counted_in_the_environment_and_only_a_gpus_image_holds_cuda():
+    services = yaml.safe_load(compose_config(**SECRETS, KGMODELS_WORKERS="3").stdout)["services"]
+    assert int(services["worker"]["deploy"]["replicas"]) == 3
+    built = {name: service["build"] for name, service in services.items() if "build" in service}
+    assert [name for name, build in built.items() if "args" not in build] == ["gpu-worker"]
+
+
 def test_its_commands_run_the_main_job(services, tmp_path):
     login = services["postgres"]["environment"]
     with ExitStack() as stack:

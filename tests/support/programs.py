@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-DEBIAN_PACKAGES = {"initdb": "postgresql"}
+DEBIAN_PACKAGES = {"initdb": "postgresql", "pdflatex": "texlive-latex-recommended"}
 
 
 def require(program: str) -> str:
