@@ -75,7 +75,7 @@ def test_the_client_alone_uses_a_service(python, tmp_path):
         assert "rank" in kgmodels("score graph/test.tsv")
 
 
-@pytest.mark.parametrize("system", ["macos", "windows"])
+@pytest.mark.parametrize("system", ["linux", "macos", "windows"])
 @pytest.mark.parametrize("version", ["3.11", "3.14"])
 def test_every_dependency_has_a_wheel(version, system):
     command = [require("uv"), "pip", "compile", ROOT / "pyproject.toml", "--only-binary", ":all:"]
