@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from kgmodels.graph.benchmarks import load_benchmark
     from kgmodels.graph.loading import load_graph
     from kgmodels.graph.updating import update_graph
+    from kgmodels.importing.pykeen import from_pykeen
+    from kgmodels.importing.vectors import import_vectors
     from kgmodels.model import TrainedModel, load_model
     from kgmodels.models.custom import register_model
     from kgmodels.models.scorer import Scorer
@@ -29,6 +31,8 @@ __all__ = [
     "Scorer",
     "TrainedModel",
     "audit",
+    "from_pykeen",
+    "import_vectors",
     "load_benchmark",
     "load_graph",
     "load_model",
@@ -47,6 +51,8 @@ _HOMES = {
     "Scorer": "models.scorer",
     "TrainedModel": "model",
     "audit": "graph.audit",
+    "from_pykeen": "importing.pykeen",
+    "import_vectors": "importing.vectors",
     "load_benchmark": "graph.benchmarks",
     "load_graph": "graph.loading",
     "load_model": "model",

@@ -53,16 +53,23 @@ def paired_test(baseline: Values, other: Values, comparisons: int = 1) -> Paired
 
     Among several `comparisons` one would stand out by chance more often than 5% of the time, so
     the interval and the p-value both carry Bonferroni's correction.
+
+    Either may have a row for each of several seeds. Their means are then compared, and the luck of
+    the seeds adds to that of the triples.
     """
-    gains = other - baseline
+    seeds = np.atleast_2d(baseline), np.atleast_2d(other)
+    gains = seeds[1].mean(axis=0) - seeds[0].mean(axis=0)
     difference = float(gains.mean())
-    half_width = margin(gains, ERROR_RATE / comparisons)
-    if len(gains) < 2 or not gains.any():
-        p_value = 1.0
-    elif error := _standard_error(gains):
-        p_value = 2 * float(stdtr(len(gains) - 1, -abs(difference) / error))
+    if len(gains) < 2:
+        half_width, p_value = 1.0, 1.0
+    elif variances := [(v, df) for v, df in _variances(gains, *seeds) if v]:
+        total = sum(variance for variance, _ in variances)
+        # Welch and Satterthwaite's degrees of freedom for a sum of variances.
+        freedom = 1 / sum((variance / total) ** 2 / df for variance, df in variances)
+        half_width = float(stdtrit(freedom, 1 - ERROR_RATE / comparisons / 2) * np.sqrt(total))
+        p_value = 2 * float(stdtr(freedom, -abs(difference) / np.sqrt(total)))
     else:
-        p_value = 0.0
+        half_width, p_value = 0.0, float(not difference)
     p_value = min(1.0, p_value * comparisons)
     return PairedTest(
         difference=difference,
@@ -74,6 +81,16 @@ def paired_test(baseline: Values, other: Values, comparisons: int = 1) -> Paired
         losses=int((gains < 0).sum()),
         ties=int((gains == 0).sum()),
     )
+
+
+def _variances(gains: Values, *sides: Values) -> list[tuple[float, int]]:
+    """Each part of the variance of the mean gain, with its degrees of freedom."""
+    parts = [(_standard_error(gains) ** 2, len(gains) - 1)]
+    groups = [side.mean(axis=1) for side in sides if len(side) > 1]
+    lone_runs = len(sides) - len(groups)  # Each is taken to vary as the other side's seeds do.
+    for means in groups:
+        parts.append((float(means.var(ddof=1)) * (1 / len(means) + lone_runs), len(means) - 1))
+    return parts
 
 
 def _standard_error(values: Values) -> float:

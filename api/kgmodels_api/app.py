@@ -17,7 +17,7 @@ from kgmodels_api.http.unknown_inputs import refuse_unknown_inputs
 from kgmodels_api.leaderboard import compare
 from kgmodels_api.leaderboard import routes as leaderboard
 from kgmodels_api.operations import health, metrics, workers
-from kgmodels_api.runs import models, records, refits, submissions
+from kgmodels_api.runs import models, publishing, records, refits, repeats, reports, submissions
 from kgmodels_api.runs import routes as runs
 from kgmodels_api.serving import (
     aliases,
@@ -46,6 +46,7 @@ ROUTES = (
     *(datasets, uploads, benchmarks, exploring, facts, drift),
     *(runs, submissions, refits, records, models, sweeps),
     *(activity, preview, storage),
+    *(publishing, reports, repeats),
     *(leaderboard, compare, health, metrics, workers),
 )
 # Monitors add parameters of their own, which could change no answer.

@@ -13,6 +13,7 @@ from kgmodels_cli.remote import (
     datasets,
     exploring,
     exports,
+    publishing,
     rankings,
     runs,
     service,
@@ -61,7 +62,7 @@ def _add(panel: str, *commands: typer.Typer, **groups: typer.Typer) -> None:
         app.add_typer(group, name=name, rich_help_panel=panel)
 
 
-_add("Train", training.app, runs.app, runs=runs.group, sweeps=sweeps.group)
+_add("Train", training.app, runs.app, publishing.app, runs=runs.group, sweeps=sweeps.group)
 _add("Graphs and models", sample.app, service.app, datasets=datasets.group)
 _add("Compare", rankings.app, aliases=aliases.group)
 _add("Ask", asking.app, exploring.app, export=exports.group)

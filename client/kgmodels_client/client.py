@@ -74,9 +74,13 @@ class Client(Asking, Exploring):
         split: HeldOut = "test",
         protocol: Protocol = "filtered",
         side: Side = "both",
+        group_seeds: bool = False,
     ) -> Comparison:
-        """Which settings differ, and whether each run beats the first by more than noise."""
-        view = {"split": split, "protocol": protocol, "side": side}
+        """Which settings differ, and whether each run beats the first by more than noise.
+
+        With `group_seeds`, each run stands for all that differ from it only by seed.
+        """
+        view = {"split": split, "protocol": protocol, "side": side, "group_seeds": group_seeds}
         return self._connection.get(Comparison, "/api/compare", run=[*map(key, runs)], **view)
 
     def models(self) -> list[Model]:

@@ -1,8 +1,9 @@
 from collections.abc import Mapping
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from kgmodels_client.connection import R, Resource
 from kgmodels_client.encoding import given
+from kgmodels_client.publishing import download_graph
 from kgmodels_client.records import Dataset
 from kgmodels_client.references import DatasetRef, Names, address, several
 from kgmodels_client.schemas import (
@@ -15,6 +16,9 @@ from kgmodels_client.schemas import (
     Statistics,
 )
 from kgmodels_client.sources import Columns, Source, columns_field, parts
+
+if TYPE_CHECKING:
+    from kgmodels.graph import Graph
 
 
 class Datasets(Resource):
@@ -105,6 +109,10 @@ class Datasets(Resource):
 
     def get(self, dataset: DatasetRef) -> Dataset:
         return self._connection.get(Dataset, address("/api/datasets/{}", dataset))
+
+    def graph(self, dataset: DatasetRef) -> "Graph":
+        """The library's graph with this version's very splits, to train on elsewhere."""
+        return download_graph(self._connection, address("/api/datasets/{}/graph", dataset))
 
     def audit(self, dataset: DatasetRef) -> Audit:
         """What the splits share, what train lacks, and what it gives away of test."""

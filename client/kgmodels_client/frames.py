@@ -54,6 +54,10 @@ def of_curve(epochs: Sequence[Epoch]) -> pl.DataFrame:
     schema = {"epoch": int, "loss": float, "seconds": float, "improved": bool}
     schema |= {f"valid_{name}": float for name in METRICS}
     rows = [dict(e) | {f"valid_{name}": value for name, value in e.valid or ()} for e in epochs]
+    for row, epoch in zip(rows, epochs, strict=True):
+        reported = {f"reported_{name}": value for name, value in (epoch.reported or {}).items()}
+        row |= reported
+        schema |= dict.fromkeys(reported, float)
     return _frame(rows, schema)
 
 

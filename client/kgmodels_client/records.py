@@ -37,6 +37,13 @@ class Run(schemas.Run):
         return "pruned" if self.pruned else self.status
 
     @property
+    def epoch_of_all(self) -> str | None:
+        """Such as `3/20`. A model that came ready trained has no epochs."""
+        if self.origin in ("published", "imported"):
+            return None
+        return f"{self.epoch}/{self.config.get('epochs', '?')}"
+
+    @property
     def valid(self) -> Figures | None:
         """Filtered, over both sides. None until the run has succeeded, or if the split is empty."""
         return self._headline("valid")

@@ -1,17 +1,22 @@
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from kgmodels_client import frames, waiting
 from kgmodels_client.connection import Page, Resource
 from kgmodels_client.errors import NotSucceededError, RunError, UnavailableError
+from kgmodels_client.publishing import packed_model
 from kgmodels_client.records import Device, HeldOut, RefitSplits, Run
 from kgmodels_client.references import DatasetRef, Names, RunRef, SweepRef, address, key, several
-from kgmodels_client.schemas import Epoch, LogLine, Results, Rule
+from kgmodels_client.schemas import Epoch, LogLine, Repeat, Results, Rule
+from kgmodels_client.tracking import Tracker
 from kgmodels_client.transport import single_tries
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from kgmodels_client.pykeen import PipelineTracker
 
 LONGEST_CURVE = 100_000
 
@@ -44,6 +49,55 @@ class Runs(Resource):
             "notes": notes,
         }
         return self._connection.submit(Run, "/api/runs", body)
+
+    def publish(
+        self,
+        model: object,
+        dataset: DatasetRef,
+        *,
+        tags: Names = (),
+        notes: str | None = None,
+        wait: bool = True,
+    ) -> Run:
+        """Store a model that was trained on this version's train split, and have it evaluated.
+
+        `model` is a `TrainedModel`, its saved folder, or the result of PyKEEN's `pipeline`.
+        """
+        form = {"dataset": str(key(dataset)), "tags": several(tags), "notes": notes or ""}
+        once = {"headers": {"Idempotency-Key": str(uuid.uuid4())}, "repeatable": True}
+        with packed_model(model) as file:
+            upload = {"data": form, "files": {"model": ("model.zip", file)}, "timeout": None}
+            run = self._connection.send(Run, "POST", "/api/runs/publish", **upload, **once)
+        return self.wait(run) if wait else run
+
+    def track(
+        self,
+        dataset: DatasetRef,
+        model: str,
+        *,
+        config: Mapping[str, object] | None = None,
+        tags: Names = (),
+        notes: str | None = None,
+        **settings: object,
+    ) -> Tracker:
+        """A self-reported run, for a `with` block around your own training loop."""
+        beginning = {"dataset": key(dataset), "model": model, "tags": several(tags), "notes": notes}
+        return Tracker(self._connection, beginning, {**(config or {}), **settings})
+
+    def pykeen_tracker(self, dataset: DatasetRef, *, tags: Names = ()) -> "PipelineTracker":
+        """A `result_tracker` for PyKEEN's `pipeline`, which makes it a self-reported run."""
+        from kgmodels_client.pykeen import PipelineTracker
+
+        beginning = {"dataset": key(dataset), "model": "pykeen", "tags": several(tags)}
+
+        def new_run(title: str | None, is_going_on: Callable[[], bool]) -> Tracker:
+            return Tracker(self._connection, beginning | {"notes": title}, {}, is_going_on)
+
+        return PipelineTracker(new_run)
+
+    def repeat(self, run: RunRef) -> Repeat:
+        """The submission and the command that would train this run again."""
+        return self._connection.get(Repeat, address("/api/runs/{}/repeat", run))
 
     def get(self, run: RunRef) -> Run:
         return self._connection.get(Run, address("/api/runs/{}", run))
@@ -176,7 +230,7 @@ class Runs(Resource):
         title = f"Run {run.id}, {run.phase if run.status == 'running' else run.outcome}"
         if run.waiting_for:
             return title, f"waiting for: {run.waiting_for}"
-        remark = f"epoch {run.epoch}/{run.config['epochs']}"
+        remark = f"epoch {run.epoch_of_all}" if run.epoch_of_all else ""
         with suppress(UnavailableError), single_tries():
             if figures := [epoch.valid.mrr for epoch in self.epochs(run, 2) if epoch.valid]:
                 remark += f", best validation MRR {max(figures):.4f}"
@@ -192,11 +246,13 @@ class Runs(Resource):
         sweep: SweepRef | None = None,
         pruned: bool | None = None,
         created_by: str | None = None,
+        built_on: RunRef | None = None,
         limit: int | None = None,
     ) -> list[Run]:
         """Newest first."""
         filters = {"status": several(status), "model": model, "tag": tag, "pruned": pruned}
         filters["created_by"] = created_by
+        filters["built_on"] = None if built_on is None else str(self.get(built_on).id)
         return self._connection.items(
             Run, "/api/runs", limit, dataset=key(dataset), sweep=key(sweep), **filters
         )

@@ -219,6 +219,10 @@ class Range(Record):
     log: bool = False
 
 
+class Receipt(Record):
+    lease_seconds: float
+
+
 class Recipe(Record):
     name: str
     description: str
@@ -260,6 +264,15 @@ class RelationGain(Record):
     baseline_mrr: float
     mrr: float
     contribution: float
+
+
+class RepeatedRun(Record):
+    dataset: str
+    model: str
+    recipe: str
+    config: dict[str, Any]
+    start_from: int | None
+    device: Literal["auto", "cpu", "cuda"]
 
 
 class Rule(Record):
@@ -310,6 +323,12 @@ class SeedGroup(Record):
     valid_mrr: float | None
     test: Figures | None
     classification: ClassificationFigures | None = None
+
+
+class Seeds(Record):
+    runs: list[int]
+    mean: Figures
+    deviation: Figures
 
 
 class Setting(Record):
@@ -506,6 +525,7 @@ class Drift(Record):
 
 class Entry(Record):
     id: int
+    origin: Literal["trained", "published", "imported", "self_reported"] = "trained"
     model: str
     recipe: str
     dim: int | None
@@ -525,10 +545,11 @@ class Entry(Record):
 
 class Epoch(Record):
     epoch: int
-    loss: float
+    loss: float | None
     seconds: float
     valid: Figures | None
     improved: bool
+    reported: dict[str, float] | None
 
 
 class Freed(Record):
@@ -658,18 +679,26 @@ class RelationResult(Record):
     relation: str
 
 
+class Repeat(Record):
+    submission: RepeatedRun | None
+    command: str | None
+
+
 class Run(Record):
     id: int
     dataset_id: int
     dataset: str
     dataset_version: int
+    origin: Literal["trained", "published", "imported", "self_reported"]
     model: str
     recipe: str
     overrides: dict[str, Any]
     config: dict[str, Any]
+    unused_settings: list[str]
     device: Literal["auto", "cpu", "cuda"]
     extends: int | None
     start_from: int | None
+    first_start: int | None
     sweep_id: int | None
     trial: int | None
     tags: list[str]
@@ -691,6 +720,7 @@ class Run(Record):
     error: str | None
     log_tail: list[str]
     metrics: dict[Literal["valid", "test"], Metrics] | None
+    reported: dict[str, float] | None
     classification: dict[Literal["valid", "test"], ClassificationFigures] | None
     refit: Refit | None
     refit_deferred: bool
@@ -751,6 +781,7 @@ class BatchPredictions(Record):
 
 class Comparison(Record):
     runs: list[Run]
+    groups: list[Seeds | None]
     settings: list[Setting]
     challengers: list[Challenger]
     untested: list[str]

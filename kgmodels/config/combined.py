@@ -8,6 +8,9 @@ from pydantic import Field, model_validator
 from kgmodels.config.embedding import EmbeddingConfig
 from kgmodels.config.run import SELECTION, Count, RunConfig, Weight, impossible
 
+OF_THE_BASE = EmbeddingConfig.model_fields.keys() - {"seed", "refit", "confidence", *SELECTION}
+"""The settings that a run with a `base_run` never reads."""
+
 
 class PathConfig(RunConfig):
     """Settings of the paths that a re-ranker reads."""
@@ -52,12 +55,7 @@ class EvidenceConfig(PathConfig, EmbeddingConfig):
     def implied_by(
         cls, overrides: Mapping[str, object], recipe: Mapping[str, object]
     ) -> dict[str, object]:
-        of_base = (cls._changed(overrides, recipe) & set(EmbeddingConfig.model_fields)) - {
-            "seed",
-            "refit",
-            "confidence",
-            *SELECTION,
-        }
+        of_base = cls._changed(overrides, recipe) & OF_THE_BASE
         if overrides.get("base_run") and of_base:
             raise impossible(min(of_base), "has no effect with base_run, which is already trained")
         return super().implied_by(overrides, recipe)

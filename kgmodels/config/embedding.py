@@ -78,6 +78,9 @@ class TransEConfig(EmbeddingConfig):
 class RotatEConfig(EmbeddingConfig):
     """Settings of RotatE."""
 
+    distance: Literal["moduli", "euclidean"] = "moduli"
+    """RotatE's distance: the sum of the components' moduli, or the L2 norm that PyKEEN takes."""
+
     @staticmethod
     def suited_to(dim: int) -> dict[str, object]:
         """A distance sums over components, which therefore shrink as dim grows."""

@@ -56,7 +56,9 @@ class VectorModel(ModelEntry[Config]):
     def restore(self, config: Config, graph: Graph, tensors: Tensors, details: Settings) -> Tables:
         scorer = self._scorer(config).to(tensors["entities"].device)
         load_weights(scorer, unnest("scorer", tensors))
-        return Tables(config, graph, scorer, tensors["entities"], tensors["relations"])
+        tables = Tables(config, graph, scorer, tensors["entities"], tensors["relations"])
+        tables.imported_from = details.get("imported_from")
+        return tables
 
     def _scorer(self, config: Config) -> Scorer:
         with global_seed(config.seed):

@@ -4,7 +4,7 @@ from torch import Tensor
 from kgmodels.catalogue import Recipe, Settings
 from kgmodels.config import RotatEConfig
 from kgmodels.graph import GraphStats
-from kgmodels.kernels.measures import MODULUS, Measure
+from kgmodels.kernels.measures import L2, MODULUS, Measure
 from kgmodels.models.complex_numbers import multiply, squared_moduli
 from kgmodels.models.defaults import fitting_dim, schedule
 from kgmodels.models.embedding import ScoringModel
@@ -14,30 +14,31 @@ from kgmodels.models.scorer import Scorer
 class RotatE(Scorer):
     """score(h, r, t) = -Σ |hᵢ rᵢ - tᵢ| over complex numbers. r is stored as angles: |rᵢ| = 1."""
 
+    config: RotatEConfig
     dim_multiple = 2
 
     @property
     def measure(self) -> Measure:
-        return MODULUS
+        return MODULUS if self.config.distance == "moduli" else L2
 
     @property
     def relation_size(self) -> int:
         return self.config.dim // 2
 
     @property
-    def _angle_unit(self) -> float:
+    def angle_unit(self) -> float:
         # Components shrink as 1 / dim and angles do not; this lets one learning rate move both.
         return self.config.dim / 8
 
     def query(self, heads: Tensor, relations: Tensor) -> Tensor:
-        angles = relations * self._angle_unit
+        angles = relations * self.angle_unit
         return multiply(heads, torch.cat([angles.cos(), angles.sin()], -1))
 
     def inverse(self, relations: Tensor) -> Tensor:
         return -relations
 
     def start_relations(self, noise: Tensor, generator: torch.Generator) -> Tensor:
-        return noise.uniform_(-torch.pi, torch.pi, generator=generator) / self._angle_unit
+        return noise.uniform_(-torch.pi, torch.pi, generator=generator) / self.angle_unit
 
     def squares(self, vectors: Tensor) -> Tensor:
         return squared_moduli(vectors)

@@ -1,6 +1,7 @@
 """What is kept of a model that learns vectors: two tables, and the score that reads them."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,6 +22,8 @@ ROUNDS = 3
 class Tables(Model):
     entities: Tensor  # [entities, dim], already encoded
     relations: Tensor  # [2 * relations, size], by directed id
+    imported_from: str | None = None
+    """The toolkit that trained these vectors, if it was not this one."""
 
     def __init__(
         self,
@@ -43,6 +46,9 @@ class Tables(Model):
             entities = entities.new_zeros(len(rows), entities.shape[1])
             self.fill(entities, graph)
         return TableRanker(graph, self.scorer, entities, self.relations)
+
+    def details(self) -> dict[str, Any]:
+        return {"imported_from": self.imported_from} if self.imported_from else {}
 
     def directed_rows(self, graph: Graph) -> Tensor:
         """Our row for each directed relation of that graph, or -1."""

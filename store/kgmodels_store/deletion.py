@@ -36,7 +36,7 @@ def delete_run(session: Session, run_id: int) -> None:
             raise ConflictError(f"Sweep {user.id} needs run {run_id}. Cancel it, or let it finish.")
     if sweep:
         trials.remember(session, sweep, run_id)
-    if run.status == "succeeded":
+    if run.status == "succeeded" and run.origin != "self_reported":
         standings.withdraw(session, run)
     summary = f"Run {run.id} ({run.model} on {run.dataset.title}) was deleted."
     activity.record(session, "run.deleted", run, summary)

@@ -196,6 +196,17 @@ def test_compare_tests_ranks_and_lists_only_what_differs(http):
     assert contributions == pytest.approx(mrr(5, "test") - mrr(1, "test"))
 
 
+def test_compare_takes_groups_of_seeds(http):
+    comparison = ok(http.get("/api/compare", params={"run": [4, 3, 1], "group_seeds": True}))
+    alone, group, _ = comparison["groups"]
+    of_seeds = [mrr(1, "test"), mrr(2, "test")]
+    assert (alone, group["runs"]) == (None, [1, 2])
+    assert group["deviation"]["mrr"] == pytest.approx(stdev(of_seeds), rel=1e-4)
+    (challenger,) = comparison["challengers"]
+    assert challenger["test"]["difference"] == pytest.approx(fmean(of_seeds) - mrr(4, "test"))
+    assert "one group" in comparison["untested"][0]
+
+
 def test_compare_pairs_no_ranks_across_datasets(http):
     comparison = ok(http.get("/api/compare", params={"run": [1, 6]}))
     assert comparison["challengers"] == []

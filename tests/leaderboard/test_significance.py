@@ -38,3 +38,13 @@ def test_reciprocal_ranks_pick_the_protocol_and_side():
     assert reciprocal_ranks(ranks, "filtered", "both") == [0.75]
     assert reciprocal_ranks(ranks, "raw", "head") == [0.25]
     assert reciprocal_ranks(ranks, "raw", "tail") == [0.2]
+
+
+def test_groups_of_equally_good_seeds_seldom_differ_though_their_means_would():
+    random = np.random.default_rng(0)
+    luck = random.normal(0, 0.02, (600, 2, 4, 1))
+    pairs = 0.4 + luck + random.normal(0, 0.05, (600, 2, 4, 400))
+    assert np.mean([paired_test(*pair).significant for pair in pairs]) < 0.07
+    assert np.mean([paired_test(a[0], b).significant for a, b in pairs]) < 0.07
+    assert np.mean([paired_test(*pair.mean(axis=1)).significant for pair in pairs]) > 0.5
+    assert np.mean([paired_test(a, b + 0.1).significant for a, b in pairs]) > 0.95

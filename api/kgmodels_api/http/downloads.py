@@ -1,8 +1,11 @@
 """Files that are made for one response."""
 
+import shutil
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
+from zipfile import ZipFile, ZipInfo
 
 from fastapi.responses import StreamingResponse
 
@@ -39,3 +42,15 @@ def download(stem: str, format: str, write: Callable[[IO[bytes]], object]) -> St
         "Content-Length": str(size),
     }
     return StreamingResponse(chunks(), media_type=MEDIA_TYPES[format], headers=headers)
+
+
+def download_folder(stem: str, folder: Path) -> StreamingResponse:
+    def write(file: IO[bytes]) -> None:
+        with ZipFile(file, "w") as archive:
+            for path in sorted(folder.iterdir()):
+                # Without the time of unpacking, one folder always gives the same bytes.
+                entry = ZipInfo(f"{stem}/{path.name}")
+                with path.open("rb") as source, archive.open(entry, "w", force_zip64=True) as copy:
+                    shutil.copyfileobj(source, copy)
+
+    return download(stem, "zip", write)

@@ -13,6 +13,7 @@ from kgmodels_store import actor, tokens
 from kgmodels_store.settings import Settings
 
 PRIVATE_PATHS = ("/api/", "/predict", "/query", "/metrics")
+UPLOAD_PATHS = ("/api/datasets", "/api/runs/publish")
 ASKING_PATHS = ("/predict", "/query")
 READING_METHODS = ("GET", "HEAD")
 RESPONSE_HEADERS = (
@@ -48,7 +49,7 @@ class Guard:
             await send(message)
 
         headers = Headers(scope=scope)
-        is_upload = scope["method"] == "POST" and scope["path"].startswith("/api/datasets")
+        is_upload = scope["method"] == "POST" and scope["path"].startswith(UPLOAD_PATHS)
         is_upload &= not scope["path"].endswith(("/facts", "/reviews"))  # These are read whole.
         setting = "max_upload_bytes" if is_upload else "max_request_bytes"
         limit = getattr(self._settings, setting)

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from statistics import fmean, stdev
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -10,7 +11,9 @@ from kgmodels.evaluation.metrics import KINDS, relation_kinds
 from kgmodels.graph import Graph
 from kgmodels.significance import PairedTest, Protocol, Side, Values, paired_test, reciprocal_ranks
 from kgmodels_api.http.deps import Shared
-from kgmodels_api.runs.views import Run, show_all
+from kgmodels_api.runs.views import Figures, Run, show_all
+from kgmodels_store import tables
+from kgmodels_store.leaderboard import standings
 from kgmodels_store.runs import results, runs
 from kgmodels_store.serving import aliases
 
@@ -21,7 +24,7 @@ HeldOut = Literal["valid", "test"]
 
 class Setting(BaseModel):
     name: str
-    values: list[Any] = Field(description="One per run; null where its model has no such setting.")
+    values: list[Any] = Field(description="One per run; null where it used no such setting.")
 
 
 class RelationGain(BaseModel):
@@ -43,8 +46,15 @@ class Challenger(BaseModel):
     relations: list[RelationGain]
 
 
+class Seeds(BaseModel):
+    runs: list[int] = Field(description="The earliest run of each seed.")
+    mean: Figures = Field(description="Under the requested split, protocol and side.")
+    deviation: Figures = Field(description="Sample standard deviations over the seeds.")
+
+
 class Comparison(BaseModel):
     runs: list[Run]
+    groups: list[Seeds | None] = Field(description="Per run, the seeds that it stands for, if any.")
     settings: list[Setting] = Field(description="Only those that differ.")
     challengers: list[Challenger] = Field(description="The runs tested against the first.")
     untested: list[str] = Field(description="Why any other run could not be tested.")
@@ -60,6 +70,9 @@ def compare_runs(
     split: HeldOut = "test",
     protocol: Protocol = "filtered",
     side: Side = "both",
+    group_seeds: Annotated[
+        bool, Query(description="Each run stands for all that differ from it only by seed.")
+    ] = False,
 ) -> Comparison:
     """What differs between runs, and whether their ranks differ by more than noise."""
     with services.database.read() as session:
@@ -67,21 +80,49 @@ def compare_runs(
         if len(set(ids)) < len(ids):
             raise QueryError("A run is named twice. Name each once.")
         shown = show_all(session, [runs.get(session, run_id) for run_id in ids])
-        obstacles = {each.id: _obstacle(each, shown[0], split, protocol) for each in shown}
+        members = {id: standings.seed_group(session, id) if group_seeds else [id] for id in ids}
+        obstacles = {run.id: _obstacle(run, shown[0], split, protocol, members) for run in shown}
         ready = [] if obstacles[ids[0]] else [id for id in ids if not obstacles[id]]
-        ranks = {id: results.ranks(session, id, split) for id in ready}
+        ranks = {id: [results.ranks(session, m, split) for m in members[id]] for id in ready}
+        seeds = [[runs.get(session, member) for member in members[id]] for id in ids]
     challengers = []
     if len(ranks) > 1:
         graph = services.graphs.get_from_thread(shown[0].dataset_id)
-        values = {id: reciprocal_ranks(each, protocol, side) for id, each in ranks.items()}
+        values = {
+            id: np.stack([reciprocal_ranks(each, protocol, side) for each in of_seeds])
+            for id, of_seeds in ranks.items()
+        }
         challengers = _challengers(graph, split, values)
-    untested = list(filter(None, obstacles.values()))
     return Comparison(
-        runs=shown, settings=_differing(shown), challengers=challengers, untested=untested
+        runs=shown,
+        groups=[_summary(group, split, protocol, side) for group in seeds],
+        settings=_differing(shown, seeds),
+        challengers=challengers,
+        untested=list(filter(None, obstacles.values())),
     )
 
 
-def _obstacle(run: Run, baseline: Run, split: HeldOut, protocol: Protocol) -> str | None:
+def _summary(
+    group: Sequence[tables.Run], split: HeldOut, protocol: Protocol, side: Side
+) -> Seeds | None:
+    measured = [(run.metrics or {}).get(split, {}).get(protocol) for run in group]
+    if len(group) < 2 or not all(measured):
+        return None
+    found = [sides[side] for sides in measured]
+    mean, deviation = (
+        Figures(**{name: summary([each[name] for each in found]) for name in Figures.model_fields})
+        for summary in (fmean, stdev)
+    )
+    return Seeds(runs=[run.id for run in group], mean=mean, deviation=deviation)
+
+
+def _obstacle(
+    run: Run, baseline: Run, split: HeldOut, protocol: Protocol, members: dict[int, list[int]]
+) -> str | None:
+    if run.origin == "self_reported":
+        return f"Run {run.id} is self-reported, so has no ranks. Publish its model to test it."
+    if (first := next(id for id in members if members[id] == members[run.id])) != run.id:
+        return f"Run {run.id} differs from run {first} only by seed, so they are one group."
     if run.dataset_id != baseline.dataset_id:
         return f"Run {run.id} is of another dataset version, so its ranks cannot be paired."
     if run.status != "succeeded":
@@ -96,16 +137,18 @@ def _obstacle(run: Run, baseline: Run, split: HeldOut, protocol: Protocol) -> st
     return None
 
 
-def _differing(shown: Sequence[Run]) -> list[Setting]:
+def _differing(shown: Sequence[Run], seeds: Sequence[Sequence[tables.Run]]) -> list[Setting]:
     described = [
         {
             "dataset": f"{run.dataset}@{run.dataset_version}",
+            "origin": run.origin,
             "model": run.model,
-            "recipe": run.recipe,
+            "recipe": run.recipe if run.origin == "trained" else None,
             "start_from": run.start_from,
-            **run.config,
+            **{name: run.config[name] for name in run.config if name not in run.unused_settings},
+            **({"seed": sorted(each.config["seed"] for each in group)} if len(group) > 1 else {}),
         }
-        for run in shown
+        for run, group in zip(shown, seeds, strict=True)
     ]
     names = dict.fromkeys(name for settings in described for name in settings)
     table = {name: [settings.get(name) for settings in described] for name in names}
@@ -117,13 +160,14 @@ def _differing(shown: Sequence[Run]) -> list[Setting]:
 
 
 def _challengers(graph: Graph, split: HeldOut, values: dict[int, Values]) -> list[Challenger]:
+    """`values` are [seeds, triples]."""
     (_, baseline), *others = values.items()
     return [
         Challenger(
             run=run_id,
             mrr=other.mean(),
             test=paired_test(baseline, other, comparisons=len(others)),
-            relations=relation_gains(graph, split, baseline, other),
+            relations=relation_gains(graph, split, baseline.mean(axis=0), other.mean(axis=0)),
         )
         for run_id, other in others
     ]

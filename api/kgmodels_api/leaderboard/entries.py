@@ -10,7 +10,7 @@ from kgmodels_api.runs.views import ClassificationFigures, Figures
 from kgmodels_store.leaderboard.leaderboard import Line
 from kgmodels_store.leaderboard.standings import MISSING
 from kgmodels_store.serving.aliases import CHAMPION
-from kgmodels_store.tables import Standing
+from kgmodels_store.tables import Origin, Standing
 
 Summary = Callable[[Sequence[float]], float]
 
@@ -31,6 +31,7 @@ class Entry(BaseModel):
     """A succeeded run or, with `group`, the mean of runs that differ only by seed."""
 
     id: int = Field(description="The run; of a group, its earliest.")
+    origin: Origin = Field("trained", description="The service has measured every entry itself.")
     model: str
     recipe: str
     dim: int | None = Field(description="Null for a run that is built on other runs.")
@@ -68,6 +69,7 @@ class Entry(BaseModel):
             interval = Interval(low=max(0, mrr - margin), high=min(1, mrr + margin))
         return cls(
             id=first.id,
+            origin=first.origin,
             model=first.model,
             recipe=first.recipe,
             dim=None if first.config.get("base_run") else first.config.get("dim"),

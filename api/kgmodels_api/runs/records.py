@@ -17,10 +17,11 @@ router = APIRouter(prefix="/api/runs/{id}", tags=["runs"])
 
 class Epoch(BaseModel, from_attributes=True):
     epoch: int
-    loss: float
+    loss: float | None = Field(description="Null where a self-reported run gave none.")
     seconds: float
     valid: Figures | None = Field(description="Of the ranks that it selects by, if it validated.")
     improved: bool
+    reported: dict[str, float] | None = Field(description="A self-reported run's other figures.")
 
 
 class Curve(Page[Epoch]):

@@ -51,6 +51,10 @@ def list_runs(
     tag: str | None = None,
     sweep: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
     pruned: bool | None = None,
+    built_on: Annotated[
+        int | None,
+        Query(ge=1, le=LARGEST_ID, description="Those that extend, start from or hold this run."),
+    ] = None,
     created_by: CreatorFilter = None,
 ) -> Page[Run]:
     """Newest first."""
@@ -64,6 +68,7 @@ def list_runs(
             tag=tag,
             sweep_id=sweep,
             pruned=pruned,
+            built_on=built_on,
             created_by=created_by,
         )
         return Page(items=show_all(session, rows), total=total)

@@ -17,6 +17,7 @@ from kgmodels_api.runs.warm_starts import warm_settings
 from kgmodels_api.state.services import Services
 from kgmodels_store import tables
 from kgmodels_store.datasets import datasets, live
+from kgmodels_store.errors import ConflictError
 from kgmodels_store.jobs import workers
 from kgmodels_store.runs import runs, submissions
 from kgmodels_store.runs.submissions import Idempotency
@@ -94,6 +95,11 @@ def extend_run(
     """Train on from where a succeeded run ended, as a new run."""
     with services.database.read() as session:
         start = runs.get_with_model(session, id)
+    if start.origin != "trained":
+        raise ConflictError(
+            f"Run {id} was trained elsewhere, so has no state to go on from. "
+            "Submit a run with it as start_from."
+        )
     if asked.epochs <= start.epoch:
         reason = f"Run {id} has done {start.epoch} epochs. Ask for more than that."
         raise ConfigError(reason, {"epochs": reason})

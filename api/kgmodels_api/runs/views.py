@@ -7,12 +7,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
+from kgmodels.config.combined import OF_THE_BASE
 from kgmodels_api.http.deps import CREATED_BY_HELP
 from kgmodels_api.runs.waiting import waiting_for
 from kgmodels_store import tables
 from kgmodels_store.jobs import workers
-from kgmodels_store.runs import logs
-from kgmodels_store.tables import Failure, Phase, RefitSplits, RequestedDevice, Status
+from kgmodels_store.runs import logs, runs
+from kgmodels_store.tables import Failure, Origin, Phase, RefitSplits, RequestedDevice, Status
 
 LOG_TAIL_LINES = 30
 
@@ -69,13 +70,19 @@ class Run(BaseModel):
     dataset_id: int
     dataset: str
     dataset_version: int
+    origin: Origin = Field(
+        description="`trained` by a worker; `published` from this library or `imported` from "
+        "another toolkit, and then evaluated here; or `self_reported`, with figures and no model."
+    )
     model: str
     recipe: str
     overrides: dict[str, Any] = Field(description="The settings that were submitted.")
     config: dict[str, Any] = Field(description="Every setting, resolved.")
+    unused_settings: list[str] = Field(description="Those in `config` that had no effect on it.")
     device: RequestedDevice = Field(description="The device that was asked for.")
     extends: int | None = Field(description="The run whose training this one continues.")
     start_from: int | None = Field(description="The run whose weights this one started from.")
+    first_start: int | None = Field(description="The same, before any extensions of this run.")
     sweep_id: int | None
     trial: int | None = Field(description="Its number within that sweep.")
     tags: list[str]
@@ -97,6 +104,9 @@ class Run(BaseModel):
 
     metrics: dict[Literal["valid", "test"], Metrics] | None = Field(
         description="Null until the run has succeeded. An empty split is left out."
+    )
+    reported: dict[str, float] | None = Field(
+        description="A self-reported run's final figures, which the service has not checked."
     )
     classification: dict[Literal["valid", "test"], ClassificationFigures] | None = Field(
         description="For each split that has false triples. Thresholds are chosen on valid."
@@ -142,6 +152,8 @@ def _show(session: Session, row: tables.Run, seen: Sequence[workers.WorkerState]
         "waiting_for": waiting_for(session, row, seen),
         "refit": row.refit and _refit(session, row.refit),
         "training_seconds": row.total_seconds,
+        "first_start": runs.first_start(session, row),
+        "unused_settings": unused_settings(row),
         "log_tail": [line.text for line in tail],
     }
     stored = {name: getattr(row, name) for name in Run.model_fields if name not in derived}
@@ -150,3 +162,14 @@ def _show(session: Session, row: tables.Run, seen: Sequence[workers.WorkerState]
 
 def _refit(session: Session, row: tables.Refit) -> Refit:
     return Refit.model_validate(row).model_copy(update={"waiting_for": waiting_for(session, row)})
+
+
+def unused_settings(row: tables.Run) -> list[str]:
+    unused: set[str] = set()
+    if row.origin == "imported":
+        unused |= (OF_THE_BASE | {"seed"}) - {"dim", "reciprocal"}
+    elif row.origin != "self_reported" and row.config.get("base_run"):
+        unused |= OF_THE_BASE
+    if row.origin == "published":  # These numbers are of no runs of this service.
+        unused |= {name for name in ("base_run", "members") if row.config.get(name)}
+    return [name for name in row.config if name in unused]

@@ -1,8 +1,6 @@
 """A run's model and vectors, for use without the service."""
 
-import shutil
 from typing import IO, Literal
-from zipfile import ZipFile, ZipInfo
 
 from anyio import to_thread
 from fastapi import APIRouter, Response
@@ -10,7 +8,7 @@ from fastapi import APIRouter, Response
 from kgmodels.prediction.exports import Vectors
 from kgmodels.prediction.table_files import write_table
 from kgmodels_api.http.deps import Shared
-from kgmodels_api.http.downloads import documented, download
+from kgmodels_api.http.downloads import documented, download, download_folder
 from kgmodels_api.http.references import RunId
 from kgmodels_api.serving.choosing import choose_model
 from kgmodels_store.runs import results, runs
@@ -23,19 +21,8 @@ def export_model(services: Shared, id: RunId) -> Response:
     """A zip of the folder that `kgmodels.load_model` opens."""
     with services.database.read() as session:
         runs.get_with_model(session, id)
-
-    def write(file: IO[bytes]) -> None:
-        with results.model_folder(services.database, id) as folder, ZipFile(file, "w") as archive:
-            for path in sorted(folder.iterdir()):
-                # Without the time of unpacking, one model always gives the same bytes.
-                entry = ZipInfo(f"run-{id}/{path.name}")
-                with (
-                    path.open("rb") as source,
-                    archive.open(entry, "w", force_zip64=True) as target,
-                ):
-                    shutil.copyfileobj(source, target)
-
-    return download(f"run-{id}", "zip", write)
+    with results.model_folder(services.database, id) as folder:
+        return download_folder(f"run-{id}", folder)
 
 
 @router.get("/embeddings", responses=documented("parquet", "tsv"))

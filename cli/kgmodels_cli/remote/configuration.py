@@ -15,6 +15,7 @@ RANGE = re.compile(r"(.+?)\.\.(.+?)(:log)?")
 WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 # A dataset may be called 1e3, and a tag 1.10.
 TEXT_FIELDS = ("dataset", "name", "notes", "recipe", "tags")
+SIGNS_OF_A_RUN = {"id", "status", "dataset", "dataset_version", "model", "recipe", "config"}
 
 
 def read_request(
@@ -40,6 +41,8 @@ def read_request(
 
 def typed(value: Any) -> Any:
     """One reading of numbers, flags and lists, wherever they are written."""
+    if value is None:
+        return None
     if isinstance(value, Mapping):
         return {name: typed(item) for name, item in value.items()}
     if isinstance(value, list):
@@ -105,6 +108,8 @@ def _take_file(request: dict[str, Any], file: Path, fields: Collection[str]) -> 
     from kgmodels_cli.remote.configuration_files import read_file
 
     content = read_file(file)
+    if content.keys() >= SIGNS_OF_A_RUN:
+        content = _repeating(content, file)
     settings = _section("config", content.pop("config", "")) or {}
     for name, value in content.items():
         if name in settings:
@@ -118,3 +123,21 @@ def _take_file(request: dict[str, Any], file: Path, fields: Collection[str]) -> 
     dataset = request.get("dataset")
     if dataset and file.parent != Path() and os.path.lexists(file.parent / dataset):
         request["dataset"] = str(file.parent / dataset)
+
+
+def _repeating(run: dict[str, Any], file: Path) -> dict[str, Any]:
+    """The request for a run like the one that `runs show --json` printed."""
+    origin, unused = run.get("origin", "trained"), run.get("unused_settings", ())
+    if origin != "trained" and (origin != "published" or unused):
+        raise ConfigError(f"The run in {file} was trained elsewhere, and cannot be repeated here.")
+    settings = _section("config", run["config"]) or {}
+    return {
+        **{name: run[name] for name in ("model", "recipe", "device") if run.get(name)},
+        **(
+            {"start_from": start}
+            if (start := run.get("first_start", run.get("start_from")))
+            else {}
+        ),
+        "dataset": f"{run['dataset']}@{run['dataset_version']}",
+        "config": {name: value for name, value in settings.items() if name not in unused},
+    }

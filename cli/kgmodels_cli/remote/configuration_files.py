@@ -1,6 +1,8 @@
-"""YAML and TOML files, as plain dictionaries."""
+"""YAML, JSON and TOML files, as plain dictionaries."""
 
+import json
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +23,19 @@ class _TextLoader(yaml.BaseLoader):
         return mapping
 
 
+def _json_or_yaml(text: str) -> Any:
+    """A run is known by what it holds, since it may come through a pipe."""
+    with suppress(ValueError):
+        if isinstance(content := json.loads(text), dict) and "dataset_version" in content:
+            return content
+    return yaml.load(text, _TextLoader)
+
+
 def read_file(file: Path) -> dict[str, Any]:
     try:
         text = file.read_text(encoding="utf-8-sig")
         is_toml = file.suffix.lower() == ".toml"
-        content = tomllib.loads(text) if is_toml else yaml.load(text, _TextLoader)
+        content = tomllib.loads(text) if is_toml else _json_or_yaml(text)
     except OSError as error:
         raise ConfigError(f"{file} cannot be opened: {error.strerror}.") from None
     except UnicodeDecodeError:

@@ -29,6 +29,10 @@ def dataset(work: "Run | Sweep") -> str:
     return f"{work.dataset}@{work.dataset_version}"
 
 
+def origin(run: "Run") -> str | None:
+    return None if run.origin == "trained" else run.origin.replace("_", "-")
+
+
 def metrics(
     means: "Figures | None", deviations: "Figures | None" = None, split: str = ""
 ) -> dict[str, Figure]:
@@ -58,15 +62,15 @@ def scores(run: "Run") -> Iterator[str]:
     for protocol, title in NARROWED.items():
         narrowed = {name: getattr(found, protocol) for name, found in (run.metrics or {}).items()}
         yield from table({title: name, **metrics(s.both)} for name, s in narrowed.items() if s)
+    reported = (run.reported or {}).items()
+    yield from table({"self-reported": name, "value": figure(value)} for name, value in reported)
     classified = (run.classification or {}).items()
     yield from table({"true or false": name, **classification(found)} for name, found in classified)
 
 
 def outcome(run: "Run") -> Iterator[str]:
-    yield (
-        f"Run {run.id} has succeeded: {run.model} on {dataset(run)}, "
-        f"{run.epoch} epochs, {run.training_seconds:.1f} s of training."
-    )
+    how = origin(run) or f"{run.epoch} epochs, {run.training_seconds:.1f} s of training"
+    yield f"Run {run.id} has succeeded: {run.model} on {dataset(run)}, {how}."
     yield from scores(run)
 
 
@@ -79,14 +83,14 @@ def run(client: "Client", run: "Run") -> Iterator[str]:
             "phase": run.phase,
             "error": run.error,
             "dataset": dataset(run),
-            "model": f"{run.model}, recipe {run.recipe}",
+            "model": f"{run.model}, {origin(run) or f'recipe {run.recipe}'}",
             "overrides": run.overrides,
-            "settings": run.config,
-            "epoch": f"{run.epoch} of {run.config['epochs']}",
-            "best epoch": run.best_epoch,
+            "settings": {k: v for k, v in run.config.items() if k not in run.unused_settings},
+            "epoch": run.epoch_of_all and run.epoch_of_all.replace("/", " of "),
+            "best epoch": run.best_epoch or None,
             "parameters": run.parameter_count and f"{run.parameter_count:,}",
             "device": run.device_name,
-            "training": f"{run.training_seconds:.1f} s",
+            "training": f"{run.training_seconds:.1f} s" if run.training_seconds else None,
             "of which inherited": f"{run.inherited_seconds:.1f} s"
             if run.inherited_seconds
             else None,
@@ -97,14 +101,15 @@ def run(client: "Client", run: "Run") -> Iterator[str]:
             "tags": run.tags,
             "notes": run.notes,
             "submitted": run.created_at,
+            "repeat it with": client.runs.repeat(run).command,
             "by": run.created_by,
             "model freed": run.freed_at,
         }
     )
-    if run.metrics:
+    if run.metrics or run.reported:
         yield ""
         yield from scores(run)
-    if run.status == "succeeded" and not run.freed_at:
+    if run.status == "succeeded" and not run.freed_at and run.origin != "self_reported":
         yield ""
         yield from answering(client, run)
 

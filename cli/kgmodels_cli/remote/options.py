@@ -44,7 +44,7 @@ OnlyTag = Annotated[str | None, Option(help="Only runs with this tag.")]
 CreatedBy = Annotated[str | None, Option(help="Only by this token's name, or local user.")]
 
 ConfigFile = Annotated[
-    Path | None, Option("--config", "-c", help="A YAML or TOML file of the same keys.")
+    Path | None, Option("--config", "-c", help="YAML or TOML with the same keys, or a run's JSON.")
 ]
 Recipe = Annotated[str | None, Option(help="A named configuration; see `kgmodels models`.")]
 Seeds = Annotated[

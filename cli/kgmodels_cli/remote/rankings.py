@@ -64,9 +64,14 @@ def compare(
     split: options.Split = "test",
     protocol: options.Protocol = "filtered",
     side: options.Side = "both",
+    group_seeds: Annotated[
+        bool, options.flag("--group-seeds", "Each run stands for all its seeds.")
+    ] = False,
 ) -> Report:
     """Show which settings differ, and whether runs differ by more than noise."""
-    comparison = client.compare(runs, split=split, protocol=protocol, side=side)
+    comparison = client.compare(
+        runs, split=split, protocol=protocol, side=side, group_seeds=group_seeds
+    )
     return Report(comparison, _compared(comparison, split))
 
 
@@ -83,13 +88,14 @@ def _ranked(board: "Leaderboard") -> Iterator[str]:
             "run": entry.group.runs if entry.group else entry.id,
             "model": entry.model,
             "recipe": None if entry.recipe == "default" else entry.recipe,
+            "origin": None if entry.origin == "trained" else entry.origin,
             "dim": entry.dim,
             "valid MRR": figure(entry.valid_mrr, entry.group.valid_mrr if entry.group else None),
             **describing.metrics(entry.test, entry.group.test if entry.group else None, "test"),
             **describing.classification(
                 entry.classification, entry.group.classification if entry.group else None
             ),
-            "seconds": figure(entry.training_seconds, digits=1),
+            "seconds": figure(entry.training_seconds or None, digits=1),
             "tags": ["champion"] * entry.champion + entry.tags,
         }
         for entry in board.items
@@ -102,7 +108,8 @@ def _ranked(board: "Leaderboard") -> Iterator[str]:
 
 
 def _compared(comparison: "Comparison", split: str) -> Iterator[str]:
-    titles = [f"run {run.id}" for run in comparison.runs]
+    groups = {run.id: group for run, group in zip(comparison.runs, comparison.groups, strict=True)}
+    titles = [f"runs {cell(group.runs)}" if group else f"run {id}" for id, group in groups.items()]
     yield from table(
         {"setting": setting.name, **dict(zip(titles, map(cell, setting.values), strict=True))}
         for setting in comparison.settings
@@ -110,8 +117,8 @@ def _compared(comparison: "Comparison", split: str) -> Iterator[str]:
     yield ""
     yield from table(
         {
-            "run": challenger.run,
-            f"{split} MRR": figure(challenger.mrr),
+            "run": group.runs if (group := groups[challenger.run]) else challenger.run,
+            f"{split} MRR": figure(challenger.mrr, group.deviation.mrr if group else None),
             f"against {titles[0]}": Figure(f"{challenger.test.difference:+.4f}"),
             "95% interval": f"{challenger.test.low:+.4f} to {challenger.test.high:+.4f}",
             "p": Figure(f"{challenger.test.p_value:.2g}"),
@@ -120,5 +127,10 @@ def _compared(comparison: "Comparison", split: str) -> Iterator[str]:
             else "within noise",
         }
         for challenger in comparison.challengers
+    )
+    yield from table(
+        {"self-reported": f"run {run.id}"} | {name: figure(v) for name, v in run.reported.items()}
+        for run in comparison.runs
+        if run.reported
     )
     yield from comparison.untested

@@ -108,8 +108,10 @@ def list_runs(
             "dataset": describing.dataset(run),
             "model": run.model,
             "status": run.outcome,
-            "epoch": f"{run.epoch}/{run.config['epochs']}",
+            "origin": describing.origin(run),
+            "epoch": run.epoch_of_all,
             "valid MRR": figure(run.valid.mrr if run.valid else None),
+            "self-reported valid MRR": figure((run.reported or {}).get("valid_mrr")),
             "submitted": run.created_at,
             "by": run.created_by,
             "sweep": run.sweep_id,
@@ -138,6 +140,7 @@ def curve(client: "Client", run: options.Run) -> Report:
         {"epoch": epoch.epoch, "loss": figure(epoch.loss)}
         | {"seconds": figure(epoch.seconds, digits=2)}
         | describing.metrics(epoch.valid, split="valid")
+        | {f"self-reported {name}": figure(value) for name, value in (epoch.reported or {}).items()}
         for epoch in epochs
     )
     return Report(epochs, table(rows, "No epoch has ended yet."))

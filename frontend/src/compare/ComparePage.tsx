@@ -1,4 +1,4 @@
-import { Alert, Select } from "@mantine/core";
+import { Alert, Select, Switch } from "@mantine/core";
 import { GitCompare } from "lucide-react";
 import { api } from "../api/client";
 import { Page } from "../ui/Page";
@@ -17,14 +17,15 @@ import { MOST_COMPARED } from "./useComparisonPicker";
 import { useRunName } from "./useRunName";
 
 export function ComparePage() {
-  const [{ runs: listed, ...view }, change] = useUrlState({
+  const [{ runs: listed, seeds, ...view }, change] = useUrlState({
     ...DEFAULT_VIEW,
     runs: "",
+    seeds: "",
     split: "test" as HeldOut,
   });
   const ids = [...new Set(listed.split(",").filter(Boolean))];
   const setRuns = (next: (number | string)[]) => change({ runs: next.join(",") });
-  const query = useComparison(ids, view);
+  const query = useComparison(ids, { ...view, group_seeds: seeds === "grouped" });
   const shown = query.data?.comparison?.runs ?? [];
   return (
     <Page
@@ -32,6 +33,14 @@ export function ComparePage() {
       about="What differs between runs, and whether the result is more than noise"
       actions={
         <>
+          <Switch
+            size="xs"
+            label="Group seeds"
+            checked={seeds === "grouped"}
+            onChange={({ currentTarget }) =>
+              change({ seeds: currentTarget.checked ? "grouped" : "" })
+            }
+          />
           <SplitSwitch view={view} onChange={change} />
           <ViewSwitches
             view={view}

@@ -1,22 +1,12 @@
 import { Text } from "@mantine/core";
 import type { Schemas } from "../api/client";
 import { setting } from "../format";
-import { useUsedSettings } from "../runs/useUsedSettings";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Panel } from "../ui/Page";
-import { useRunName } from "./useRunName";
 
-type Props = Pick<Schemas["Comparison"], "runs" | "settings">;
+type Props = Pick<Schemas["Comparison"], "runs" | "settings"> & { name: (run: number) => string };
 
-export function DifferingSettings({ runs, settings: stored }: Props) {
-  const isUsed = useUsedSettings();
-  const settings = stored
-    .map(({ name, values }) => ({
-      name,
-      values: runs.map((run, index) => (isUsed(run, name) ? values[index] : null)),
-    }))
-    .filter(({ values }) => new Set(values.map(setting)).size > 1);
-  const name = useRunName();
+export function DifferingSettings({ runs, settings, name }: Props) {
   const columns: Column<Schemas["Setting"]>[] = [
     {
       key: "name",
@@ -29,7 +19,7 @@ export function DifferingSettings({ runs, settings: stored }: Props) {
     },
     ...runs.map((run, index) => ({
       key: String(run.id),
-      label: name(run),
+      label: name(run.id),
       cell: ({ values }: Schemas["Setting"]) => (
         <Text span inherit fw={setting(values[index]) === setting(values[0]) ? undefined : 650}>
           {setting(values[index] ?? undefined)}

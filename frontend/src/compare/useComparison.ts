@@ -5,7 +5,10 @@ import { isLive } from "../runs/status";
 import type { HeldOut, View } from "../ui/ViewSwitches";
 
 /** The comparison of those of the runs that are still there, and the ones that are not. */
-export function useComparison(references: string[], view: View & { split: HeldOut }) {
+export function useComparison(
+  references: string[],
+  view: View & { split: HeldOut; group_seeds: boolean },
+) {
   const compare = async (run: string[]) =>
     run.length
       ? (await http.GET("/api/compare", { params: { query: { run, ...view } } })).data

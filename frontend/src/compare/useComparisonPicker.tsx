@@ -7,7 +7,7 @@ import type { Column } from "../ui/DataTable";
 export const MOST_COMPARED = 8;
 
 /** A column of check boxes for a table of runs, and the button that compares the ticked ones. */
-export function useComparisonPicker() {
+export function useComparisonPicker(groupSeeds = false) {
   const navigate = useNavigate();
   const ticked = useSet<number>();
   const picked = [...ticked];
@@ -33,7 +33,9 @@ export function useComparisonPicker() {
       disabled={picked.length < 2}
       title="Tick two or more runs"
       leftSection={<GitCompare size={14} />}
-      onClick={() => navigate(`/compare?runs=${picked.join(",")}`)}
+      onClick={() =>
+        navigate(`/compare?runs=${picked.join(",")}${groupSeeds ? "&seeds=grouped" : ""}`)
+      }
     >
       Compare{picked.length > 0 && ` ${picked.length}`}
     </Button>

@@ -1,7 +1,8 @@
-import type { Run } from "../runs/status";
+import { isSelfReported, type Run } from "../runs/status";
 import { useModels } from "../ui/useModels";
 
 export function useRunName() {
   const { title } = useModels();
-  return (run: Run) => `Run ${run.id} · ${title(run.model)}`;
+  return (run: Run) =>
+    `Run ${run.id} · ${title(run.model)}${isSelfReported(run) ? " (self-reported)" : ""}`;
 }

@@ -99,7 +99,7 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
       label: "Training",
       numeric: true,
       firstOrder: "asc",
-      cell: (row) => duration(row.training_seconds),
+      cell: (row) => duration(row.training_seconds || null),
     }),
     runsOnly({
       key: "device",

@@ -46,8 +46,8 @@ interface Props {
 }
 
 function Leaderboard({ dataset, state, change }: Props) {
-  const picker = useComparisonPicker();
   const query = boardQuery(dataset.id, state);
+  const picker = useComparisonPicker(query.group_seeds);
   const { pager, slice } = paging(state.page, change);
   const board = api.useQuery(
     "get",

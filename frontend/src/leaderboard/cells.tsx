@@ -2,6 +2,7 @@ import { Anchor, Badge, Group, Tooltip } from "@mantine/core";
 import { StickyNote } from "lucide-react";
 import type { Schemas } from "../api/client";
 import { MOST_COMPARED } from "../compare/useComparisonPicker";
+import { OriginBadge } from "../runs/origins";
 import { ModelName } from "../ui/ModelName";
 import { AliasBadges, Tags } from "../ui/Tags";
 import { Aside, TextLink } from "../ui/text";
@@ -33,6 +34,7 @@ export function RunCell({
       <TextLink to={to} className="nowrap">
         {group ? `${group.runs.length} seeds` : `Run ${id}`}
       </TextLink>
+      <OriginBadge run={entry} />
       <AliasBadges aliases={aliases} />
       <Tags tags={tags} onPick={onTag} />
       {notes && (

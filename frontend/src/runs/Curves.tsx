@@ -1,4 +1,4 @@
-import { Center, SimpleGrid, Text } from "@mantine/core";
+import { Center, Select, SimpleGrid, Text } from "@mantine/core";
 import { useQueries } from "@tanstack/react-query";
 import type { EChartsOption, LineSeriesOption } from "echarts";
 import { useState } from "react";
@@ -14,6 +14,7 @@ import { Failure } from "../ui/states";
 interface NamedRun {
   id: number;
   name: string;
+  origin: Schemas["Run"]["origin"];
 }
 
 interface Line {
@@ -27,6 +28,7 @@ const HEIGHT = 250;
 export function Curves({ runs, live }: { runs: NamedRun[]; live: boolean }) {
   const [metric, setMetric] = useState<keyof typeof VALIDATION>("mrr");
   const [scale, setScale] = useState<"value" | "log">("value");
+  const [wanted, setWanted] = useState<string | null>(null);
   const curves = useQueries({
     queries: runs.map(({ id }) =>
       api.queryOptions(
@@ -46,6 +48,13 @@ export function Curves({ runs, live }: { runs: NamedRun[]; live: boolean }) {
         return value === undefined ? [] : [[epoch.epoch, value]];
       }),
     }));
+  const reported = curves
+    .flatMap(({ data }) => data?.items ?? [])
+    .flatMap((epoch) => Object.keys(epoch.reported ?? {}));
+  const others = [...new Set(reported)].filter(
+    (name) => !Object.hasOwn(VALIDATION, name.replace(/^valid_/, "")) || !name.startsWith("valid_"),
+  );
+  const other = others.find((name) => name === wanted) ?? others[0];
   const error = curves.find((curve) => curve.error)?.error;
   const thinned = curves.find(({ data }) => data && data.total > data.items.length)?.data;
   const samples = curves.flatMap(({ data }) =>
@@ -79,23 +88,49 @@ export function Curves({ runs, live }: { runs: NamedRun[]; live: boolean }) {
         <Lines
           key={scale}
           label="Training loss by epoch"
-          lines={lines((epoch) => epoch.loss)}
+          lines={lines((epoch) => epoch.loss ?? undefined)}
           scale={scale}
           live={live}
         />
       </Panel>
       <Panel
         title="Validation"
-        about={`Before test facts are filtered out, and before any re-ranking${sampleNote}`}
+        about={
+          runs.every(({ origin }) => origin === "self_reported")
+            ? "Self-reported"
+            : `Before test facts are filtered out, and before any re-ranking${sampleNote}`
+        }
         actions={<Choice label="Metric" options={VALIDATION} value={metric} onChange={setMetric} />}
       >
         <Lines
           label={`Validation ${VALIDATION[metric]} by epoch`}
-          lines={lines((epoch) => epoch.valid?.[metric])}
+          lines={lines((epoch) => epoch.valid?.[metric] ?? epoch.reported?.[`valid_${metric}`])}
           scale="value"
           live={live}
         />
       </Panel>
+      {other && (
+        <Panel
+          title="Other figures"
+          about="Self-reported"
+          actions={
+            <Select
+              size="xs"
+              aria-label="Figure"
+              data={others}
+              value={other}
+              onChange={setWanted}
+            />
+          }
+        >
+          <Lines
+            label={`${other} by epoch`}
+            lines={lines((epoch) => epoch.reported?.[other])}
+            scale="value"
+            live={live}
+          />
+        </Panel>
+      )}
     </SimpleGrid>
   );
 }

@@ -5,7 +5,8 @@ import { DeleteButton } from "../ui/DeleteButton";
 import { ExportMenu } from "../ui/ExportMenu";
 import { Extend } from "./Extend";
 import { describeDependants } from "./lineage";
-import { isLive, type Run } from "./status";
+import { canRepeat } from "./origins";
+import { hasModel, isLive, isSelfReported, type Run } from "./status";
 import { useAliasing } from "./useAliasing";
 
 export function RunActions({ run }: { run: Run }) {
@@ -29,12 +30,12 @@ export function RunActions({ run }: { run: Run }) {
           Cancel
         </Action>
       )}
-      {(run.status === "cancelled" || run.status === "failed") && (
+      {(run.status === "cancelled" || run.status === "failed") && !isSelfReported(run) && (
         <Action icon={Play} loading={resume.isPending} onClick={() => resume.mutate(thisRun)}>
           Resume
         </Action>
       )}
-      {run.status === "succeeded" && (
+      {hasModel(run) && (
         <>
           <Action primary icon={Search} to={`/ask?dataset=${run.dataset_id}&run=${run.id}`}>
             Predict
@@ -49,7 +50,7 @@ export function RunActions({ run }: { run: Run }) {
             </Action>
           )}
           {/* A run that re-ranks another's model has no epochs of its own. */}
-          {!run.config.base_run && <Extend run={run} />}
+          {run.origin === "trained" && !run.config.base_run && <Extend run={run} />}
           <ExportMenu
             files={{
               "Model, for kgmodels.load_model": () =>
@@ -65,9 +66,11 @@ export function RunActions({ run }: { run: Run }) {
       <Action icon={GitCompare} to={`/compare?runs=${run.id}`}>
         Compare
       </Action>
-      <Action icon={Copy} to={`/new?clone=${run.id}`}>
-        Clone
-      </Action>
+      {canRepeat(run) && (
+        <Action icon={Copy} to={`/new?clone=${run.id}`}>
+          Clone
+        </Action>
+      )}
       {!isLive(run) && (
         <DeleteButton
           title={`Delete run ${run.id}?`}

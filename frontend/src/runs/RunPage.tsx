@@ -4,7 +4,7 @@ import { Navigate, useParams } from "react-router";
 import { api, LIVE } from "../api/client";
 import { ModelDetails } from "../evidence/ModelDetails";
 import { count, duration, plural, share, size } from "../format";
-import { Figures } from "../ui/Facts";
+import { type Entries, Figures } from "../ui/Facts";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
 import { AliasBadges } from "../ui/Tags";
@@ -16,10 +16,19 @@ import { Classification } from "./Classification";
 import { Curves } from "./Curves";
 import { Log } from "./Log";
 import { isMissing } from "./lineage";
-import { Configuration, Environment, Origin } from "./provenance";
+import { OriginBadge, SelfReported } from "./origins";
+import { Configuration, Environment, Origin, Repeat } from "./provenance";
 import { RunActions } from "./RunActions";
 import { selection } from "./selection";
-import { isLive, isRefitting, type Run, RunProgress, StatusBadge } from "./status";
+import {
+  hasModel,
+  isLive,
+  isRefitting,
+  isSelfReported,
+  type Run,
+  RunProgress,
+  StatusBadge,
+} from "./status";
 
 export function RunPage() {
   const { id = "" } = useParams();
@@ -59,7 +68,8 @@ export function RunPage() {
   );
 }
 
-const stoppedEarly = ({ status, epoch, config }: Run) =>
+const stoppedEarly = ({ status, origin, epoch, config }: Run) =>
+  origin === "trained" &&
   status === "succeeded" &&
   Boolean(config.patience) &&
   !config.base_run &&
@@ -67,12 +77,22 @@ const stoppedEarly = ({ status, epoch, config }: Run) =>
 
 function RunDetails({ run }: { run: Run }) {
   const { valid, test } = run.metrics ?? {};
+  const training: Entries = [
+    ["Best epoch", `${count(run.best_epoch)} of ${count(run.epoch)}`],
+    [
+      "Training time",
+      duration(run.training_seconds),
+      run.inherited_seconds > 0 &&
+        `${duration(run.inherited_seconds)} of it in the runs it is built on`,
+    ],
+  ];
   return (
     <Page
       title={`Run ${run.id}`}
       about={
         <Group gap="xs">
           <StatusBadge run={run} />
+          <OriginBadge run={run} />
           <AliasBadges aliases={run.aliases} />
           <Origin run={run} />
         </Group>
@@ -86,7 +106,9 @@ function RunDetails({ run }: { run: Run }) {
       )}
       {run.status === "failed" && (
         <Alert color="red" title="This run failed" className="name">
-          {run.error} Clone it to change its settings, or resume it if the cause has passed.
+          {run.error}{" "}
+          {run.origin === "trained" &&
+            "Clone it to change its settings, or resume it if the cause has passed."}
         </Alert>
       )}
       {run.pruned && (
@@ -101,13 +123,7 @@ function RunDetails({ run }: { run: Run }) {
             ["Validation MRR", share(valid?.filtered.both.mrr)],
             ["Test MRR", share(test?.filtered.both.mrr)],
             ["Test Hits@10", share(test?.filtered.both.hits_at_10)],
-            ["Best epoch", `${count(run.best_epoch)} of ${count(run.epoch)}`],
-            [
-              "Training time",
-              duration(run.training_seconds),
-              run.inherited_seconds > 0 &&
-                `${duration(run.inherited_seconds)} of it in the runs it is built on`,
-            ],
+            ...(run.origin === "trained" ? training : []),
             ["Parameters", size(run.parameter_count)],
           ]}
         />
@@ -117,6 +133,7 @@ function RunDetails({ run }: { run: Run }) {
           Its validation curve and its best epoch go by the ranks {selection(run.config)}.
         </Alert>
       )}
+      {isSelfReported(run) && <SelfReported run={run} />}
       {stoppedEarly(run) && (
         <Alert color="gray" role="note" title="Training stopped early">
           It ended after {count(run.epoch)} of {plural(Number(run.config.epochs), "epoch")}, because{" "}
@@ -124,19 +141,20 @@ function RunDetails({ run }: { run: Run }) {
           model is that of its best epoch. To go on, choose “Train longer” and raise the patience.
         </Alert>
       )}
-      {run.status === "succeeded" && <Answering run={run} />}
-      {(isLive(run) || run.epoch > 0) && (
-        <Curves runs={[{ id: run.id, name: `Run ${run.id}` }]} live={isLive(run)} />
+      {hasModel(run) && <Answering run={run} />}
+      {((isLive(run) && run.origin === "trained") || isSelfReported(run) || run.epoch > 0) && (
+        <Curves runs={[{ ...run, name: `Run ${run.id}` }]} live={isLive(run)} />
       )}
       {(valid || test) && <Breakdown run={run} />}
       <Classification run={run} />
-      {run.status === "succeeded" && <ModelDetails run={run} />}
+      {hasModel(run) && <ModelDetails run={run} />}
       <Log run={run} />
       <SimpleGrid cols={{ base: 1, sm: 2 }} style={{ alignItems: "start" }}>
         <Configuration run={run} />
         <Stack>
           <Annotations run={run} />
-          {run.status === "succeeded" && <Aliases run={run} />}
+          {hasModel(run) && <Aliases run={run} />}
+          <Repeat run={run} />
           <Environment run={run} />
         </Stack>
       </SimpleGrid>

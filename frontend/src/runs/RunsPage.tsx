@@ -16,6 +16,8 @@ import { Aside, TextLink } from "../ui/text";
 import { useModels } from "../ui/useModels";
 import { useUrlState } from "../ui/useUrlState";
 import { DATASET_COLUMN, SUBMITTED_COLUMN } from "./columns";
+import { Figure, OriginBadge } from "./origins";
+import { Publish } from "./Publish";
 import { isLive, type Run, RunProgress, STATUSES, StatusBadge } from "./status";
 import { Workers } from "./Workers";
 
@@ -23,11 +25,12 @@ const COLUMNS: Column<Run>[] = [
   {
     key: "run",
     label: "Run",
-    cell: ({ id, aliases, tags, sweep_id }) => (
+    cell: ({ id, origin, aliases, tags, sweep_id }) => (
       <Group gap={6}>
         <TextLink to={`/runs/${id}`} className="nowrap">
           Run {id}
         </TextLink>
+        <OriginBadge run={{ origin }} />
         <AliasBadges aliases={aliases} />
         {sweep_id && (
           <TextLink to={`/sweeps/${sweep_id}`} fz="xs" c="dimmed">
@@ -50,11 +53,17 @@ const COLUMNS: Column<Run>[] = [
         <RunProgress run={run} size="xs" />
       ) : (
         <Aside lineClamp={2} miw={140}>
-          {run.error ?? plural(run.epoch, "epoch")}
+          {run.error ?? (run.epoch || run.origin === "trained" ? plural(run.epoch, "epoch") : "")}
         </Aside>
       ),
   },
-  numberColumn("Valid MRR", (run) => share(run.metrics?.valid?.filtered.both.mrr)),
+  numberColumn("Valid MRR", (run) => (
+    <Figure
+      measured={run.metrics?.valid?.filtered.both.mrr}
+      reported={run.reported?.valid_mrr}
+      format={share}
+    />
+  )),
   numberColumn("Training", (run) => duration(run.training_seconds || null)),
   SUBMITTED_COLUMN,
 ];
@@ -84,7 +93,7 @@ export function RunsPage() {
   );
   const filtered = Boolean(state.status || state.dataset || state.model);
   return (
-    <Page title="Runs" about="Every run of every dataset, newest first">
+    <Page title="Runs" about="Every run of every dataset, newest first" actions={<Publish />}>
       <Workers onShowQueue={() => change({ status: "queued", dataset: "", model: "" })} />
       <Paper withBorder p="md">
         <Stack gap="sm">

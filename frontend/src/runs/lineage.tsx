@@ -1,9 +1,10 @@
 import { api, http } from "../api/client";
 import { ApiError } from "../api/errors";
+import { count } from "../format";
 import { RunLink } from "../ui/text";
 import type { Run } from "./status";
 
-const MOST_SEARCHED = 500;
+const MOST_NAMED = 20;
 
 export const isMissing = (error: unknown) => error instanceof ApiError && error.status === 404;
 
@@ -22,20 +23,11 @@ export function EarlierRun({ id }: { id: number }) {
   return isMissing(error) ? `run ${id} (deleted)` : <RunLink id={id} />;
 }
 
-const builtOn = ({ config, start_from, ...run }: Run) =>
-  [run.extends, start_from, config.base_run, config.members].flat();
-
 /** A sentence that names the runs which were built on this one, if there are any. */
 export async function describeDependants({ id }: Run) {
-  const { data } = await http.GET("/api/runs", { params: { query: { limit: MOST_SEARCHED } } });
-  const newest = data?.items ?? [];
-  const found = newest.filter((run) => builtOn(run).includes(id)).map((run) => `run ${run.id}`);
-  return [
-    found.length > 0 &&
-      `Built on it: ${found.toReversed().join(", ")}. Those that have succeeded keep their models.`,
-    newest.every((run) => run.id > id) &&
-      `Only the newest ${MOST_SEARCHED} runs were searched for those that are built on it.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  const { data } = await http.GET("/api/runs", { params: { query: { built_on: id } } });
+  if (!data?.total) return "";
+  const named = data.items.slice(0, MOST_NAMED).map((run) => `run ${run.id}`);
+  const more = data.total > named.length ? ` and ${count(data.total - named.length)} more` : "";
+  return `Built on it: ${named.toReversed().join(", ")}${more}. Those that have succeeded keep their models.`;
 }

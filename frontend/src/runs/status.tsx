@@ -24,6 +24,11 @@ const PHASES = {
 export const isLive = ({ status }: { status: string }) =>
   status === "queued" || status === "running";
 
+export const isSelfReported = ({ origin }: Run) => origin === "self_reported";
+
+/** Whether it has a model to ask, and results that the service measured. */
+export const hasModel = (run: Run) => run.status === "succeeded" && !isSelfReported(run);
+
 export const isRefitting = ({ refit }: Run) => refit !== null && isLive(refit);
 
 type HasStatus = Pick<Run, "status"> & Partial<Pick<Run, "pruned" | "cancel_requested">>;
@@ -42,6 +47,7 @@ function activity(run: Run): string {
   if (waiting_for) return waiting(waiting_for);
   if (phase !== "training") return PHASES[phase ?? "preparing"];
   const epochs = Number(config.epochs);
+  if (!(epochs > epoch) && isSelfReported(run)) return `Epoch ${count(epoch)} reported`;
   const place = `Epoch ${count(Math.min(epoch + 1, epochs))} of ${count(epochs)}`;
   if (epoch === 0) return place;
   const perEpoch = (run.training_seconds - run.inherited_seconds) / epoch;

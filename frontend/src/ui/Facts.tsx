@@ -2,7 +2,7 @@ import { Paper, SimpleGrid, Table, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Aside } from "./text";
 
-type Entries = [name: string, value: ReactNode, note?: ReactNode][];
+export type Entries = [name: string, value: ReactNode, note?: ReactNode][];
 
 /** A row of headline figures. */
 export function Figures({ entries }: { entries: Entries }) {

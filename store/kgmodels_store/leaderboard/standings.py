@@ -26,6 +26,8 @@ def enter(session: Session, run: Run, test: "Evaluation | None") -> None:
     classified = (run.classification or {}).get("test", {})
     classified = {name: value for name, value in classified.items() if value is not None}
     origin = [run.dataset_id, run.model, run.start_from]
+    if run.origin != "trained":  # Its settings need not say all of how it was made.
+        origin.append(run.id)
     unseeded = json.dumps([*origin, run.config | {"seed": 0}], sort_keys=True)
     group = hashlib.sha256(unseeded.encode()).hexdigest()[:32]
     measured = {protocol for metrics in (run.metrics or {}).values() for protocol in metrics}
@@ -86,6 +88,12 @@ def first_of_each_seed(session: Session, groups: Sequence[str]) -> dict[str, lis
     for group, run_id in session.execute(firsts):
         members[group].append(run_id)
     return members
+
+
+def seed_group(session: Session, run_id: int) -> list[int]:
+    """The runs that count in this run's group. One that is on no leaderboard stands alone."""
+    group = session.scalar(select(Standing.seed_group).filter_by(run_id=run_id).limit(1))
+    return first_of_each_seed(session, [group])[group] if group else [run_id]
 
 
 def _regroup(session: Session, run: Run, group: str, runs_added: int) -> None:

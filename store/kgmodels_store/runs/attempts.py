@@ -9,7 +9,9 @@ from kgmodels_store import activity
 from kgmodels_store.jobs.leases import ENDINGS, Lease
 from kgmodels_store.runs import logs
 from kgmodels_store.storage import artifacts
-from kgmodels_store.tables import Run, Status
+from kgmodels_store.tables import Failure, Run, Status
+
+SILENT = "Its process stopped reporting: it has died, or cannot reach the service."
 
 
 class RunLease(Lease[Run]):
@@ -37,6 +39,14 @@ class RunLease(Lease[Run]):
         super().end_attempt(session, job, status, how)
         if status != "queued" and job.sweep_id is None:  # A sweep speaks for its trials.
             _record_end(session, job, how or ENDINGS[status])
+
+    @classmethod
+    def fail_attempt(cls, session: Session, job: Run, failure: Failure, reason: str) -> None:
+        if job.origin == "self_reported":  # No worker could take it up.
+            job.failure, job.error = failure, SILENT
+            cls.end_attempt(session, job, "failed", "has stopped reporting")
+        else:
+            super().fail_attempt(session, job, failure, reason)
 
     @classmethod
     def append_log(cls, session: Session, job_id: int, *lines: str) -> None:

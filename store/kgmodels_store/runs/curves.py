@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import delete, func, insert, literal, select, union
 from sqlalchemy.orm import Session
 
-from kgmodels_store.tables import Epoch, Run
+from kgmodels_store.tables import LARGEST_ID, Epoch, Run
 
 
 def record(session: Session, run_id: int, epochs: Sequence[Mapping[str, Any]]) -> None:
@@ -25,6 +25,8 @@ def copy(session: Session, source_id: int, target_id: int) -> None:
 
 def validated_triples(run: Run) -> int:
     """How many triples the curve's validation figures rank. Final metrics rank them all."""
+    if run.origin == "self_reported":  # Its settings are its own, and may mean anything.
+        return run.dataset.valid
     return int(min(run.dataset.valid, run.config.get("validation_sample", run.dataset.valid)))
 
 
@@ -35,16 +37,15 @@ def read(session: Session, run: Run, points: int) -> tuple[Sequence[Epoch], int]
     The first, last and best epochs always stay.
     """
     its_own = Epoch.run_id == run.id
-    total = session.scalars(select(func.count()).where(its_own)).one()
+    extent = select(func.count(), func.min(Epoch.epoch), func.max(Epoch.epoch)).where(its_own)
+    total, first, last = session.execute(extent).one()
     query = select(Epoch).where(its_own).order_by(Epoch.epoch)
     if total > points:
-        validated = select(Epoch.epoch).where(its_own, Epoch.valid.is_not(None))
-        stride = -(-2 * total // points)
-        one_per_stride = validated.with_only_columns(func.min(Epoch.epoch)).group_by(
-            Epoch.epoch // stride
-        )
-        landmarks = [1, total, run.best_epoch or 1]
-        strided = select(Epoch.epoch).where(its_own, Epoch.epoch % stride == 0)
+        # A self-reported run may number its steps with gaps.
+        stride = min(LARGEST_ID, -(-2 * (last - first + 1) // points))
+        strided = select(func.min(Epoch.epoch)).where(its_own).group_by(Epoch.epoch // stride)
+        validated = strided.where(Epoch.valid.is_not(None) | Epoch.reported.is_not(None))
+        landmarks = [first, last, run.best_epoch or first]
         marked = select(Epoch.epoch).where(its_own, Epoch.epoch.in_(landmarks))
-        query = query.where(Epoch.epoch.in_(union(one_per_stride, strided, marked)))
+        query = query.where(Epoch.epoch.in_(union(validated, strided, marked)))
     return session.scalars(query).all(), total

@@ -10,7 +10,7 @@ from kgmodels_store import activity
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.runs.attempts import RunLease
 from kgmodels_store.storage.paging import Window, page
-from kgmodels_store.tables import Run, Status, Tag
+from kgmodels_store.tables import Need, Run, Status, Tag
 
 MOST_TAGS = 100
 
@@ -23,7 +23,13 @@ def get(session: Session, run_id: int, *, lock: bool = False) -> Run:
 
 
 def get_succeeded(session: Session, run_id: int) -> Run:
+    """A run whose results we measured."""
     run = get(session, run_id)
+    if run.origin == "self_reported":
+        raise ConflictError(
+            f"Run {run_id} is self-reported: the service has its figures, and no model. "
+            "Publish the model, and use the run that this makes."
+        )
     if run.status != "succeeded":
         raise ConflictError(f"Run {run_id} is {run.status}. Choose a run that has succeeded.")
     return run
@@ -40,6 +46,13 @@ def get_with_model(session: Session, run_id: int) -> Run:
     return run
 
 
+def first_start(session: Session, run: Run) -> int | None:
+    """An extension of a warm start names the run that it extends as its start. This looks past."""
+    while run.start_from and run.extends and (earlier := session.get(Run, run.extends)):
+        run = earlier
+    return run.start_from
+
+
 def listing(
     session: Session,
     window: Window,
@@ -50,6 +63,7 @@ def listing(
     tag: str | None = None,
     sweep_id: int | None = None,
     pruned: bool | None = None,
+    built_on: int | None = None,
     created_by: str | None = None,
 ) -> tuple[Sequence[Run], int]:
     query = select(Run).order_by(Run.id.desc())
@@ -67,6 +81,8 @@ def listing(
         query = query.where(Run.pruned == pruned)
     if created_by:
         query = query.where(Run.created_by == created_by)
+    if built_on is not None:
+        query = query.where(Run.id.in_(select(Need.run_id).where(Need.needed_id == built_on)))
     return page(session, query, window)
 
 
@@ -101,7 +117,7 @@ def write_notes(session: Session, run: Run, notes: str, were: str | None) -> Non
 def cancel(session: Session, run_id: int) -> Run:
     """Cancel a waiting run now, or ask a running one to save its state and stop."""
     run = get(session, run_id, lock=True)
-    if run.status == "queued":
+    if run.status == "queued" or (run.status, run.origin) == ("running", "self_reported"):
         RunLease.end_attempt(session, run, "cancelled")
     elif run.status == "running":
         if not run.cancel_requested and run.sweep_id is None:

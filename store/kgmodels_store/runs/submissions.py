@@ -92,6 +92,8 @@ def resume(session: Session, run_id: int, max_length: int) -> Run:
     """Queue a cancelled or failed run again. It goes on from its last saved state."""
     revision.lock(session)
     run = runs.get(session, run_id, lock=True)
+    if run.origin == "self_reported":
+        raise ConflictError(f"Run {run_id} is self-reported, so no worker can go on with it.")
     if run.status == "succeeded":
         raise ConflictError(f"Run {run_id} has succeeded. To train it further, extend it.")
     if run.status in ("cancelled", "failed"):
@@ -120,6 +122,8 @@ def check_needs(session: Session, row: Run | Sweep, needed: Iterable[int]) -> li
             fault = "does not exist"
         elif other.dataset_id != row.dataset_id and needed_id != of_any_dataset:
             fault = f"was trained on {other.dataset.title}"
+        elif other.origin == "self_reported":
+            fault = "is self-reported, and has no model"
         elif other.status != "succeeded":
             fault = f"is {other.status}"
         elif other.freed_at:

@@ -17,7 +17,7 @@ from kgmodels_store.tables.jobs import UNFINISHED, Failure, Job, RequestedDevice
 from kgmodels_store.tables.refits import REFIT_SETTING, Refit, RefitSplits
 from kgmodels_store.tables.results import Epoch, LogLine, Result
 from kgmodels_store.tables.retrainings import Retraining
-from kgmodels_store.tables.runs import Need, Phase, Run, Tag
+from kgmodels_store.tables.runs import Need, Origin, Phase, Run, Tag
 from kgmodels_store.tables.service import Revision, Token, Worker
 from kgmodels_store.tables.standings import GroupStanding, Standing, StandingCount
 from kgmodels_store.tables.sweeps import Sweep, SweepStatus

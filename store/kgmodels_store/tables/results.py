@@ -22,10 +22,12 @@ class Epoch(Base):
 
     run_id: Mapped[RunKey]
     epoch: Mapped[int] = mapped_column(primary_key=True)
-    loss: Mapped[float]
+    loss: Mapped[float | None]
     seconds: Mapped[float]
     valid: Mapped[Json | None]
     improved: Mapped[bool]
+    reported: Mapped[Json | None]
+    """The figures other than the loss that a self-reported run gave."""
 
 
 class LogLine(Base):

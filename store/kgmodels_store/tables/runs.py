@@ -10,6 +10,7 @@ from kgmodels_store.tables.jobs import Job
 from kgmodels_store.tables.refits import Refit
 
 Phase = Literal["preparing", "training", "reranking", "evaluating", "finishing", "saving"]
+Origin = Literal["trained", "published", "imported", "self_reported"]
 HAS_NOTES = text("notes <> ''")  # A partial index serves only a query with this very text.
 
 
@@ -27,6 +28,7 @@ class Run(Job):
     )
 
     dataset_id: Mapped[int] = mapped_column(ForeignKey("datasets.id", ondelete="CASCADE"))
+    origin: Mapped[Origin] = mapped_column(Text, default="trained", server_default="trained")
     model: Mapped[str]
     recipe: Mapped[str]
     overrides: Mapped[Json]
@@ -63,6 +65,8 @@ class Run(Job):
     device_name: Mapped[str | None]
     versions: Mapped[Json | None]
     metrics: Mapped[Json | None]
+    reported: Mapped[Json | None]
+    """A self-reported run's final figures. They stay apart from `metrics`, which we measure."""
     classification: Mapped[Json | None]
     """By split, the figures for true or false, if the dataset has false triples."""
     details: Mapped[Json | None] = mapped_column(deferred=True)

@@ -16,10 +16,10 @@ from kgmodels_store.runs.refits import RefitLease
 from kgmodels_store.serving.discoveries import DiscoveryLease
 from kgmodels_store.settings import GIB, Settings
 from kgmodels_store.storage.database import Database
-from kgmodels_worker.job.attempt import Attempt
 from kgmodels_worker.job.channel import Channel, Stopped
 from kgmodels_worker.job.discovering import discover
 from kgmodels_worker.job.finishing import refit
+from kgmodels_worker.job.publication import kind_of_attempt
 from kgmodels_worker.messages import Done, Ready
 
 MOST_LEFTOVER_BYTES = GIB
@@ -31,7 +31,8 @@ def take_orders(channel: Channel, wanted_device: str) -> None:
     database, versions = Database(settings), library_versions()
 
     def train(lease: RunLease, device: str, channel: Channel) -> bool:
-        attempt = Attempt(lease, channel, device, versions, settings.checkpoint_seconds)
+        kind = kind_of_attempt(lease, channel)
+        attempt = kind(lease, channel, device, versions, settings.checkpoint_seconds)
         attempt.run()
         return attempt.is_trial  # Starting a process takes as long as a short trial.
 
