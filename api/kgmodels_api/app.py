@@ -28,6 +28,7 @@ from kgmodels_api.serving import (
     nearest,
     predict,
     query,
+    reviews,
     shortlists,
 )
 from kgmodels_api.state.services import Services
@@ -43,7 +44,7 @@ STATIC = Path(__file__).parent / "static"
 ROUTES = (
     *(predict, batches, nearest, aliases, discoveries, exports),
     *(query, explaining, shortlists),
-    *(datasets, uploads, benchmarks, exploring, facts, drift),
+    *(datasets, uploads, benchmarks, exploring, facts, drift, reviews),
     *(runs, submissions, refits, records, models, sweeps),
     *(activity, preview, storage),
     *(publishing, reports, repeats),

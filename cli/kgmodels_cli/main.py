@@ -13,8 +13,10 @@ from kgmodels_cli.remote import (
     datasets,
     exploring,
     exports,
+    facts,
     publishing,
     rankings,
+    reviews,
     runs,
     service,
     storage,
@@ -66,5 +68,6 @@ _add("Train", training.app, runs.app, publishing.app, runs=runs.group, sweeps=sw
 _add("Graphs and models", sample.app, service.app, datasets=datasets.group)
 _add("Compare", rankings.app, aliases=aliases.group)
 _add("Ask", asking.app, exploring.app, export=exports.group)
+_add("Change and review facts", facts=facts.group, reviews=reviews.group)
 _add("Work as a team", activity.app, storage=storage.group)
 _add("Run the service", operating.app, token=tokens.app)

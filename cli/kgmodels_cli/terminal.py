@@ -73,6 +73,11 @@ def figure(value: float | None, deviation: float | None = None, digits: int = 4)
     return Figure(" ± ".join(f"{part:z.{digits}f}" for part in parts))
 
 
+def count(number: int, noun: str) -> str:
+    """The library's own would import NumPy, which most commands can do without."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def percent(share: float | None) -> Figure:
     return Figure("" if share is None else f"{share:.1%}")
 

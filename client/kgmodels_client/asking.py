@@ -1,28 +1,19 @@
 """Questions to a trained model."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
 
 from kgmodels.errors import QueryError
 from kgmodels_client.connection import Resource
-from kgmodels_client.encoding import given
 from kgmodels_client.errors import ServiceError
 from kgmodels_client.records import BatchPredictions, Predictions, Scores
 from kgmodels_client.references import Candidates, DatasetRef, RunRef, key, listed
+from kgmodels_client.rows import ROLES, Rows, by_role, whole_facts
 
-if TYPE_CHECKING:
-    import polars as pl
-
-ROLES = ("head", "relation", "tail")
 # A request of this size is well within the service's default limits.
 BATCH_SIZE = 2000
 ANSWERS_PER_BATCH = 100_000
-# By their repr, since pandas marks a gap with NaN, or with an NA that has no truth value.
-EMPTY_CELLS = ("None", "nan", "<NA>")
 
-Query = Sequence[str | None] | Mapping[str, str | None]
-"""`(head, relation, tail)` with None for the part to predict, or a mapping with two of them."""
-Rows: TypeAlias = "Iterable[Query] | pl.DataFrame"
 Batch = TypeVar("Batch", BatchPredictions, Scores)
 
 
@@ -40,6 +31,8 @@ class Asking(Resource):
         candidates: Candidates = "all",
         type: str | None = None,
         explain: bool = False,
+        add: "Rows" = (),
+        remove: "Rows" = (),
         run: RunRef | None = None,
         dataset: DatasetRef | None = None,
     ) -> Predictions:
@@ -47,6 +40,7 @@ class Asking(Resource):
 
         `type` keeps the entities of that type.
         `explain` adds the paths behind each answer of an `evidence` run.
+        `add` and `remove` are facts that hold for this question only, and are stored nowhere.
         """
         names = listed(candidates)
         if not names or (isinstance(names, str) and names not in ("all", "seen")):
@@ -54,11 +48,12 @@ class Asking(Resource):
         narrowing = {"seen": names == "seen"} if isinstance(names, str) else {"candidate": names}
         query: dict[str, object] = {"head": head, "relation": relation, "tail": tail, **narrowing}
         query |= {"k": k, "novel": novel, "type": type, "explain": explain}
-        source = {"run": key(run), "dataset": key(dataset)}
-        if isinstance(names, str):
+        supposed = _supposed(add, remove)
+        source = {"run": key(run), "dataset": key(dataset), **supposed}
+        if isinstance(names, str) and not supposed:
             found = self._connection.get(Predictions, "/predict", **query, **source)
         else:  # An address holds only a few thousand characters.
-            body = query | {name: str(value) for name, value in given(source).items()}
+            body = query | source
             found = self._connection.send(
                 Predictions, "POST", "/predict", body=body, repeatable=True
             )
@@ -79,13 +74,15 @@ class Asking(Resource):
         type: str | None = None,
         run: RunRef | None = None,
         dataset: DatasetRef | None = None,
+        add: "Rows" = (),
+        remove: "Rows" = (),
         batch_size: int = BATCH_SIZE,
     ) -> BatchPredictions:
         """`predict` for any number of queries, or for a data frame's rows. One run answers all."""
         body: dict[str, object] = {"k": k, "novel": novel, "candidates": listed(candidates)}
-        body |= {"type": type, "run": key(run), "dataset": key(dataset)}
+        body |= {"type": type, "run": key(run), "dataset": key(dataset), **_supposed(add, remove)}
         size = min(batch_size, ANSWERS_PER_BATCH // max(k, 1))
-        path, queries = "/predict/batch", [_by_role(row) for row in _rows(queries)]
+        path, queries = "/predict/batch", by_role(queries)
         parts = [*self._in_batches(BatchPredictions, path, "queries", queries, size, body)]
         answers = [found for part in parts for found in part.predictions]
         unlikely = [flag for part in parts for flag in part.unlikely]
@@ -98,10 +95,12 @@ class Asking(Resource):
         *,
         run: RunRef | None = None,
         dataset: DatasetRef | None = None,
+        add: "Rows" = (),
+        remove: "Rows" = (),
         batch_size: int = BATCH_SIZE,
     ) -> Scores:
         """Each triple's confidence, by which triples compare, and its raw score and tail's rank."""
-        body = {"run": key(run), "dataset": key(dataset)}
+        body = {"run": key(run), "dataset": key(dataset), **_supposed(add, remove)}
         parts = [*self._in_batches(Scores, "/predict/score", "triples", triples, batch_size, body)]
         return parts[0].model_copy(update={"scores": [s for part in parts for s in part.scores]})
 
@@ -127,7 +126,7 @@ class Asking(Resource):
         size: int,
         body: Mapping[str, object],
     ) -> Iterator[Batch]:
-        items, size = [_by_role(row) for row in _rows(rows)], max(size, 1)
+        items, size = by_role(rows), max(size, 1)
         if not items:
             raise QueryError(f"There are no {field}. Give at least one.")
         for start in range(0, len(items), size):
@@ -139,23 +138,11 @@ class Asking(Resource):
                     error.args = (f"After the first {start:,} {field}: {error}",)
                 raise
             # The leader or an alias may change between two requests.
-            body = {**body, "run": part.run}
+            has_moved = part.pending_changes or part.facts_version != part.dataset_version
+            body = {**body, "run": f"{part.run}@newest" if has_moved else part.run}
             yield part
 
 
-def _rows(rows: Any) -> Iterable[Query]:
-    """A Polars or pandas frame's rows, by its columns named head, relation and tail."""
-    if not hasattr(rows, "columns"):
-        return list(rows)
-    columns = {role: rows[role].to_list() for role in ROLES if role in rows.columns}
-    if len(columns) < 2:
-        raise QueryError("Name the frame's columns head, relation and tail.")
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-
-def _by_role(row: Query) -> dict[str, str]:
-    if not isinstance(row, Mapping):
-        if isinstance(row, str) or len(row) != len(ROLES):
-            raise QueryError(f"Each row must be (head, relation, tail), unlike {row!r}.")
-        row = dict(zip(ROLES, row, strict=True))
-    return {role: str(name) for role, name in row.items() if repr(name) not in EMPTY_CELLS}
+def _supposed(add: "Rows", remove: "Rows") -> dict[str, object]:
+    facts = {"add": whole_facts(add), "remove": whole_facts(remove)}
+    return {name: some for name, some in facts.items() if some}

@@ -11,8 +11,10 @@ from kgmodels_client.discoveries import Discoveries
 from kgmodels_client.encoding import encoded
 from kgmodels_client.exploring import Exploring
 from kgmodels_client.exports import Exports
+from kgmodels_client.facts import Facts
 from kgmodels_client.records import Comparison, HeldOut, Leaderboard
 from kgmodels_client.references import DatasetRef, RunRef, address, key
+from kgmodels_client.reviews import Reviews
 from kgmodels_client.runs import Runs
 from kgmodels_client.schemas import Model, Worker
 from kgmodels_client.storage import Storage
@@ -52,6 +54,8 @@ class Client(Asking, Exploring):
         self.activity = ActivityLog(connection)
         self.storage = Storage(connection)
         self.discoveries = Discoveries(connection)
+        self.facts = Facts(connection)
+        self.reviews = Reviews(connection)
         self.export = Exports(connection)
 
     def leaderboard(

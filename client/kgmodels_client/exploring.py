@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from kgmodels.errors import QueryError
-from kgmodels_client.asking import ROLES
 from kgmodels_client.connection import Resource
 from kgmodels_client.records import Explained, QueryAnswers
 from kgmodels_client.references import DatasetRef, RunRef, key
+from kgmodels_client.rows import ROLES
 from kgmodels_client.schemas import Entity
 
 Condition = Sequence[str] | Mapping[str, str | bool]

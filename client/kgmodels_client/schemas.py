@@ -33,6 +33,13 @@ class Atom(Record):
     inverse: bool
 
 
+class Band(Record):
+    low: float
+    high: float
+    reviewed: int
+    accepted: int
+
+
 class ChangedAnswer(Record):
     entity: str
     relation: str
@@ -67,6 +74,23 @@ class DatasetSpace(Record):
     states: int = 0
     other: int = 0
     total: int
+
+
+class Decision(Record):
+    id: int
+    head: str
+    relation: str
+    tail: str
+    verdict: Literal["accepted", "rejected"]
+    note: str
+    run_id: int | None
+    confidence: float | None
+    created_by: str | None
+    created_at: datetime
+
+
+class Decisions(Record):
+    decisions: list[Decision]
 
 
 class DegreeBin(Record):
@@ -453,6 +477,12 @@ class Worker(Record):
     refit_run_id: int | None
     started_at: datetime
     seen_at: datetime
+
+
+class Acceptance(Record):
+    reviewed: int
+    accepted: int
+    by_confidence: list[Band]
 
 
 class Alias(Record):

@@ -40,7 +40,14 @@ class Changes:
         cls, graph: Graph, add: Iterable[Sequence[str]] = (), remove: Iterable[Sequence[str]] = ()
     ) -> "Changes":
         """From names as people type them. One that the graph lacks is the id of something new."""
-        return cls(*([as_fact(graph, fact) for fact in facts] for facts in (add, remove)))
+        added, removed = ([as_fact(graph, fact) for fact in facts] for facts in (add, remove))
+        return cls(with_mirrors(graph, added), with_mirrors(graph, removed))
+
+
+def with_mirrors(graph: Graph, facts: Sequence[Fact]) -> list[Fact]:
+    """A fact of an undirected relation stands in both directions."""
+    mirrors = [fact[::-1] for fact in facts if fact[1] in graph.undirected]
+    return list(dict.fromkeys([*facts, *mirrors]))
 
 
 def as_fact(graph: Graph, named: Sequence[str]) -> Fact:
@@ -48,13 +55,13 @@ def as_fact(graph: Graph, named: Sequence[str]) -> Fact:
         raise QueryError(f"A fact is a head, a relation and a tail, unlike {named!r}.")
     head, relation, tail = map(str, named)
     return (
-        _as_id(head, graph.entities, "entity"),
-        _as_id(relation, graph.relations, "relation"),
-        _as_id(tail, graph.entities, "entity"),
+        as_id(head, graph.entities, "entity"),
+        as_id(relation, graph.relations, "relation"),
+        as_id(tail, graph.entities, "entity"),
     )
 
 
-def _as_id(name: str, names: Vocabulary, kind: str) -> str:
+def as_id(name: str, names: Vocabulary, kind: str) -> str:
     """As in an update from a file: ids are exact, and labels match in any letter case."""
     tidy = unicodedata.normalize("NFC", name.strip())
     for spelling, position in zip((name, tidy), names.positions([name, tidy]), strict=True):

@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
+from kgmodels.graph.changes import FACTS
+from kgmodels.graph.graph import DETAILS
 from kgmodels.graph.keys import TripleKeys
 
 Positions = NDArray[np.int64]
@@ -33,17 +35,16 @@ def write_difference(earlier: Path, later: Path, target: Path) -> None:
         names[kind] = _cut(old_names[kind], names[kind], sources[kind].tolist(), len(old_ids))
     old = _renumbered(old, old_names, sources)
     keys = TripleKeys(*(len(sources[kind]) for kind in VOCABULARIES))
-    shared = {name: rows for name, rows in arrays.items() if len(old.get(name, ()))}
-    guides = {name: _find(r, old[name], keys) for name, r in shared.items() if _are_triples(r)}
     for name, rows in arrays.items():
-        # An array of numbers, such as weights, follows the triples that it is as long as.
-        alike = [g for g in guides if (len(guides[g]), len(old[g])) == _lengths(rows, old, name)]
-        source = guides[name] if name in guides else guides[alike[0]] if alike else None
-        if source is not None and old[name].dtype == rows.dtype:
-            differs = (old[name][source] != rows).any(tuple(range(1, rows.ndim)))
-            source = np.where(differs, -1, source)
-            stored[f"sources.{name}"], rows = _steps(source), rows[source < 0]
         stored[f"rows.{name}"] = rows
+        if not len(old.get(name, ())):
+            continue
+        if name in DETAILS:  # A number for each fact, or NaN.
+            source = _find(_facts(arrays), _facts(old), keys)
+            source[old[name][source].view(np.int64) != rows.view(np.int64)] = -1
+        else:
+            source = _find(rows, old[name], keys)
+        stored[f"sources.{name}"], stored[f"rows.{name}"] = _steps(source), rows[source < 0]
     np.savez_compressed(target / "difference.npz", **stored)
     (target / "difference.json").write_text(json.dumps(names, ensure_ascii=False), "utf-8")
 
@@ -74,12 +75,8 @@ def _steps(source: Positions) -> NDArray[np.int32]:
     return np.diff(source, prepend=0).astype(np.int32)
 
 
-def _are_triples(rows: Array) -> bool:
-    return rows.shape[1:] == (3,) and rows.dtype.kind == "i"
-
-
-def _lengths(rows: Array, old: dict[str, Array], name: str) -> tuple[int, int]:
-    return len(rows), len(old.get(name, ()))
+def _facts(arrays: dict[str, Array]) -> Array:
+    return np.concatenate([arrays[name] for name in FACTS if name in arrays])
 
 
 def _renumbered(
@@ -93,7 +90,7 @@ def _renumbered(
         numbers[-1][sources[kind][kept]] = kept
     return {
         name: np.stack([numbers[column % 2][rows[:, column]] for column in range(3)], 1)
-        if _are_triples(rows)
+        if name not in DETAILS
         else rows
         for name, rows in old.items()
     }

@@ -25,18 +25,14 @@ class Movement:
         return self.changes / self.facts
 
 
-def all_facts(graph: Graph) -> Triples:
-    return np.concatenate([graph.arrays[name] for name in FACTS])
-
-
 def added_since(earlier: Graph, later: Graph) -> Triples:
     """The facts that only `later` has, numbered as in `earlier`, with -1 for a name it lacks."""
     entities = earlier.entities.positions(later.entities.ids)
     relations = earlier.relations.positions(later.relations.ids)
-    heads, middles, tails = all_facts(later).T
+    heads, middles, tails = later.facts.T
     triples = np.stack([entities[heads], relations[middles], entities[tails]], 1)
     keys = TripleKeys(len(earlier.entities), len(earlier.relations))
-    was_there = (triples >= 0).all(1) & among(keys.of(triples), keys.distinct(all_facts(earlier)))
+    was_there = (triples >= 0).all(1) & among(keys.of(triples), keys.distinct(earlier.facts))
     return triples[~was_there]
 
 

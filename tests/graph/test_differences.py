@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
 
 from kgmodels import load_graph, update_graph
 from kgmodels.graph.changes import Changes, changed
@@ -19,14 +19,13 @@ NEW = st.tuples(NAMES, st.sampled_from(["next", "aims"]), NAMES)
 
 def contents(folder):
     arrays = load_file(folder / "graph.safetensors")
-    listed = {name: (rows.dtype, rows.tolist()) for name, rows in arrays.items()}
+    listed = {name: (rows.dtype, rows.shape, rows.tobytes()) for name, rows in arrays.items()}
     return json.loads((folder / "graph.json").read_bytes()), listed
 
 
 def save_with_numbers(graph, folder):
-    graph.save(folder)
-    arrays = load_file(folder / "graph.safetensors")
-    save_file(arrays | {"odd": np.sqrt(graph.train[:, 2] % 7)}, folder / "graph.safetensors")
+    tails = graph.facts[:, 2]
+    graph.with_details(weights=np.where(tails % 5, tails % 7, np.nan)).save(folder)
 
 
 @settings(max_examples=12, derandomize=True, deadline=None)

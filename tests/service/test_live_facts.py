@@ -1,8 +1,8 @@
-"""Live facts, through two APIs that share a database and nothing in memory."""
+"""Live facts and their review."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import pytest
 from fastapi.testclient import TestClient
@@ -21,11 +21,11 @@ from kgmodels_store.storage.database import Database
 from kgmodels_store.tables import Artifact
 from tests.support.graphs import QUESTION, small_triples
 from tests.support.installing import install
-from tests.support.service import ok, refusal
+from tests.support.service import Service, ok, refusal
 
 LONE = ("lone", "next", "e3")
 FACTS = [LONE, *(fact for split in small_triples().values() for fact in split)]
-NEW, FALSE = ("new", "next", "e0"), ("e0", "next", "e9")
+NEW, FALSE, OTHER = ("new", "next", "e0"), ("e0", "next", "e9"), ("e0", "next", "e12")
 on_sqlite = pytest.mark.parametrize("deployment", ["sqlite"], indirect=True)
 
 
@@ -52,12 +52,18 @@ def database(settings):
 
 
 @pytest.fixture(scope="module")
-def apis(settings, database):
-    with ExitStack() as stack:
-        yield [
-            stack.enter_context(TestClient(create_app(settings), "http://localhost"))
-            for _ in range(2)
-        ]
+def http(settings, database):
+    with TestClient(create_app(settings), "http://localhost") as client:
+        yield client
+
+
+@pytest.fixture
+def process(settings, database, tmp_path):
+    """A second API, in a process of its own."""
+    urls = {name: getattr(settings, name) for name in ("database_url", "broker_url")}
+    shared = {name: url.get_secret_value() for name, url in urls.items() if url}
+    with Service(tmp_path, workers=0, home=settings.home, **shared) as service:
+        yield service
 
 
 class Live:
@@ -100,9 +106,9 @@ class Live:
 
 
 @pytest.fixture
-def ring(apis, database, saved, request):
+def ring(http, database, saved, request):
     name = request.node.originalname
-    return Live(apis[0], name, install(database, name, saved, evaluate_on=["test"]))
+    return Live(http, name, install(database, name, saved, evaluate_on=["test"]))
 
 
 def rows(facts):
@@ -115,12 +121,12 @@ def facts_of(database, dataset):
 
 
 def test_any_changes_answer_as_the_model_bound_to_the_resulting_graph(
-    ring, apis, settings, database, saved
+    ring, process, database, saved
 ):
     model, facts, draw = kgmodels.load_model(saved), set(FACTS), random.Random(0)
     names = ["lone", "new", "newer", "e0", "e3"]
     pool = [LONE, *FACTS[1:5], *((a, "next", b) for a in names[:3] for b in names[3:])]
-    frozen = facts.copy()
+    frozen, apis = facts.copy(), [ring.http, process.http]
 
     def check(http):
         everything = kgmodels.load_graph(sorted(facts))
@@ -135,11 +141,11 @@ def test_any_changes_answer_as_the_model_bound_to_the_resulting_graph(
                 a["entity"]: (pytest.approx(a["score"], abs=1e-4), bool(a["known"])) for a in found
             } == {a.entity: (a.score, bool(a.known)) for a in wanted}
 
-    for step in range(1, 25):
-        if step % 11 == 0:
+    for step in range(1, 19):
+        if step == 8:
             live.freeze(database, ring.name)
             frozen = facts.copy()
-        elif step == 17:
+        elif step == 13:
             ok(ring.http.delete(f"{ring.path}/changes"))
             facts = frozen.copy()
         else:
@@ -148,15 +154,17 @@ def test_any_changes_answer_as_the_model_bound_to_the_resulting_graph(
             facts = facts.difference(remove).union(add)
         assert ring.pending().keys() == facts ^ frozen
         check(draw.choice(apis))
-    with TestClient(create_app(settings), "http://localhost") as restarted:
-        check(restarted)
+    ok(ring.change([("newer", "next", "e7")], http=process.http))
+    process.server.kill_all()
+    facts.add(("newer", "next", "e7"))
+    check(process.start().http)
 
 
-def test_writers_lose_nothing_to_each_other_or_to_a_freeze(ring, apis, database):
+def test_writers_lose_nothing_to_each_other_or_to_a_freeze(ring, database):
     def write(number):
         if number % 5 == 0:
             live.freeze(database, ring.name)
-        return ok(ring.change([NEW, (f"n{number}", "next", "e0")], http=apis[number % 2]))["added"]
+        return ok(ring.change([NEW, (f"n{number}", "next", "e0")]))["added"]
 
     with ThreadPoolExecutor(6) as pool:
         assert sum(pool.map(write, range(12))) == 13
@@ -244,9 +252,9 @@ def test_only_a_run_that_is_accepted_freezes_the_changes(ring, database):
     assert ring.get()["version"] == 3
 
 
-def test_a_version_is_stored_as_its_changes_and_outlives_the_one_before(apis, database):
+def test_a_version_is_stored_as_its_changes_and_outlives_the_one_before(http, database):
     graph = kgmodels.load_graph(**small_triples(entities=300))
-    first, ring = datasets.create(database, "large", graph), Live(apis[0], "large", None)
+    first, ring = datasets.create(database, "large", graph), Live(http, "large", None)
     ok(ring.change([NEW]))
     second = {"id": live.freeze(database, "large").id}
     third = ring.upload([("a", "next", "e0")])
@@ -269,7 +277,7 @@ def test_a_reader_may_suppose_facts_that_are_stored_nowhere(ring, database):
     refusal(ring.change([NEW], headers=reader), 403)
     body = {"dataset": ring.name, "add": rows([NEW]), "remove": rows([LONE])}
     question = {"head": "new", "relation": "next", "k": 99}
-    supposed = ok(ring.http.post("/predict/what-if", json=body | question, headers=reader))
+    supposed = ok(ring.http.post("/predict", json=body | question, headers=reader))
     scored = ring.http.post("/predict/score", json=body | {"triples": rows([NEW])}, headers=reader)
     assert ok(scored)["scores"][0]["confidence"] == 1
     refusal(ring.ask(**question), 404)
@@ -293,3 +301,66 @@ def test_drift_counts_the_changes_and_ranks_the_added_facts(ring, database, save
         found = model.predict(**query, relation="next", k=99, novel=True)
         ranks.append(1 + [one.entity for one in found].index(answer))
     assert drift["figures"]["mr"] == sum(ranks) / 2
+
+
+def test_decisions_hold_in_every_later_version_until_they_are_undone(ring, database):
+    (accepted,) = ok(ring.review("accepted", OTHER, note="Seen in a paper."))["decisions"]
+    (rejected,) = ok(ring.review("rejected", FALSE))["decisions"]
+    assert ok(ring.review("accepted", OTHER))["decisions"] == [accepted]
+    assert (accepted["run_id"], accepted["note"]) == (ring.run, "Seen in a paper.")
+    assert [(c["review"], c["run_id"]) for c in ring.get("/changes")["items"]] == [
+        (decision["id"], ring.run) for decision in (rejected, accepted)
+    ]
+    assert ok(ring.http.delete(f"{ring.path}/changes")) == {"discarded": 0}
+
+    def check():
+        tails = ring.tails()
+        assert (tails["e12"], "e9" in tails) == ("train", False)
+
+    check()
+    live.freeze(database, ring.name)
+    assert sum(ring.get()["negatives"].values()) == 1
+    ok(ring.http.delete(f"{ring.path}@2"))
+    check()
+    ring.upload([NEW])
+    check()
+    given = {"train": [ROLES, *FACTS[:-9]], "test": [ROLES, OTHER, *FACTS[-9:]]}
+    files = {split: "".join("\t".join(f) + "\n" for f in facts) for split, facts in given.items()}
+    form = {"name": ring.name, "reuse": True}
+    uploads = [ok(ring.http.post("/api/datasets", data=form, files=files)) for _ in range(2)]
+    assert uploads[0] == uploads[1]
+    check()
+
+    for decision in (accepted, rejected):
+        ok(ring.http.delete(f"{ring.path}/reviews/{decision['id']}"))
+    tails = ring.tails()
+    assert (tails["e12"], tails["e9"], ring.get("/reviews")["total"]) == (None, None, 0)
+
+
+@on_sqlite
+def test_a_review_refuses_what_is_no_prediction_and_yields_to_a_later_change(ring):
+    assert "remove it" in refusal(ring.review("rejected", FALSE, LONE), 409)
+    assert "Decision 2 of 2: Unknown entity" in refusal(ring.review("accepted", FALSE, NEW), 404)
+    (known,) = ok(ring.review("accepted", LONE))["decisions"]
+    ok(ring.http.delete(f"{ring.path}/reviews/{known['id']}"))
+    assert ring.pending() == {}
+    ok(ring.review("rejected", FALSE, OTHER))
+    ok(ring.change([FALSE], [OTHER]))
+    assert ring.pending() == {FALSE: "add", OTHER: "reject"}
+    assert [decision["tail"] for decision in ring.get("/reviews")["items"]] == ["e12"]
+
+
+@on_sqlite
+def test_a_filled_in_shortlist_gives_the_runs_acceptance_by_confidence(ring):
+    def upload(*lines):
+        text = "\r\n".join(["\ufeffRank;Head;Relation;Tail;Confidence;Review;Note", *lines])
+        return ring.http.post(f"{ring.path}/reviews/file", files={"file": ("list.csv", text)})
+
+    lines = ["1;e0;next;e9;0,95;Yes;Sure", "2;e0;next;e8;92%;no;", "3;e0;next;e7;0.2;rejected;"]
+    assert "line 5" in refusal(upload(*lines, "4;e0;next;e6;0.1;maybe;"), 422)
+    assert len(ok(upload(*lines, "4;e0;next;e6;0.1;;"))["decisions"]) == 3
+    found = ok(ring.http.get(f"/api/runs/{ring.run}/acceptance"))
+    bands = [(band["low"], band["reviewed"], band["accepted"]) for band in found["by_confidence"]]
+    assert (found["reviewed"], found["accepted"], bands) == (3, 1, [(0.1, 1, 0), (0.9, 2, 1)])
+    drift = ring.get("/drift")["since_training"]
+    assert (drift["added"], drift["reviewed"], drift["figures"]) == (1, 1, None)

@@ -7,6 +7,7 @@ PARAMETERS: dict[str, object] = {
     "id": 1,
     "alias": "champion",
     "split": "test",
+    "review": 1,
 }
 """For required parameters of any route, by name."""
 
@@ -55,11 +56,11 @@ REQUESTS: dict[str, dict[str, object]] = {
             "add": [{"head": "Newtown", "relation": "time_zone", "tail": "America/Chicago"}]
         }
     },
-    "predict_what_if": {
-        "A town that is stored nowhere": {
-            "head": "Oldtown",
-            "relation": "located_in",
-            "add": [{"head": "Oldtown", "relation": "time_zone", "tail": "America/Chicago"}],
+    "review_facts": {
+        "A rejection": {
+            "decisions": [
+                {"head": "Spain", "relation": "borders", "tail": "Italy", "verdict": "rejected"}
+            ]
         }
     },
     "start_discovery": {
@@ -67,7 +68,12 @@ REQUESTS: dict[str, dict[str, object]] = {
         "About two countries": {"n": 20, "heads": ["France", "Peru"]},
     },
     "predict_from_body": {
-        "Two candidates": {"head": "France", "relation": "borders", "candidate": ["Spain", "Peru"]}
+        "A town that is stored nowhere": {
+            "head": "Oldtown",
+            "relation": "located_in",
+            "add": [{"head": "Oldtown", "relation": "time_zone", "tail": "America/Chicago"}],
+        },
+        "Two candidates": {"head": "France", "relation": "borders", "candidate": ["Spain", "Peru"]},
     },
     "predict_batch": {
         "A tail and a head": {

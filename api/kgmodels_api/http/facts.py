@@ -6,13 +6,14 @@ from pydantic import BaseModel, Field
 
 from kgmodels.graph import Graph
 from kgmodels.graph.changes import Changes
+from kgmodels.model import TrainedModel
 from kgmodels_api.http.deps import NO_NUL, check_limit
 from kgmodels_api.state.services import Services
 
 Name = Annotated[str, Field(min_length=1, pattern=NO_NUL, description="An id or a label.")]
 
 
-class NamedFact(BaseModel, extra="forbid"):
+class StatedFact(BaseModel, extra="forbid"):
     head: Name
     relation: Name
     tail: Name
@@ -23,8 +24,8 @@ class NamedFact(BaseModel, extra="forbid"):
 
 
 class FactChanges(BaseModel, extra="forbid"):
-    add: list[NamedFact] = Field([], description="A name that the graph lacks is something new.")
-    remove: list[NamedFact] = []
+    add: list[StatedFact] = Field([], description="A name that the graph lacks is something new.")
+    remove: list[StatedFact] = []
 
     def check_limits(self, services: Services) -> None:
         facts = [*self.add, *self.remove]
@@ -35,3 +36,6 @@ class FactChanges(BaseModel, extra="forbid"):
     def among(self, graph: Graph) -> Changes:
         add, remove = ([fact.names for fact in facts] for facts in (self.add, self.remove))
         return Changes.named(graph, add, remove)
+
+    def applied_to(self, model: TrainedModel) -> TrainedModel:
+        return model.changed(self.among(model.dataset))

@@ -12,7 +12,6 @@ from kgmodels.prediction.predictor import Prediction
 from kgmodels.prediction.scoring import ScoredTriple
 from kgmodels_api.http.deps import NO_NUL, Shared, check_limit
 from kgmodels_api.http.facts import FactChanges
-from kgmodels_api.serving import predict
 from kgmodels_api.serving.choosing import NAMES_THAT_CHOOSE, Answer, choose_model, source
 from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
 from kgmodels_api.state.services import Services
@@ -69,12 +68,6 @@ class BatchPredictions(Answer):
 
 class Scores(Answer):
     scores: list[ScoredTriple]
-
-
-@router.post("", response_model=predict.Predictions)
-async def predict_from_body(services: Shared, asked: predict.Asked) -> Response:
-    """As `GET /predict`, for more candidates than an address can hold."""
-    return await predict.predict(services, asked)
 
 
 @router.post("/batch", response_model=BatchPredictions)

@@ -68,7 +68,7 @@ async def choose_model(
         some = [*supposing.add, *supposing.remove][:NAMES_THAT_CHOOSE]
         entities = [*entities, *(name for fact in some for name in fact.names[::2])]
         chosen, model = await choose_model(services, run, dataset, entities, relations)
-        return chosen, await to_thread.run_sync(lambda: model.changed(supposing.among(model.graph)))
+        return chosen, await to_thread.run_sync(supposing.applied_to, model)
     found = await services.answers.get(serving.candidates, run, dataset)
     try:
         one = found[0] if len(found) == 1 else await _knowing(services, found, entities, relations)

@@ -17,8 +17,9 @@ from kgmodels_api.http.references import RUN_HELP, RunId
 from kgmodels_api.runs.waiting import waiting_for
 from kgmodels_api.serving.batches import Candidates
 from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
+from kgmodels_api.serving.reviews import Decision
 from kgmodels_store import tables, upkeep
-from kgmodels_store.datasets import pending
+from kgmodels_store.datasets import pending, reviews
 from kgmodels_store.datasets.pending import State
 from kgmodels_store.runs import runs
 from kgmodels_store.serving import aliases, discoveries, serving
@@ -77,6 +78,7 @@ class Fact(BaseModel):
     head_label: str
     relation_label: str
     tail_label: str
+    review: Decision | None = Field(None, description="What has been decided about it.")
 
 
 @router.post("/runs/{id}/discoveries", status_code=202)
@@ -133,7 +135,13 @@ def list_discovered_facts(services: Shared, id: IdPath, window: Paging) -> Page[
         facts = pl.scan_parquet(file, glob=False)
         rows = facts.slice(window.offset, window.limit).collect().to_dicts()
         total = facts.select(pl.len()).collect().item()
-    return Page(items=[Fact(**row) for row in rows], total=total)
+    named = [(row["head"], row["relation"], row["tail"]) for row in rows]
+    with services.database.read() as session:
+        name = runs.get(session, discoveries.get(session, id).run_id).dataset.name
+        found = reviews.verdicts(session, name, named)
+        decided = {fact: Decision.model_validate(row) for fact, row in found.items()}
+        items = [Fact(**row, review=decided.get(f)) for row, f in zip(rows, named, strict=True)]
+    return Page(items=items, total=total)
 
 
 @router.get(

@@ -45,7 +45,7 @@ class Asked(BaseModel, extra="forbid"):
     dataset: DatasetChoice = None
 
 
-class WhatIf(Asked, FactChanges):
+class AskedInBody(Asked, FactChanges):
     run: Reference = Field(None, description="As for `GET /predict`.")
     dataset: Reference = Field(None, description="As for `GET /predict`.")
 
@@ -88,9 +88,12 @@ async def predict(services: Shared, asked: Annotated[Asked, Query()]) -> Respons
     return await _predict(services, asked)
 
 
-@router.post("/predict/what-if", response_model=Predictions)
-async def predict_what_if(services: Shared, asked: WhatIf) -> Response:
-    """Answer as `GET /predict` would if these facts were added and removed. Nothing is stored."""
+@router.post("/predict", response_model=Predictions)
+async def predict_from_body(services: Shared, asked: AskedInBody) -> Response:
+    """As `GET /predict`, for more candidates than an address can hold, or to suppose facts.
+
+    `add` and `remove` hold for this request only, and are stored nowhere.
+    """
     return await _predict(services, asked, supposing=asked)
 
 

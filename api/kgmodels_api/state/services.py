@@ -89,7 +89,7 @@ class Services:
                 return model
             return model.bind(self.graphs.get_from_thread(dataset_id))
 
-        follower = Follower[TrainedModel](self.database, lambda m: m.graph, TrainedModel.changed)
+        follower = Follower[TrainedModel](self.database, lambda m: m.dataset, TrainedModel.changed)
         return follower.advance(self.live_models.held(run_id), own.name, start, version)
 
     def _follow_graph(self, name: str) -> Followed[Graph]:

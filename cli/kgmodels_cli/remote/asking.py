@@ -1,5 +1,6 @@
 """Commands that ask a trained model."""
 
+import csv
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +14,7 @@ from kgmodels_cli.remote.command import Report, remote
 from kgmodels_cli.remote.following import BRIEF_WAIT_SECONDS, lasting_wait
 from kgmodels_cli.remote.interrupting import interruptible
 from kgmodels_cli.remote.output_files import AnswerOutput, TableOutput, saved, written
-from kgmodels_cli.terminal import say
+from kgmodels_cli.terminal import count, say
 
 if TYPE_CHECKING:
     from kgmodels_client import Client
@@ -42,6 +43,12 @@ def predict(
     seen: Annotated[bool, options.flag("--seen", "Only entities seen in that role.")] = False,
     candidates: options.Candidates = None,
     type: Annotated[str | None, Option(help="Only entities of this type.")] = None,
+    add: Annotated[
+        list[str] | None, options.repeated("--add", "Suppose this fact, as HEAD,RELATION,TAIL.")
+    ] = None,
+    remove: Annotated[
+        list[str] | None, options.repeated("--remove", "Suppose that this fact is not so.")
+    ] = None,
     unlikely: Annotated[
         bool, options.flag("--unlikely", "List new answers even if none is likely.")
     ] = False,
@@ -57,6 +64,7 @@ def predict(
         raise QueryError("--explain prints one query's paths. Leave out --queries and --output.")
     how: dict[str, Any] = {"k": k, "novel": novel, "type": type, "run": run, "dataset": dataset}
     how["candidates"] = candidates or ("seen" if seen else "all")
+    how |= {"add": [*csv.reader(add or ())], "remove": [*csv.reader(remove or ())]}
     unlikely = unlikely or bool(candidates)  # Whoever names candidates wants to see them.
     if queries is None:
         answer = client.predict(head, relation, tail, explain=explain, **how)
@@ -167,3 +175,6 @@ def say_source(
     why = {"champion": ", as the champion", "leader": ", as its leader: there is no champion"}
     version = f"{answer.dataset}@{answer.dataset_version}"
     say(f"Run {answer.run} of {version} answers{why.get(answer.chosen_by, '')}.")
+    if answer.pending_changes or answer.facts_version != answer.dataset_version:
+        changes = count(answer.pending_changes, "pending change")
+        say(f"It answers from the facts of version {answer.facts_version}, with {changes}.")

@@ -61,7 +61,9 @@ def split_source(words: list[str] | None) -> tuple[str | None, list[str]]:
     return next(iter(sources), None), [word for word in words or () if word not in sources]
 
 
-def dataset_for(client: "Client", source: str | None, replace: bool, **reading: Any) -> "Dataset":
+def dataset_for(
+    client: "Client", source: str | None, replace: bool, **reading: Any
+) -> "Dataset | str":
     """`reading` holds those options of `Reading` that were given."""
     if source is None:
         raise KgmodelsError("Name a dataset, or a graph's file or folder.")
@@ -78,7 +80,7 @@ def dataset_for(client: "Client", source: str | None, replace: bool, **reading: 
         option = "--" + next(iter(reading)).replace("_", "-")
         raise KgmodelsError(f"{option} goes with files, and {source} is a stored dataset.")
     elif stored:
-        return stored
+        return source  # A bare name takes its pending changes along, and a version does not.
     elif not reading and source in [benchmark.name for benchmark in client.datasets.benchmarks()]:
         say(f"The service is downloading the public benchmark {source}.")
         dataset = client.datasets.add_benchmark(source)

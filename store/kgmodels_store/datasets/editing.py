@@ -8,7 +8,15 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from kgmodels.graph import Graph
-from kgmodels.graph.changes import Changes, Fact, Standing, changed, numbered, standings
+from kgmodels.graph.changes import (
+    Changes,
+    Fact,
+    Standing,
+    changed,
+    numbered,
+    standings,
+    with_mirrors,
+)
 from kgmodels.graph.wording import count
 from kgmodels_store import activity
 from kgmodels_store.datasets import datasets, pending
@@ -131,10 +139,10 @@ def discard(edit: Edit, ids: Sequence[int] | None) -> int:
         )
     for decision in decisions.values() if ids else ():
         raise ConflictError(f"That change comes from review decision {decision.id}. Undo that.")
-    if facts := [row.fact for row in rows if row.fact not in decisions]:
+    if facts := with_mirrors(edit.graph, [row.fact for row in rows if row.fact not in decisions]):
         edit.apply({}, dropped=facts)
         pending.forget(session, Decision, name, facts)
-        summary = f"{count(len(facts), 'pending change')} of {name} were discarded."
+        summary = f"{name} had {count(len(facts), 'pending change')} discarded."
         activity.record(session, "facts.discarded", edit.version, summary, discarded=len(facts))
     return len(facts)
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
-from kgmodels.graph.changes import Fact, standings
+from kgmodels.graph.changes import Fact, standings, with_mirrors
 from kgmodels.graph.wording import count, quote
 from kgmodels_store import activity
 from kgmodels_store.datasets import pending
@@ -25,7 +25,8 @@ CONFIDENCE_BANDS = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0)
 class Judged:
     fact: Fact
     verdict: Verdict
-    note: str
+    note: str | None
+    """None keeps that of an earlier decision."""
     run_id: int | None
     confidence: float | None
 
@@ -40,10 +41,17 @@ class Band:
     accepted: int
 
 
-def decide(edit: Edit, verdicts: Sequence[Judged]) -> list[Decision]:
+def decide(edit: Edit, judgements: Sequence[Judged]) -> list[Decision]:
     """A new verdict on a triple replaces the earlier one, but keeps the run that proposed it."""
     session, name = edit.session, edit.version.name
-    asked = {judged.fact: judged for judged in verdicts}
+    stated = {judged.fact: judged for judged in judgements}
+    # Both directions of an undirected fact are decided, and count as one proposal.
+    asked = {
+        fact: replace(judged, fact=fact, run_id=None) if fact != judged.fact else judged
+        for judged in stated.values()
+        for fact in with_mirrors(edit.graph, [judged.fact])
+    }
+    asked |= {fact: replace(one, verdict=asked[fact].verdict) for fact, one in stated.items()}
     now, earlier = edit.standings(asked), pending.about(session, Decision, name, asked)
     rows, actions = {}, {}
     for fact, judged in asked.items():
@@ -54,12 +62,13 @@ def decide(edit: Edit, verdicts: Sequence[Judged]) -> list[Decision]:
                 f"{quote(' '.join(fact))} is a fact of {name}, not a prediction. If it is wrong, "
                 "remove it."
             )
-        if before and (before.verdict, before.note) == (judged.verdict, judged.note):
+        note = judged.note if judged.note is not None else before.note if before else ""
+        if before and (before.verdict, before.note) == (judged.verdict, note):
             continue  # A retry.
         proposal = before or judged
         rows[fact] = pending.columns(name, fact) | {
             "verdict": judged.verdict,
-            "note": judged.note,
+            "note": note,
             "run_id": proposal.run_id,
             "confidence": proposal.confidence,
             "was_known": was_known,
@@ -75,7 +84,7 @@ def decide(edit: Edit, verdicts: Sequence[Judged]) -> list[Decision]:
         summary = f"A review of {name} {told}."
         activity.record(session, "facts.reviewed", edit.version, summary, **made)
     stored = pending.about(session, Decision, name, asked)
-    return [stored[fact] for fact in asked]
+    return [stored[fact] for fact in stated]
 
 
 def undo(edit: Edit, decision_id: int) -> None:
@@ -84,14 +93,14 @@ def undo(edit: Edit, decision_id: int) -> None:
     decision = session.get(Decision, decision_id)
     if decision is None or decision.dataset != name:
         raise NotFoundError(f"{name} has no review decision {decision_id}.")
-    fact = decision.fact
+    fact, both = decision.fact, with_mirrors(edit.graph, [decision.fact])
     if not decision.was_known:
         # A false triple that came from the user's own files stays.
-        is_given = standings(edit.graph, [fact]) == ["false"]
-        edit.apply({} if is_given else {fact: "remove"}, dropped=[fact])
+        stored = zip(both, standings(edit.graph, both), strict=True)
+        edit.apply({one: "remove" for one, was in stored if was != "false"}, dropped=both)
     summary = f"{quote(' '.join(fact))} is no longer {decision.verdict} in {name}."
     activity.record(session, "review.undone", edit.version, summary, fact=fact, note=decision.note)
-    session.delete(decision)
+    pending.forget(session, Decision, name, both)
 
 
 def verdicts(session: Session, name: str, facts: Iterable[Fact]) -> dict[Fact, Decision]:

@@ -81,7 +81,7 @@ def searching_model(database: Database, discovery: Discovery, device: str) -> "T
         if now.dataset_id != own.id:
             model = model.bind(datasets.load_graph(database, now.dataset_id))
     else:
-        found = zip(rejected, standings(model.graph, rejected), strict=True)
+        found = zip(rejected, standings(model.dataset, rejected), strict=True)
         changes = Changes(reject=[fact for fact, was in found if was in ("absent", "false")])
     return model.changed(changes) if changes else model
 
