@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kgmodels.graph.audit import audit
     from kgmodels.graph.benchmarks import load_benchmark
     from kgmodels.graph.loading import load_graph
+    from kgmodels.graph.tables import graph_table
     from kgmodels.graph.updating import update_graph
     from kgmodels.importing.pykeen import from_pykeen
     from kgmodels.importing.vectors import import_vectors
@@ -32,6 +33,7 @@ __all__ = [
     "TrainedModel",
     "audit",
     "from_pykeen",
+    "graph_table",
     "import_vectors",
     "load_benchmark",
     "load_graph",
@@ -52,6 +54,7 @@ _HOMES = {
     "TrainedModel": "model",
     "audit": "graph.audit",
     "from_pykeen": "importing.pykeen",
+    "graph_table": "graph.tables",
     "import_vectors": "importing.vectors",
     "load_benchmark": "graph.benchmarks",
     "load_graph": "graph.loading",

@@ -9,6 +9,7 @@ from pathlib import Path
 from fastapi import Depends, FastAPI
 
 from kgmodels_api.datasets import benchmarks, drift, exploring, facts, uploads
+from kgmodels_api.datasets import exports as dataset_exports
 from kgmodels_api.datasets import routes as datasets
 from kgmodels_api.http import errors, openapi
 from kgmodels_api.http.guard import Guard
@@ -44,7 +45,7 @@ STATIC = Path(__file__).parent / "static"
 ROUTES = (
     *(predict, batches, nearest, aliases, discoveries, exports),
     *(query, explaining, shortlists),
-    *(datasets, uploads, benchmarks, exploring, facts, drift, reviews),
+    *(datasets, uploads, benchmarks, exploring, facts, drift, reviews, dataset_exports),
     *(runs, submissions, refits, records, models, sweeps),
     *(activity, preview, storage),
     *(publishing, reports, repeats),

@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from kgmodels_client.connection import R, Resource
 from kgmodels_client.encoding import given
@@ -15,10 +15,48 @@ from kgmodels_client.schemas import (
     Preview,
     Statistics,
 )
-from kgmodels_client.sources import Columns, Source, columns_field, parts
+from kgmodels_client.sources import Columns, Source, columns_field, parts, unsent
 
 if TYPE_CHECKING:
     from kgmodels.graph import Graph
+
+
+class Reading(TypedDict, total=False):
+    """How a new graph is read and split: as in `kgmodels.load_graph`."""
+
+    entities: "Source | None"
+    inference: "Source | None"
+    valid_negatives: "Source | None"
+    test_negatives: "Source | None"
+    columns: Columns | None
+    undirected: bool
+    weight_column: str | int | None
+    date_column: str | int | None
+    min_weight: float | None
+    hold_out: Names
+    valid_size: float | None
+    test_size: float | None
+    split_by: Literal["random", "time"]
+    seed: int
+
+
+class Update(TypedDict, total=False):
+    """What the next version changes: as in `kgmodels.update_graph`."""
+
+    add: "Source | None"
+    remove: "Source | None"
+    entities: "Source | None"
+    remove_entities: Names
+    remove_relations: Names
+    columns: Columns | None
+    weight_column: str | int | None
+    date_column: str | int | None
+    seed: int
+
+
+FILES = {"train", "valid", "test", "inference", "valid_negatives", "test_negatives"}
+FILES |= {"entities", "add", "remove"}
+LISTS = {"hold_out", "remove_entities", "remove_relations"}
 
 
 class Datasets(Resource):
@@ -31,15 +69,8 @@ class Datasets(Resource):
         valid: "Source | None" = None,
         test: "Source | None" = None,
         *,
-        entities: "Source | None" = None,
-        valid_negatives: "Source | None" = None,
-        test_negatives: "Source | None" = None,
-        columns: Columns | None = None,
-        hold_out: Names = (),
-        valid_size: float | None = None,
-        test_size: float | None = None,
-        seed: int = 0,
         replace: bool = False,
+        **reading: Unpack[Reading],
     ) -> Dataset:
         """Store a graph as the next version of `name`, unless its newest is this graph already.
 
@@ -48,56 +79,30 @@ class Datasets(Resource):
         triples known to be false. `columns` names the head, relation and tail columns. A graph
         that shares few entities with the newest version is refused, unless it is to `replace` that.
         """
-        files = {"train": train, "valid": valid, "test": test, "entities": entities}
-        files |= {"valid_negatives": valid_negatives, "test_negatives": test_negatives}
-        fields = {"name": name, "hold_out": several(hold_out), "seed": seed}
-        fields |= {"valid_size": valid_size, "test_size": test_size}
-        fields |= {"reuse": True, "replace": replace}
-        return self._post(Dataset, "/api/datasets", files, columns, fields)
+        fields: dict[str, Any] = {"name": name, "train": train, "valid": valid, "test": test}
+        fields |= {"reuse": True, "replace": replace, **_checked(reading, Reading)}
+        return self._post(Dataset, "/api/datasets", fields)
 
     def preview(
         self,
         train: Source,
         valid: "Source | None" = None,
         test: "Source | None" = None,
-        *,
-        entities: "Source | None" = None,
-        valid_negatives: "Source | None" = None,
-        test_negatives: "Source | None" = None,
-        columns: Columns | None = None,
-        hold_out: Names = (),
-        valid_size: float | None = None,
-        test_size: float | None = None,
-        seed: int = 0,
+        **reading: Unpack[Reading],
     ) -> Preview:
         """How `upload` would read these. Nothing is stored."""
-        files = {"train": train, "valid": valid, "test": test, "entities": entities}
-        files |= {"valid_negatives": valid_negatives, "test_negatives": test_negatives}
-        fields = {"hold_out": several(hold_out), "seed": seed}
-        fields |= {"valid_size": valid_size, "test_size": test_size}
-        return self._post(Preview, "/api/datasets/preview", files, columns, fields)
+        fields = {"train": train, "valid": valid, "test": test, **_checked(reading, Reading)}
+        return self._preview("/api/datasets/preview", fields)
 
-    def update(
-        self,
-        dataset: DatasetRef,
-        *,
-        add: "Source | None" = None,
-        remove: "Source | None" = None,
-        entities: "Source | None" = None,
-        remove_entities: Names = (),
-        remove_relations: Names = (),
-        columns: Columns | None = None,
-        seed: int = 0,
-    ) -> Dataset:
+    def update(self, dataset: DatasetRef, **update: Unpack[Update]) -> Dataset:
         """Make the next version. Triples that stay keep their split, so runs can start warm."""
-        files = {"add": add, "remove": remove, "entities": entities}
-        fields = {
-            "remove_entities": several(remove_entities),
-            "remove_relations": several(remove_relations),
-            "seed": seed,
-        }
         path = address("/api/datasets/{}/versions", dataset)
-        return self._post(Dataset, path, files, columns, fields)
+        return self._post(Dataset, path, _checked(update, Update))
+
+    def preview_update(self, dataset: DatasetRef, **update: Unpack[Update]) -> Preview:
+        """What `update` would make of these. Nothing is stored."""
+        path = address("/api/datasets/{}/versions/preview", dataset)
+        return self._preview(path, _checked(update, Update))
 
     def benchmarks(self) -> list[NamedBenchmark]:
         return self._connection.items(NamedBenchmark, "/api/benchmarks")
@@ -145,15 +150,26 @@ class Datasets(Resource):
         """Every version of every dataset, newest first."""
         return self._connection.items(Dataset, "/api/datasets", limit, created_by=created_by)
 
-    def _post(
-        self,
-        kind: type[R],
-        path: str,
-        sources: Mapping[str, "Source | None"],
-        columns: Columns | None,
-        fields: Mapping[str, object],
-    ) -> R:
-        form = given({**fields, "columns": columns_field(columns)})
-        with parts(sources) as files:
+    def _preview(self, path: str, fields: Mapping[str, Any]) -> Preview:
+        preview = self._post(Preview, path, fields)
+        notes = [*unsent(fields.get(role) for role in sorted(FILES)), *preview.notes]
+        return preview.model_copy(update={"notes": notes})
+
+    def _post(self, kind: type[R], path: str, fields: Mapping[str, Any]) -> R:
+        form = {
+            name: several(value) if name in LISTS else value
+            for name, value in fields.items()
+            if name not in FILES
+        }
+        form = given({"seed": 0, **form, "columns": columns_field(fields.get("columns"))})
+        with parts({role: fields[role] for role in fields if role in FILES}) as files:
             # Reading a large graph may take any time.
             return self._connection.send(kind, "POST", path, data=form, files=files, timeout=None)
+
+
+def _checked(options: Mapping[str, Any], kind: type) -> Mapping[str, Any]:
+    if unknown := sorted(options.keys() - kind.__annotations__.keys()):
+        raise TypeError(
+            f"There is no option {unknown[0]!r}, only {', '.join(kind.__annotations__)}."
+        )
+    return options

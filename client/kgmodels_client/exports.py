@@ -18,6 +18,7 @@ Target = str | os.PathLike[str]
 Vectors = Literal["entities", "relations", "inverse_relations"]
 
 VECTOR_FORMATS = {".parquet": "parquet", ".tsv": "tsv"}
+TABLE_FORMATS = {".csv": "csv", **VECTOR_FORMATS}
 LEADERBOARD_FORMATS = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
 
 
@@ -41,6 +42,12 @@ class Exports(Resource):
     def embeddings(self, run: RunRef, file: Target, of: Vectors = "entities") -> Path:
         """Write each `id`, `label` and `vector` to a .parquet or .tsv file."""
         return self._save(address("/api/runs/{}/embeddings", run), file, VECTOR_FORMATS, of=of)
+
+    def dataset(
+        self, dataset: DatasetRef, file: Target, of: Literal["triples", "entities"] = "triples"
+    ) -> Path:
+        """Write a graph's triples, or its entities, to a .csv, .tsv or .parquet file."""
+        return self._save(address("/api/datasets/{}/export", dataset), file, TABLE_FORMATS, of=of)
 
     def leaderboard(self, dataset: DatasetRef, file: Target, **view: Unpack[View]) -> Path:
         """Write a .csv, .md or .tex table, with published results if it is a public benchmark."""

@@ -155,7 +155,9 @@ class Figures(Record):
 
 
 class FilePreview(Record):
-    split: Literal["train", "valid", "test", "valid_negatives", "test_negatives"]
+    split: Literal[
+        "train", "valid", "test", "inference", "valid_negatives", "test_negatives", "add", "remove"
+    ]
     name: str
     format: str
     columns: list[str]
@@ -195,6 +197,7 @@ class Name(Record):
     label: str
     description: str
     types: list[str] = []
+    attributes: dict[str, float | str] = {}
 
 
 class NamedBenchmark(Record):
@@ -532,6 +535,14 @@ class Dataset(Record):
     relations: int
     described: int
     triples: TripleCounts
+    inductive: bool
+    inference: int
+    types: list[str]
+    attributes: list[str]
+    weights: list[float]
+    dates: list[str]
+    undirected: list[str]
+    split_by: Literal["random", "time"]
     negatives: NegativeCounts
     sizes: dict[Literal["valid", "test"], float]
     notes: list[str]
@@ -658,6 +669,14 @@ class Preview(Record):
     relations: int
     described: int
     triples: TripleCounts
+    inductive: bool
+    inference: int
+    types: list[str]
+    attributes: list[str]
+    weights: list[float]
+    dates: list[str]
+    undirected: list[str]
+    split_by: Literal["random", "time"]
     negatives: NegativeCounts
     sizes: dict[Literal["valid", "test"], float]
     notes: list[str]

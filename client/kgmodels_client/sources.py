@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 Source: TypeAlias = "str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Iterable[Any]"
-"""A file, folder or archive; a Polars or pandas data frame; or rows such as a list of triples."""
+"""A file, folder or archive; a data frame; a NetworkX graph; or rows such as a list of triples."""
 Columns = str | Iterable[str | int] | Mapping[str, str | int]
 """The head, relation and tail columns, by name or position: in that order, or by role."""
 
@@ -55,20 +55,33 @@ def _on_disk(path: Path, files: ExitStack) -> Part:
 
 def _graph_files(folder: Path) -> bytes:
     """Only the files that make the graph leave the machine."""
-    from kgmodels.graph.reading.files import SizeLimit, open_files
+    from kgmodels.graph.reading.files import folder_layout, unpacking
 
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for file in open_files(folder, SizeLimit(None)).values():
-            archive.writestr(file.name, file.data)
+    packed, (paths, layout) = io.BytesIO(), folder_layout(folder)
+    with zipfile.ZipFile(packed, "w") as archive, unpacking(folder.name):
+        for name in layout.used:
+            archive.writestr(name, paths[name].read_bytes())
     return packed.getvalue()
+
+
+def unsent(sources: Iterable["Source | None"]) -> list[str]:
+    """Notes that name the files which stay behind in folders, since the service never sees them."""
+    paths = [Path(path).expanduser() for path in sources if isinstance(path, str | os.PathLike)]
+    if not (folders := [path for path in paths if path.is_dir()]):
+        return []
+    from kgmodels.graph.reading.files import folder_layout
+
+    return [note for folder in folders for note in folder_layout(folder)[1].notes]
 
 
 def _in_memory(role: str, data: Any) -> Part:
     import polars as pl
 
+    from kgmodels.graph.reading.networkx_graphs import is_networkx, node_link_json
     from kgmodels.graph.reading.tables import python_table
 
+    if is_networkx(data):
+        return f"{role}.json", node_link_json(data)
     if not isinstance(data, pl.DataFrame | pl.LazyFrame):
         table = python_table(role, data)
         if table.names is None:

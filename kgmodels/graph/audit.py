@@ -37,7 +37,7 @@ class Echo:
 
 @dataclass(frozen=True)
 class Unseen:
-    """Entities that train lacks, and the held-out triples that name one."""
+    """Entities that only held-out triples have, and those that cannot be ranked for lack of one."""
 
     entities: int
     valid: int
@@ -61,7 +61,9 @@ class Audit:
 
 
 def audit(graph: Graph) -> Audit:
-    triples = np.concatenate([graph.train, graph.valid, graph.test])
+    """An inductive dataset's test is compared with its inference graph, in place of train."""
+    known = graph.arrays[graph.predicted_from("test")]
+    triples = np.concatenate([known, graph.valid, graph.test])
     first_test = len(triples) - len(graph.test)
     redundancy = Redundancy(triples)
     rules = redundancy.rules
@@ -71,7 +73,7 @@ def audit(graph: Graph) -> Audit:
     given = np.zeros((len(KINDS), len(graph.test)), bool)
     per_rule = np.zeros(len(strong), np.int64)
     for premises, conclusions, followed in redundancy.matches(strong):
-        leaks = (premises < len(graph.train)) & (conclusions >= first_test)
+        leaks = (premises < len(known)) & (conclusions >= first_test)
         rule = followed[leaks]
         given[kinds[rule], conclusions[leaks] - first_test] = True
         np.add.at(per_rule, rule, 1)
@@ -82,11 +84,12 @@ def audit(graph: Graph) -> Audit:
     leaky = share >= LEAKY or across >= LEAKY_ACROSS_RELATIONS
     listed = np.flatnonzero(strong)
     listed = listed[np.lexsort((-rules.support[listed], -per_rule[listed]))][:MOST_LISTED]
-    ids = graph.relations.ids
+    ids, only_held_out = graph.relations.ids, graph.unseen.copy()
+    only_held_out[graph.inference[:, ::2]] = False
     return Audit(
         shared=graph.shared,
         unseen=Unseen(
-            int(graph.unseen.sum()), graph.unseen_triples("valid"), graph.unseen_triples("test")
+            int(only_held_out.sum()), graph.unseen_triples("valid"), graph.unseen_triples("test")
         ),
         relations={
             kind: len(set(rules.conclusion[strong & (kinds == i)])) for i, kind in enumerate(KINDS)

@@ -88,6 +88,8 @@ class Graph:
     undirected: tuple[str, ...] = ()
     """The relations whose every fact stands in both directions, in the same split."""
     split_by: SplitBy = "random"
+    min_weight: float | None = None
+    """The threshold that was chosen, if any. Updates keep to it."""
 
     def triples(self, split: Split) -> Triples:
         return {"train": self.train, "valid": self.valid, "test": self.test}[split]
@@ -104,6 +106,15 @@ class Graph:
         if stored is None:
             return np.full(len(triples), np.nan)
         return stored.of(triples, self.entities, self.relations)
+
+    def has_details_of(self, other: "Graph") -> bool:
+        """Whether that graph gives this one's facts the same weights and dates."""
+        facts = self.facts
+        return all(
+            np.array_equal(self._values(ours, facts), self._values(theirs, facts), equal_nan=True)
+            for ours, theirs in ((self.weights, other.weights), (self.dates, other.dates))
+            if ours or theirs
+        )
 
     def with_details(self, **values: Values) -> "Graph":
         """With these `weights` or `dates`: one for each of `facts`, or NaN."""
@@ -226,6 +237,7 @@ class Graph:
             "sizes": dict(self.sizes),
             "undirected": self.undirected,
             "split_by": self.split_by,
+            "min_weight": self.min_weight,
         }
         (folder / "graph.json").write_text(json.dumps(names, ensure_ascii=False), "utf-8")
 
@@ -251,6 +263,7 @@ class Graph:
                 sizes=names.get("sizes", {}),
                 undirected=tuple(names.get("undirected", ())),
                 split_by=names.get("split_by", "random"),
+                min_weight=names.get("min_weight"),
                 **numbered,
             )
             return graph.with_details(**details)

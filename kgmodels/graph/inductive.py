@@ -23,11 +23,7 @@ def parts_of(graph: Graph) -> Parts:
     if not len(graph.inference):
         return Parts(graph, graph)
     nothing = graph.train[:0]
-    of_valid = graph.valid[:, ::2]
-    in_train, in_inference = (
-        np.isin(of_valid, facts[:, ::2]).sum() for facts in (graph.train, graph.inference)
-    )
-    trained_with = HELD_OUT[:1] if in_train > in_inference else ()
+    trained_with = [split for split in HELD_OUT if graph.predicted_from(split) == "train"]
 
     def part(facts: Triples, has_held_out: bool) -> Graph:
         lacking = [split for split in HELD_OUT if (split in trained_with) == has_held_out]

@@ -56,7 +56,7 @@ def _false_keys(
     graph: Graph, false: Mapping[Split, pl.DataFrame], coder: TripleKeys, notes: list[str]
 ) -> dict[Split, Keys]:
     """Those that a model can score, and that no split holds as a fact."""
-    facts = coder.distinct(np.concatenate([graph.triples(split) for split in SPLITS]))
+    facts = coder.distinct(graph.facts)
     keys: dict[Split, Keys] = dict.fromkeys(SPLITS, np.zeros(0, np.int64))
     for split, named in false.items():
         where = f"of {split} " * (split != "train")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from kgmodels.graph.audit import Audit, audit
+from kgmodels.graph.extras import Extras
 from kgmodels.graph.graph import HELD_OUT, Graph, GraphStats, Split
 
 
@@ -18,6 +19,7 @@ class SavedGraph:
     audit: Audit
     sizes: dict[Split, float]
     negatives: dict[Split, int]
+    extras: Extras
 
     @classmethod
     def of(cls, graph: Graph, folder: Path) -> Self:
@@ -31,6 +33,7 @@ class SavedGraph:
             audit(graph),
             sizes=dict(graph.sizes),
             negatives={split: len(graph.negatives(split)) for split in HELD_OUT},
+            extras=Extras.of(graph),
         )
 
     def load(self) -> Graph:

@@ -12,7 +12,7 @@ from kgmodels.graph.redundancy import Redundancy
 from kgmodels.graph.vocabulary import Vocabulary
 from kgmodels.graph.wording import count, some
 
-TRAIN, VALID, TEST, OPEN = range(4)
+TRAIN, VALID, TEST, OPEN, INFERENCE, LEFT_OUT = range(6)
 Sides = NDArray[np.int8]
 Mask = NDArray[np.bool_]
 
@@ -36,16 +36,22 @@ def eligible(triples: Triples, relations: Sequence[int]) -> Mask:
 
 
 def split(
-    triples: Triples, sides: Sides, wanted: tuple[int, int], relations: Sequence[int], seed: int
+    triples: Triples,
+    sides: Sides,
+    wanted: tuple[int, int],
+    relations: Sequence[int],
+    seed: int,
+    both_ways: Sequence[int] = (),
 ) -> Sides:
     """Decide the OPEN triples, holding out about `wanted` for valid and test, or what can be.
 
     Only the given relations are drawn from, or all if there are none. The result depends on the
-    order of `triples`, so callers sort them.
+    order of `triples`, so callers sort them. In the relations of `both_ways`, which have
+    undirected edges, a triple always stays with its reverse.
     """
     if seed < 0:
         raise GraphError(f"The seed is {seed}, but must not be negative.")
-    groups = _groups(triples, relations)
+    groups = _groups(triples, relations, both_ways)
     size = len(triples)
     # A new triple joins the split of an earlier one that implies it.
     settled = np.full(size, OPEN, np.int8)
@@ -95,7 +101,7 @@ def describe(sides: Sides, wanted: tuple[int, int], noun: str, seed: int) -> lis
     return notes
 
 
-def _groups(triples: Triples, relations: Sequence[int]) -> Rows:
+def _groups(triples: Triples, relations: Sequence[int], both_ways: Sequence[int]) -> Rows:
     """Per triple, the row of the first triple that it must stay with, or its own."""
     redundancy = Redundancy(triples)
     rules = redundancy.rules
@@ -104,6 +110,7 @@ def _groups(triples: Triples, relations: Sequence[int]) -> Rows:
         # Other relations' triples leave train only as the mirror of a chosen one.
         chosen = np.isin(rules.conclusion, relations)
         binding &= chosen & (rules.reversed | np.isin(rules.premise, relations))
+    binding |= (rules.premise == rules.conclusion) & np.isin(rules.premise, both_ways)
     matches = [batch for batch in redundancy.matches(binding) if len(batch[0])]
     groups = np.arange(len(triples))
     changed = True

@@ -77,6 +77,11 @@ class Vocabulary:
         """False if nothing has a type."""
         return EntityTypes(self.types)
 
+    def attributes_of(self, position: int) -> dict[str, float | str]:
+        """Those that it has a value for."""
+        found = ((name, values[position]) for name, values in self.attributes.items())
+        return {name: value for name, value in found if value is not None}
+
     def positions(self, ids: Sequence[str]) -> NDArray[np.int64]:
         """Where each id stands here, or -1. Labels are not consulted."""
         return np.fromiter((self._by_id.get(id_, -1) for id_ in ids), np.int64, len(ids))

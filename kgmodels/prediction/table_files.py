@@ -27,7 +27,7 @@ def write_table(
     if format == "parquet":
         table.write_parquet(file)
         return
-    if "vector" in table.columns:
+    if isinstance(table.schema.get("vector"), pl.Array):
         columns = [f"v{position}" for position in range(table["vector"].arr.len()[0])]
         table = table.with_columns(pl.col("vector").arr.to_struct(columns)).unnest("vector")
     if format == "xlsx":
@@ -38,4 +38,7 @@ def write_table(
     special = r'["\t\r\n]' if format == "tsv" else r'["\t\r\n,;]'
     text = text.str.replace_all('"', '""').str.replace(f"(?s)^.*{special}.*$", '"$0"')
     separator = "\t" if format == "tsv" else ","
-    table.with_columns(text).write_csv(file, separator=separator, quote_style="never")
+    # The header is text too: attributes have the names that users gave them.
+    header = pl.DataFrame({"name": table.columns}).select(text)["name"]
+    written = table.with_columns(text).rename(dict(zip(table.columns, header, strict=True)))
+    written.write_csv(file, separator=separator, quote_style="never")

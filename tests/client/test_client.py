@@ -26,7 +26,12 @@ def test_every_kind_of_source_gives_the_librarys_graph(client, tmp_path):
         assert client.datasets.upload(name, source, columns=frame.columns) == first
     assert client.datasets.preview(ODD_TRIPLES).files[0].first_rows == ODD_TRIPLES[:10]
 
-    second = client.datasets.update(name, add=[("NA", "meets", "new")], remove_entities="007")
+    changes = {"add": [("NA", "meets", "new")], "remove_entities": "007"}
+    preview = client.datasets.preview_update(name, **changes)
+    second = client.datasets.update(name, **changes)
+    assert preview.notes == second.notes
+    exported = client.export.dataset(second, tmp_path / "entities.parquet", "entities")
+    assert "new" in pl.read_parquet(exported)["id"]
     assert (second.reference, second.entities) == (f"{name}@2", first.entities)
     assert [found.id for found in client.datasets.names(name, "ne")] == ["new"]
     client.datasets.delete(second)
@@ -61,6 +66,7 @@ def test_a_folder_sends_only_its_graph(client, ring, tmp_path, monkeypatch):
         client._connection._http.event_hooks["request"] = []
     assert b"train.tsv" in sent[0]
     assert b"private" not in sent[0]
+    assert "did not read 'diary.txt'" in client.datasets.preview(tmp_path).notes[0]
 
 
 def test_a_runs_records(client, run, service):

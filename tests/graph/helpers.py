@@ -2,6 +2,7 @@ import io
 import os
 import random
 import threading
+import zipfile
 from contextlib import contextmanager
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -32,6 +33,14 @@ def upload(content, name="graph.txt"):
     return Upload(name, io.BytesIO(content.encode() if isinstance(content, str) else content))
 
 
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
 def read(content, name="graph.txt", **options):
     return load_graph(upload(content, name), **options)
 
@@ -54,3 +63,9 @@ def file_server(folder):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+def described(graph, id_):
+    """An entity's label, types and attributes."""
+    names, position = graph.entities, graph.entities.ids.index(id_)
+    return names.labels[position], names.types[position], names.attributes_of(position)

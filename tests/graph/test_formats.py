@@ -3,7 +3,6 @@
 import gzip
 import io
 import tarfile
-import zipfile
 
 import numpy as np
 import polars as pl
@@ -13,19 +12,11 @@ from hypothesis import strategies as st
 
 from kgmodels.errors import GraphError, TooLargeError
 from kgmodels.graph.loading import load_graph
-from tests.graph.helpers import FACTS, QUICK, lines, read, sides_of, triples_of, upload
+from tests.graph.helpers import FACTS, QUICK, lines, read, sides_of, triples_of, upload, zipped
 
 SPLIT_FILES = {"train": FACTS[:12], "valid": FACTS[12:14], "test": FACTS[14:]}
 SIDES = {fact: split for split, facts in SPLIT_FILES.items() for fact in facts}
 FILES = {f"{split}.txt": lines(facts) for split, facts in SPLIT_FILES.items()}
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def tarred(files):
@@ -97,7 +88,7 @@ def test_an_archive_of_one_file_is_that_file():
         (zipped(FILES | {"test.txt": "a\tr\tb\nx\n"}), "g.zip", "test.txt, line 2"),
         (zipped(FILES)[:-30], "g.zip", "g.zip cannot be opened"),
         (gzip.compress(lines(FACTS).encode())[:-9], "g.gz", "g.gz cannot be opened"),
-        (zipped(FILES), "g.xlsx", "Save it as CSV"),
+        (b"%PDF-1.7", "g.pdf", "Save it as CSV"),
         (b"PAR1 not really PAR1", "g", "cannot be read as Parquet"),
         (zipped(openke() | {"test2id.txt": "3\n0 1 0\n"}), "g", "line 1: the count is 3"),
         (zipped(openke() | {"test2id.txt": "1\n0 1 7\n"}), "g", "line 2: no relation has number 7"),

@@ -44,7 +44,7 @@ def test_a_folders_negatives_in_another_form_do_not_keep_the_graph_from_loading(
     (tmp_path / "train.txt").write_text(lines(TRUE))
     (tmp_path / "valid_negatives.json").write_text("[]")
     (tmp_path / "test_negatives.txt").write_text("17\n")
-    assert "false triples. test_negatives.txt, line 1" in load_graph(tmp_path).notes[0]
+    assert "false triples. test_negatives.txt, line 1" in load_graph(tmp_path).notes[1]
     with pytest.raises(GraphError, match="line 1"):
         load_graph(TRUE, test_negatives=tmp_path / "test_negatives.txt")
 

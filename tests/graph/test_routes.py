@@ -46,6 +46,41 @@ def test_a_preview_shows_what_the_upload_then_stores(service):
     )
 
 
+def test_types_attributes_and_weights_are_shown_previewed_in_an_update_and_exported(service):
+    def uploaded(weight):
+        train = lines((*fact, weight) for fact in FACTS)
+        entities = "id,type,=age\np1,Person|Author,36\n"
+        data = {"name": "rich", "reuse": True, "undirected": True}
+        return ok(send(service, "", data, train=train, entities=entities))
+
+    assert [uploaded(weight)["version"] for weight in ("0.1", "0.1", "0.5")] == [1, 1, 2]
+    [name] = service.get("/api/datasets/rich/names", search="p1")["items"]
+    assert (name["types"], name["attributes"]) == (["Person", "Author"], {"=age": 36})
+
+    add = "p1,knows,new,0.9\n"
+    preview = ok(send(service, "/rich/versions/preview", add=add))
+    assert service.get("/api/datasets/rich")["version"] == 2
+    assert [file["first_rows"] for file in preview.pop("files")] == [[["p1", "knows", "new"]]]
+    del preview["relation_ids"]
+    stored = ok(send(service, "/rich/versions", add=add))
+    assert preview == {key: stored[key] for key in preview}
+    assert (stored["weights"], stored["attributes"]) == ([0.5, 0.9], ["=age"])
+
+    entities = service.http.get("/api/datasets/rich/export?of=entities").text.splitlines()
+    assert entities[0] == "id,label,description,type,'=age"
+    assert "p1,p1,,Person|Author,36" in entities
+    triples = pl.read_parquet(service.http.get("/api/datasets/rich/export?format=parquet").content)
+    assert triples.filter(head="new").select("tail", "weight").rows() == [("p1", 0.9)]
+
+
+def test_an_inductive_dataset_says_so(service):
+    unseen = [(f"new {head}", relation, f"new {tail}") for head, relation, tail in FACTS]
+    files = {"train": FACTS, "inference": unseen[1:], "test": unseen[:1]}
+    stored = service.upload("unseen", **{role: lines(facts) for role, facts in files.items()})
+    assert (stored["inductive"], stored["inference"], stored["warning"]) == (True, 15, None)
+    assert service.get("/api/datasets/ring")["inductive"] is False
+
+
 def test_reuse_returns_the_newest_version_only_while_nothing_differs(service):
     def version(reuse=True, facts=FACTS, **files):
         data = {"name": "again", "reuse": reuse}

@@ -160,7 +160,7 @@ def test_columns_states_the_layout(text, columns):
         ("a\tr\tb\nb\tr\t" + "c" * 2001, None, "line 2: the tail .* over the limit"),
         ("a," * 10_000, None, "over 10,000 columns"),
         ("a sentence of plain words\n", None, "line 1: expected a head"),
-        ('{"head": "a", "relation": "r", "tail": "b"}\n', None, "holds JSON"),
+        ("<html><body>Not found</body></html>", None, "holds XML of 'html'"),
         (lines(SWAPPED), None, "set `columns` to head,tail,relation"),
         (lines((r, h, t) for h, r, t in FACTS), None, "set `columns` to relation,head,tail"),
         (lines((f"d{i}", f"x{i}", "treats") for i in range(12)), None, "head,tail,relation"),
@@ -172,7 +172,7 @@ def test_columns_states_the_layout(text, columns):
         (lines([*FACTS[:3], HEADER, *FACTS]), None, "line 4: this looks like the header"),
         (lines([*FACTS * 4, HEADER]), None, "a header among the facts"),
         (lines([("source", "how", "target"), *FACTS]), None, "has the columns 'source', 'how'"),
-        ("source,target,type,label\na,b,Directed,knows\n", None, "Set `columns`"),
+        ("source,target,type,label\na,b,family,knows\n", None, "Set `columns`"),
         (OWN_HEADER, "who,how,what", "no header with the columns"),
         (lines(FACTS), "1,2,4", "has 3 columns"),
         (lines([*FACTS, ("p1", "Knows", "p5")]), None, "'Knows' is nearly always spelt 'knows'"),
@@ -241,3 +241,17 @@ def test_cells_and_lines_are_those_of_the_standard_library(text):
     else:
         table = text_table("", text, lambda row: row == ["x", "y"])
         assert list(map(table.row, range(len(table.rows)))) == [r for r in expected if any(r[1])]
+
+
+def test_a_few_incomplete_rows_are_skipped_and_many_refused():
+    gaps = [("p1", "knows", ""), ("p2", "knows")]
+    graph = read(lines([HEADER, *FACTS[:3], *gaps, *FACTS[3:]]))
+    assert triples_of(graph) == set(FACTS)
+    assert "graph.txt: skipped 2 incomplete rows, starting with line 5." in graph.notes
+    with pytest.raises(GraphError, match=r"line 18: the tail is empty.* 5 other rows of 22"):
+        read(lines([HEADER, *FACTS, *gaps * 3]))
+
+
+def test_a_quoted_line_break_in_a_name_becomes_a_space():
+    graph = read(written([HEADER, *FACTS, ("p1", "takes", "aspirin, \r\ncoated, or plain")]))
+    assert triples_of(graph) - set(FACTS) == {("p1", "takes", "aspirin, coated, or plain")}

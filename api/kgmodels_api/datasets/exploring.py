@@ -23,6 +23,7 @@ class Name(BaseModel):
     label: str
     description: str
     types: list[str] = []
+    attributes: dict[str, float | str] = {}
 
 
 class Matches(BaseModel):
@@ -139,6 +140,7 @@ def _name(names: Vocabulary, position: int) -> Name:
         label=names.labels[position],
         description=names.descriptions[position],
         types=list(names.types[position]),
+        attributes=names.attributes_of(position),
     )
 
 

@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple, Self
 
 from fastapi import APIRouter, Depends, Form, UploadFile
 from pydantic import AfterValidator, Field
 
+from kgmodels.graph.graph import SplitBy
+from kgmodels.graph.reading.options import EdgeOptions
 from kgmodels.graph.sizes import chosen_sizes
 from kgmodels_api.datasets.views import Dataset, GraphSummary
 from kgmodels_api.http.deps import DatasetPath, Replace, Shared
@@ -42,6 +44,12 @@ Size = Annotated[
     float | None,
     Form(description="Of a split that is drawn: a share below 1, a count, or 0 for none."),
 ]
+Column = Annotated[
+    str | None, Form(description="Its name or position, where it is not recognised by itself.")
+]
+Undirected = Annotated[bool, Form(description="Every edge is a fact in both directions.")]
+MinWeight = Annotated[float | None, Form(description="Leaves out the facts of lower weight.")]
+Splitting = Annotated[SplitBy, Form(description="With `time`, the latest facts are held out.")]
 Reuse = Annotated[
     bool, Form(description="If the name's newest version is this very graph, return that one.")
 ]
@@ -50,6 +58,13 @@ Reuse = Annotated[
 class Preview(GraphSummary):
     files: list[FilePreview]
     relation_ids: list[str] = Field(description=f"The first {PREVIEW_RELATIONS}, for `hold_out`.")
+
+    @classmethod
+    def of(cls, read: Result) -> Self:
+        graph, stats = read.graph, asdict(read.graph.stats)
+        derived = {"triples": stats, "inductive": stats["inference"] > 0}
+        derived["warning"] = graph.audit.warning
+        return cls.model_validate(vars(graph) | stats | asdict(graph.extras) | derived | vars(read))
 
 
 @contextmanager
@@ -85,18 +100,26 @@ def _receive(
     valid: UploadFile | None = None,
     test: UploadFile | None = None,
     entities: UploadFile | None = None,
+    inference: UploadFile | None = None,
     valid_negatives: UploadFile | None = None,
     test_negatives: UploadFile | None = None,
     columns: Columns = None,
+    undirected: Undirected = False,
+    weight_column: Column = None,
+    date_column: Column = None,
+    min_weight: MinWeight = None,
     hold_out: Names = None,
     valid_size: Size = None,
     test_size: Size = None,
+    split_by: Splitting = "random",
     seed: Seed = 0,
 ) -> Iterator[Result]:
-    files = {"train": train, "valid": valid, "test": test, "entities": entities}
+    files = {"train": train, "valid": valid, "test": test, "inference": inference}
     files |= {"valid_negatives": valid_negatives, "test_negatives": test_negatives}
+    files["entities"] = entities
+    edges = EdgeOptions(weight_column, date_column, min_weight, undirected, split_by)
     splitting = {"hold_out": _given(hold_out), "sizes": chosen_sizes(valid_size, test_size)}
-    with _read(services, files, columns=columns, seed=seed, **splitting) as result:
+    with _read(services, files, columns=columns, edges=edges, seed=seed, **splitting) as result:
         yield result
 
 
@@ -115,7 +138,7 @@ def create_dataset(
 
     A graph that shares few entities with that name's newest version gets 409, unless `replace`.
     `hold_out` names the only relations that valid and test are drawn from. The negatives are
-    triples known to be false.
+    triples known to be false. With `inference`, held-out triples are ranked from that graph.
     """
     stored = datasets.unchanged(services.database, name, received.graph) if reuse else None
     return Dataset.of(
@@ -126,19 +149,16 @@ def create_dataset(
 @router.post("/preview")
 def preview_dataset(received: ReceivedFiles) -> Preview:
     """How an upload would be read. Nothing is stored."""
-    graph, stats = received.graph, asdict(received.graph.stats)
-    summary: dict[str, object] = {
-        "notes": graph.notes,
-        "held_out": graph.held_out,
-        "warning": graph.audit.warning,
-    }
-    summary |= {"negatives": graph.negatives, "sizes": graph.sizes}
-    shown = {"files": received.files, "relation_ids": received.relation_ids}
-    return Preview.model_validate(stats | {"triples": stats} | summary | shown)
+    return Preview.of(received)
 
 
-@router.post("/{dataset}/versions", status_code=201)
-def update_dataset(
+class Update(NamedTuple):
+    name: str
+    parent: datasets.Parent
+    read: Result
+
+
+def _receive_update(
     services: Shared,
     dataset: DatasetPath,
     add: UploadFile | None = None,
@@ -147,12 +167,10 @@ def update_dataset(
     remove_entities: Names = None,
     remove_relations: Names = None,
     columns: Columns = None,
+    weight_column: Column = None,
+    date_column: Column = None,
     seed: Seed = 0,
-) -> Dataset:
-    """Make the next version by adding and removing. Triples that stay keep their split.
-
-    The new version also holds the changes that were pending.
-    """
+) -> Iterator[Update]:
     with (
         live.updating(services.database, dataset) as (name, parent, folder),
         _read(
@@ -162,7 +180,27 @@ def update_dataset(
             remove_entities=_given(remove_entities),
             remove_relations=_given(remove_relations),
             columns=columns,
+            edges=EdgeOptions(weight_column, date_column),
             seed=seed,
         ) as result,
     ):
-        return Dataset.of(datasets.create(services.database, name, result.graph, parent))
+        yield Update(name, parent, result)
+
+
+ReceivedUpdate = Annotated[Update, Depends(_receive_update, scope="function")]
+
+
+@router.post("/{dataset}/versions", status_code=201)
+def update_dataset(services: Shared, update: ReceivedUpdate) -> Dataset:
+    """Make the next version by adding and removing. Triples that stay keep their split.
+
+    The new version also holds the changes that were pending.
+    """
+    name, parent, read = update
+    return Dataset.of(datasets.create(services.database, name, read.graph, parent))
+
+
+@router.post("/{dataset}/versions/preview")
+def preview_update(update: ReceivedUpdate) -> Preview:
+    """What an update would add and remove, and the version it would make. Nothing is stored."""
+    return Preview.of(update.read)

@@ -1,10 +1,13 @@
 """A dataset as the API shows it."""
 
+from dataclasses import asdict
 from datetime import datetime
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
+from kgmodels.graph.extras import MOST_TYPES, Extras
+from kgmodels.graph.graph import SplitBy
 from kgmodels.graph.unseen import entity_problems
 from kgmodels_api.http.deps import CREATED_BY_HELP
 from kgmodels_store import tables
@@ -26,6 +29,14 @@ class GraphSummary(BaseModel):
     relations: int
     described: int = Field(description="Entities that have a description.")
     triples: TripleCounts
+    inductive: bool = Field(description="Test is ranked from an inference graph, not from train.")
+    inference: int = Field(description="The triples of that graph, or 0.")
+    types: list[str] = Field(description=f"The {MOST_TYPES} commonest types of its entities.")
+    attributes: list[str]
+    weights: list[float] = Field(description="The facts' lowest and highest, if they have any.")
+    dates: list[str] = Field(description="The facts' first and last, if they have any.")
+    undirected: list[str] = Field(description="The relations whose facts hold in both directions.")
+    split_by: SplitBy
     negatives: NegativeCounts = Field(description="False triples, which runs also classify.")
     sizes: dict[Literal["valid", "test"], float] = Field(
         description="The `valid_size` and `test_size` that were chosen. Updates keep to them."
@@ -56,4 +67,6 @@ class Dataset(GraphSummary):
         ]
         derived = {"triples": vars(row), "warning": audit["warning"] or " ".join(lacking) or None}
         none_stored = {"negatives": {"valid": 0, "test": 0}, "sizes": {}}
-        return cls.model_validate(vars(row) | none_stored | row.details | derived)
+        extras = asdict(Extras()) | row.details.get("extras", {})
+        extras |= {"inference": row.stats.inference, "inductive": row.stats.inference > 0}
+        return cls.model_validate(vars(row) | none_stored | row.details | extras | derived)

@@ -15,7 +15,7 @@ from kgmodels.graph import ROLES, Graph
 from kgmodels.graph.loading import Upload, build_graph
 from kgmodels.graph.reading.sources import Reading, read_sources
 from kgmodels.graph.saved import SavedGraph
-from kgmodels.graph.updating import update_graph
+from kgmodels.graph.updating import build_update
 from kgmodels_api.reader.messages import (
     PREVIEW_RELATIONS,
     PREVIEW_ROWS,
@@ -67,19 +67,13 @@ def _attempt(order: Order) -> Result | Failure:
 
 
 def _read(order: Order, files: dict[str, Upload]) -> tuple[Graph, list[FilePreview]]:
-    if order.earlier:
-        updated = update_graph(
-            Graph.load(order.earlier),
-            *map(files.get, ("add", "remove", "entities")),
-            remove_entities=order.remove_entities,
-            remove_relations=order.remove_relations,
-            columns=order.columns,
-            seed=order.seed,
-            max_bytes=order.max_bytes,
-            max_name_length=order.max_name_length,
-        )
-        return updated, []
-    reading = read_sources(files, order.columns, order.max_bytes, order.max_name_length)
+    earlier = Graph.load(order.earlier) if order.earlier else None
+    options = order.edges.continuing(earlier) if earlier else order.edges
+    limits = order.max_bytes, order.max_name_length
+    reading = read_sources(files, order.columns, *limits, earlier, options)
+    if earlier:
+        unwanted = order.remove_entities, order.remove_relations
+        return build_update(earlier, reading, *unwanted, order.seed), _previews(reading)
     return build_graph(reading, order.hold_out, order.sizes, order.seed), _previews(reading)
 
 
@@ -93,7 +87,7 @@ def _previews(reading: Reading) -> list[FilePreview]:
             rows=len(facts.triples),
             first_rows=facts.triples.select(ROLES).head(PREVIEW_ROWS).rows(),
         )
-        for split, facts in reading.facts.items()
+        for split, facts in reading.files
     ]
 
 

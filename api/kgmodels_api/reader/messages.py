@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from kgmodels.graph import Split
+from kgmodels.graph.reading.options import PLAIN, EdgeOptions
 from kgmodels.graph.saved import SavedGraph
 
 PREVIEW_ROWS = 10
@@ -22,6 +23,7 @@ class Order(BaseModel):
     seed: int
     max_bytes: int
     max_name_length: int
+    edges: EdgeOptions = PLAIN
     hold_out: list[str] = []
     sizes: dict[Split, float] = {}
     earlier: Path | None = None
@@ -30,7 +32,7 @@ class Order(BaseModel):
 
 
 class FilePreview(BaseModel):
-    split: Literal[Split, "valid_negatives", "test_negatives"]
+    split: Literal[Split, "inference", "valid_negatives", "test_negatives", "add", "remove"]
     name: str
     format: str
     columns: list[str] = Field(description="Those read as head, relation and tail, if a table.")

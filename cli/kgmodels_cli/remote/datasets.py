@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -20,6 +20,7 @@ Seed = Annotated[
 ]
 Entity = Annotated[list[str] | None, options.repeated("--remove-entity", "With its triples.")]
 Relation = Annotated[list[str] | None, options.repeated("--remove-relation", "With its triples.")]
+Previewing = Annotated[bool, options.flag("--preview", "Only show how it would be read.")]
 
 
 @listing(group)
@@ -46,7 +47,7 @@ def upload(
     reading: graphs.Reading,
     seed: Seed = 0,
     replace: options.Replace = False,
-    preview: Annotated[bool, options.flag("--preview", "Only show how it would be read.")] = False,
+    preview: Previewing = False,
 ) -> Report:
     """Store a graph. If its name is in use for a similar graph, it becomes the next version."""
     given = reading.given()
@@ -68,20 +69,19 @@ def update(
     remove_relation: Relation = None,
     entities: options.Entities = None,
     columns: options.Columns = None,
+    weight_column: graphs.Column = None,
+    date_column: graphs.Column = None,
     seed: Seed = 0,
+    preview: Previewing = False,
 ) -> Report:
     """Make the next version. Triples that stay keep their split, so runs can start warm."""
-    updated = client.datasets.update(
-        dataset,
-        add=add,
-        remove=remove,
-        entities=entities,
-        remove_entities=remove_entity or (),
-        remove_relations=remove_relation or (),
-        columns=columns,
-        seed=seed,
-    )
-    return _stored(updated)
+    changes: dict[str, Any] = {"add": add, "remove": remove, "entities": entities, "seed": seed}
+    changes |= {"remove_entities": remove_entity or (), "remove_relations": remove_relation or ()}
+    changes |= {"columns": columns, "weight_column": weight_column, "date_column": date_column}
+    if preview:
+        found = client.datasets.preview_update(dataset, **changes)
+        return Report(found, _previewed(found))
+    return _stored(client.datasets.update(dataset, **changes))
 
 
 @group.command()
@@ -136,7 +136,9 @@ def names(
     found = client.datasets.names(
         dataset, search, kind="relation" if relations else "entity", limit=limit
     )
-    return Report(found, table(map(dict, found), "Nothing matches."))
+    # Attributes would make the table too wide to read. `--json` has them.
+    rows = ({key: value for key, value in name if key != "attributes"} for name in found)
+    return Report(found, table(rows, "Nothing matches."))
 
 
 @group.command()

@@ -159,10 +159,18 @@ def sweep(client: "Client", sweep: "Sweep") -> Iterator[str]:
 def graph(title: str, graph: "Dataset | Preview") -> list[str]:
     triples, false = graph.triples, graph.negatives
     negatives = f"  False triples: {false.valid:,} for valid and {false.test:,} for test."
+    extras = {
+        "Inductive": graph.inductive and f"{graph.inference:,} triples to predict from",
+        "Types": ", ".join(graph.types[:8]) + " and more" * (len(graph.types) > 8),
+        "Attributes": ", ".join(graph.attributes),
+        "Weights": " to ".join(f"{weight:g}" for weight in graph.weights),
+        "Dates": " to ".join(graph.dates),
+    }
     return [
         f"{title}: {graph.entities:,} entities, {graph.relations:,} relations; "
         f"{triples.train:,} train, {triples.valid:,} valid and {triples.test:,} test triples.",
         *([negatives] if false.valid or false.test else []),
+        *(f"  {name}: {text}." for name, text in extras.items() if text),
         *(f"  {note}" for note in graph.notes),
         *([f"Warning: {graph.warning}"] if graph.warning else []),
     ]

@@ -11,7 +11,7 @@ from kgmodels_cli.remote.output_files import refuse_existing, written
 if TYPE_CHECKING:
     from kgmodels_client import Client
 
-group = typer.Typer(help="Save a run's model or vectors.", no_args_is_help=True)
+group = typer.Typer(help="Save a run's model or vectors, or a dataset.", no_args_is_help=True)
 
 
 @group.command()
@@ -35,3 +35,17 @@ def embeddings(
     """Save vectors, with their ids and labels."""
     refuse_existing(file, force)
     return written(client.export.embeddings(run, file, of))
+
+
+@group.command()
+@remote
+def dataset(
+    client: "Client",
+    dataset: options.Dataset,
+    file: Annotated[Path, Argument(help="Ends in .csv, .tsv or .parquet.")],
+    of: Annotated[Literal["triples", "entities"], Option()] = "triples",
+    force: options.Force = False,
+) -> Report:
+    """Save triples with their weights and dates, or entities with their types and attributes."""
+    refuse_existing(file, force)
+    return written(client.export.dataset(dataset, file, of))

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -20,6 +20,9 @@ Size = Annotated[
     float | None,
     Option(help="To draw: a share below 1, a count, or 0 for none.", rich_help_panel=FILES),
 ]
+Column = Annotated[
+    str | None, Option(help="Its name or position, if it is not recognised.", rich_help_panel=FILES)
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +34,9 @@ class Reading:
     ] = None
     valid: Annotated[Path | None, Option(help="Validation triples.", rich_help_panel=FILES)] = None
     test: Annotated[Path | None, Option(help="Test triples.", rich_help_panel=FILES)] = None
+    inference: Annotated[
+        Path | None, Option(help="The graph that test is predicted from.", rich_help_panel=FILES)
+    ] = None
     valid_negatives: Annotated[
         Path | None, Option(help="False triples for validation.", rich_help_panel=FILES)
     ] = None
@@ -39,15 +45,28 @@ class Reading:
     ] = None
     entities: options.Entities = None
     columns: options.Columns = None
+    undirected: Annotated[
+        bool, Option("--undirected", help="Edges hold in both directions.", rich_help_panel=FILES)
+    ] = False
+    weight_column: Column = None
+    date_column: Column = None
+    min_weight: Annotated[
+        float | None, Option(help="Leave out facts of lower weight.", rich_help_panel=FILES)
+    ] = None
     hold_out: Annotated[
         list[str] | None,
         options.repeated("--hold-out", "Draw valid and test from this relation only.", FILES),
     ] = None
     valid_size: Size = None
     test_size: Size = None
+    split_by: Annotated[
+        Literal["random", "time"] | None,
+        Option(help="With time, hold out the latest facts.", rich_help_panel=FILES),
+    ] = None
 
     def given(self) -> dict[str, Any]:
-        return {option: value for option, value in vars(self).items() if value or value == 0}
+        chosen = ((option, value) for option, value in vars(self).items() if value is not False)
+        return {option: value for option, value in chosen if value or value == 0}
 
 
 def split_source(words: list[str] | None) -> tuple[str | None, list[str]]:

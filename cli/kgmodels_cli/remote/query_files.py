@@ -6,16 +6,19 @@ import polars as pl
 
 from kgmodels.errors import GraphError
 from kgmodels.graph import ROLES
-from kgmodels.graph.reading.delimited import text_table
-from kgmodels.graph.reading.files import SizeLimit, open_files
+from kgmodels.graph.reading.contents import parsed, parts_by_role
+from kgmodels.graph.reading.files import SizeLimit
 from kgmodels.graph.reading.headers import plain
 from kgmodels.graph.reading.sources import read_sources
-from kgmodels.graph.reading.tables import Table, parquet_table
+from kgmodels.graph.reading.tables import Table
+from kgmodels_cli.terminal import say
 
 
 def read_triples(path: Path, columns: str | None) -> pl.DataFrame:
-    files = read_sources({"scored": path}, columns).facts.values()
-    return pl.concat(facts.triples.select(ROLES) for facts in files)
+    reading = read_sources({"scored": path}, columns)
+    for note in reading.notes:
+        say(note)
+    return reading.facts["scored"].triples.select(ROLES)
 
 
 def read_queries(path: Path) -> pl.DataFrame:
@@ -43,12 +46,11 @@ def read_queries(path: Path) -> pl.DataFrame:
 
 def _table(path: Path) -> Table:
     size_limit = SizeLimit(None)
-    file, *others = open_files(path, size_limit).values()
-    if others:
-        raise GraphError(f"{path} holds several files. Give one file of queries.")
-    if file.suffix == ".parquet":
-        return parquet_table(file, size_limit)
-    return text_table(file.name, file.text(), _is_header)
+    file, *others = parts_by_role({"queries": path}, size_limit, [])["queries"]
+    table = parsed(file, _is_header, size_limit)
+    if others or not isinstance(table, Table):
+        raise GraphError(f"{path} is not one table. Give one file of queries.")
+    return table
 
 
 def _is_header(row: list[str]) -> bool:

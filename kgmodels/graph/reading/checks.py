@@ -3,9 +3,9 @@
 import polars as pl
 
 from kgmodels.errors import GraphError
-from kgmodels.graph.graph import ROLES
+from kgmodels.graph.graph import ROLES, Graph
 from kgmodels.graph.reading import headers
-from kgmodels.graph.reading.facts import Facts, normalized
+from kgmodels.graph.reading.facts import ASSERTING, Facts, named_triples, normalized
 from kgmodels.graph.wording import quote, some
 
 SAMPLE = 5_000
@@ -13,6 +13,35 @@ MOST_TYPOS = 3
 EMAIL = r"^[^@\s]+@[^@\s]+\.\w+$"
 ENOUGH_ROWS = 8
 """In fewer rows than this, a fact whose names stand nowhere else is no surprise."""
+
+
+def check_layout(by_role: list[tuple[str, Facts]], earlier: Graph | None) -> None:
+    """Each table is judged beside the other files, and the `earlier` graph that they update."""
+    tables = [(role, facts) for role, facts in by_role if facts.columns]
+    if not tables:
+        return
+    known = named_triples(earlier) if earlier else None
+    files, before = [facts for _, facts in by_role], [] if known is None else [known]
+    whole = [facts.triples.select(ROLES) for facts in files] + before
+    certain = [facts.triples.select(ROLES).slice(facts.first_row_assumed) for facts in files]
+    spellings = [facts.coded["relation"].names for facts in files]
+    spellings += [pl.Series(earlier.relations.ids)] if earlier else []
+    has_variants = loosely(pl.concat(spellings).unique()).is_duplicated().any()
+    for role, facts in tables:
+        others = [f.triples.select(ROLES) for f in files if f is not facts] + before
+        elsewhere = pl.concat([whole[0].clear(), *others])
+        unexplained = facts.order_assumed and role in ASSERTING
+        if unexplained:
+            refuse_records(facts, elsewhere, by_header=True)
+        if facts.first_row_assumed:
+            refuse_unknown_header(facts, pl.concat(certain + before))
+            refuse_buried_header(facts)
+        if facts.order_assumed and len(facts.columns) == 3:
+            refuse_wrong_order(facts, known)
+        if unexplained:
+            refuse_records(facts, elsewhere, by_header=False)
+        if has_variants and role != "remove":
+            refuse_misspelt_relation(facts, pl.concat(whole).group_by("relation").len("count"))
 
 
 def refuse_unknown_header(facts: Facts, others: pl.DataFrame) -> None:
@@ -81,7 +110,7 @@ def _hardly_repeats(rows: pl.DataFrame, edge_list: bool) -> bool:
 def refuse_buried_header(facts: Facts) -> None:
     """Sorting or shuffling a file moves its header down among the facts."""
     words = [spell(head) for head, _ in headers.ENDS for spell in (str.lower, str.title, str.upper)]
-    suspects = facts.triples.filter(pl.col("head").is_in(words)).head(1000)
+    suspects = facts.triples.filter(pl.col("head").is_in(words)).select("line", *ROLES).head(1000)
     for line, *names in suspects.iter_rows():
         if len(facts.columns) == 3 and headers.usual_positions(names) == [0, 1, 2]:
             raise GraphError(

@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 from kgmodels.graph.graph import ROLES, SPLITS, Graph, Triples
 from kgmodels.graph.grouping import runs_of
 
-TEXTS = pl.Schema({"id": pl.String(), "label": pl.String(), "description": pl.String()})
+TEXTS = pl.Schema(
+    {"id": pl.String(), "label": pl.String(), "description": pl.String(), "types": pl.List(str)}
+)
+"""What is known of a name, with nulls for the rest. Attributes are further columns of text."""
+ATTRIBUTE = "@"
+"""It begins the name of each attribute's column, so that one may be called `id` or `label`."""
+MOST_ATTRIBUTES = 100
+ASSERTING = (*SPLITS, "inference", "add")
+"""The roles whose triples become facts. Others are looked up: as false, to remove or to score."""
+LAST_PART = r"([^/#]+)/?$"
 
 
 class Coded(NamedTuple):
@@ -26,11 +35,13 @@ class Facts:
     name: str
     format: str
     triples: pl.DataFrame
-    """`line`, `head`, `relation` and `tail`, in the file's order."""
+    """`line`, `head`, `relation` and `tail`, in the file's order. Where the file says so, also
+    `weight`, `date` and `undirected`."""
     columns: list[str] = field(default_factory=list)
     """The columns that the triples came from, for people."""
     texts: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=TEXTS))
-    """Labels and descriptions that the file itself carries, of entities and relations."""
+    """What the file itself says of its entities."""
+    relation_texts: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=TEXTS))
     notes: list[str] = field(default_factory=list)
     unit: str = "line"
     iris: bool = False
@@ -50,9 +61,9 @@ class Facts:
 
 
 def named_triples(graph: Graph, triples: Triples | None = None) -> pl.DataFrame:
-    """These triples as ids: by default train, valid and test, in that order."""
+    """These triples as ids: by default all of its `facts`."""
     if triples is None:
-        triples = np.concatenate([graph.triples(split) for split in SPLITS])
+        triples = graph.facts
     entities, relations = pl.Series(graph.entities.ids), pl.Series(graph.relations.ids)
     heads, middles, tails = triples.T
     return pl.DataFrame([entities[heads], relations[middles], entities[tails]], list(ROLES))
@@ -62,6 +73,10 @@ def normalized(names: pl.Series, form: Literal["NFC", "NFKC"] = "NFC") -> pl.Ser
     """ASCII is in every normal form already, and is twenty times quicker to recognise."""
     is_ascii = names.str.len_bytes().equals(names.str.len_chars())
     return names if is_ascii else names.str.normalize(form)
+
+
+def on_one_line(names: pl.Expr) -> pl.Expr:
+    return names.str.replace_all(r"\s*[\n\r]\s*", " ")
 
 
 def code_columns(triples: pl.DataFrame) -> dict[str, Coded]:

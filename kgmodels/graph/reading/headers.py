@@ -24,9 +24,25 @@ RELATION_WORDS = [
 SUFFIXES = ("", "id", "nodeid", "entity", "node", "uri", "iri", "name", "label")
 END_NAMES = {head + suffix for head, _ in ENDS + AMBIGUOUS_ENDS for suffix in SUFFIXES}
 NEO4J_ID = re.compile(r'(?i)\s*"?\w*:(?P<role>(?:START_|END_)?ID)(?:\((?P<space>[^()]+)\))?"?\s*')
+OWN_COLUMNS = [
+    (r"(?i)\w*:START_ID(\(.*)?", r"\w*:TYPE", r"(?i)\w*:END_ID(\(.*)?"),
+    ("~from", "~label", "~to"),
+    ("~start_node_id", "~relationship_type", "~end_node_id"),
+    ("_start", "_type", "_end"),
+]
+"""How Neo4j's import, Gremlin, Bloom and APOC mark an edge's own columns among its properties."""
+TYPE_SUFFIX = re.compile(
+    r"(?i):(u?int|long|float|double|bool(ean)?|byte|short|char|string|point|duration|"
+    r"(local)?(date)?time|date)([\[({].*)?$"
+)
+DETAIL_WORDS = {
+    "weight": {"weight", "score", "confidence", "probability", "prob", "strength"},
+    "date": {"date", "time", "timestamp", "datetime", "year", "since", "when", "created"},
+}
 RECORD_WORDS = {"id", "name", "firstname", "lastname", "fullname", "surname", "username", "email"}
 RECORD_WORDS |= {"phone", "address", "age", "date", "price", "amount", "quantity", "description"}
 NEVER_RELATIONS = {"", "id", "index", "weight", "value", "count", "score", "timestamp", "date"}
+NEVER_RELATIONS |= {"timeset", "interval"}
 
 
 def plain(name: str) -> str:
@@ -34,6 +50,36 @@ def plain(name: str) -> str:
     if neo4j := NEO4J_ID.fullmatch(name):
         name = neo4j["role"]
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def untyped(name: str) -> str:
+    """A header without the type that Neo4j and Gremlin put after it, as in `born:int`."""
+    return TYPE_SUFFIX.sub("", name) or name
+
+
+def detail_in(name: str) -> str | None:
+    """`weight` or `date`, for a header such as `combined_score` or `startDate`."""
+    words = re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", untyped(name)).lower())
+    if words == ["value"]:  # D3's word.
+        return "weight"
+    return next((kind for kind, usual in DETAIL_WORDS.items() if usual.intersection(words)), None)
+
+
+def is_own_id(name: str) -> bool:
+    return name in ("~id", "_id") or bool(NEO4J_ID.fullmatch(name) and plain(name) == "id")
+
+
+def own_positions(header: list[str]) -> list[int] | None:
+    """The head, any relation and the tail, if a graph database has marked them."""
+    for patterns in OWN_COLUMNS:
+        heads, relations, tails = (
+            [at for at, name in enumerate(header) if re.fullmatch(pattern, name)]
+            for pattern in patterns
+        )
+        if heads and tails:
+            others = _first_found(list(map(plain, header)), RELATION_WORDS)
+            return [heads[0], *(relations or others)[:1], tails[0]]
+    return None
 
 
 def id_prefix(name: str) -> str:
@@ -103,12 +149,17 @@ def has_header_words(row: list[str]) -> bool:
 
 def usual_positions(header: list[str]) -> list[int] | None:
     """Head, relation and tail in a usual header, or None where it leaves a choice."""
+    if own := own_positions(header):
+        return own
     cells = list(map(plain, header))
     ends = end_positions(header)
     relations = _first_found(cells, RELATION_WORDS)
+    if {"subject", "predicate"} <= set(cells):  # KGX also has a `relation`, its source's word.
+        relations = [cells.index("predicate")]
     if len(ends) != 2 or len(relations) > 1:
         return None
     others = {word for position, word in enumerate(cells) if position not in ends}
+    others -= {plain(name) for name in header if detail_in(name)}
     if not relations and others - NEVER_RELATIONS:
         return None
     return [ends[0], *relations, ends[1]]

@@ -13,6 +13,8 @@ from kgmodels.graph.wording import count, quote, some
 def match_triples(facts: Facts, graph: Graph) -> None:
     for roles, vocabulary in ((["head", "tail"], graph.entities), (["relation"], graph.relations)):
         facts.triples = with_ids(facts.triples, roles, vocabulary, facts.name, facts.notes)
+    if len(facts.texts):
+        facts.texts = with_ids(facts.texts, ["id"], graph.entities, facts.name, [])
 
 
 def with_ids(

@@ -1,4 +1,4 @@
-"""N-Triples and Turtle. Literals are not entities, but some of them name and describe one."""
+"""RDF in every syntax. Literals are not entities, but name and describe one."""
 
 import hashlib
 import re
@@ -10,8 +10,10 @@ import polars as pl
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from kgmodels.errors import GraphError
-from kgmodels.graph.reading.facts import Facts
+from kgmodels.graph.reading import owl
+from kgmodels.graph.reading.facts import TEXTS, Facts
 from kgmodels.graph.reading.files import File, SizeLimit
+from kgmodels.graph.reading.literals import LITERALS, described
 from kgmodels.graph.wording import count
 
 FORMATS = {
@@ -24,8 +26,6 @@ OPENING = re.compile(
     r"(?:\s*+#.*+\n)*+\s*+"
     r"(?:@prefix\s|@base\s|(?i:prefix)\s+\S*:\s*<|(?:<\S*>|_:\S+)[ \t]+<\S*>[ \t].*[.;,][ \t]*\n)"
 )
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-TEXT_PREDICATES = {f"{RDFS}label": "label", f"{RDFS}comment": "description"}
 DEEPEST = 500
 BASE = "relative:/"
 """Stands in for the document's own address, which an upload does not have."""
@@ -44,16 +44,14 @@ def rdf_facts(file: File, text: str, format: RdfFormat, size_limit: SizeLimit) -
     name_of = _Namer(text)
     edges: list[tuple[int, str, str, str]] = []
     texts: list[tuple[str, str, str, str]] = []
-    literals = nested = 0
+    nested = 0
     try:
         for number, statement in enumerate(parse(text, format, base_iri=BASE, lenient=True), 1):
             value, predicate = statement.object, statement.predicate.value
             if isinstance(value, Literal):
-                literals += 1
-                if kind := TEXT_PREDICATES.get(predicate):
-                    subject = name_of(statement.subject)
-                    texts.append((subject, kind, value.language or "", value.value))
-                    size_limit.spend(len(subject) + len(texts[-1][3]), file.name)
+                subject, literal = name_of(statement.subject), value.value
+                texts.append((subject, predicate, value.language or "", literal))
+                size_limit.spend(len(subject) + len(predicate) + len(literal), file.name)
             elif isinstance(value, NamedNode | BlankNode):
                 head, tail = name_of(statement.subject), name_of(value)
                 edges.append((number, head, predicate.removeprefix(BASE), tail))
@@ -62,9 +60,13 @@ def rdf_facts(file: File, text: str, format: RdfFormat, size_limit: SizeLimit) -
                 nested += 1
     except SyntaxError as error:
         reason = re.sub(r"^Parser error .*?: ", "", error.msg)[:300]
-        raise GraphError(
-            f"{file.name}, line {error.lineno}: this is not valid {format.name}. {reason}"
-        ) from None
+        if format == RdfFormat.JSON_LD and re.search("remote context|LoadDocument", reason):
+            raise GraphError(
+                f"{file.name} refers to a JSON-LD context elsewhere, which kgmodels never fetches. "
+                "Put the context itself in the file's `@context`."
+            ) from None
+        where = f"{file.name}, line {error.lineno}" if error.lineno else file.name
+        raise GraphError(f"{where}: this is not valid {format.name}. {reason}") from None
     except MemoryError as error:
         if "buffer" not in str(error):
             raise
@@ -72,14 +74,22 @@ def rdf_facts(file: File, text: str, format: RdfFormat, size_limit: SizeLimit) -
     if not edges:
         raise GraphError(f"{file.name} holds no statement that links two resources.")
     schema = {"line": pl.UInt32, "head": pl.String, "relation": pl.String, "tail": pl.String}
-    triples = pl.DataFrame(edges, schema, orient="row")
-    facts = Facts(file.name, format.name, triples, texts=_best(texts), unit="statement")
-    facts.iris, facts.blank_nodes = True, name_of.written
-    if literals:
-        facts.notes.append(
-            f"{file.name}: {count(literals, 'literal statement')} did not become edges; "
-            f"{len(texts):,} of them gave labels and descriptions."
+    notes = []
+    if texts:
+        notes.append(
+            f"{file.name}: {count(len(texts), 'literal statement')} did not become edges, but "
+            "labels, descriptions and attributes."
         )
+    triples, annotations = owl.simplified(
+        file.name, pl.DataFrame(edges, schema, orient="row"), notes
+    )
+    annotations = annotations.select(
+        id="head", predicate="relation", language=pl.lit(""), text="tail"
+    )
+    literals = pl.concat([pl.DataFrame(texts, LITERALS, orient="row"), annotations])
+    facts = Facts(file.name, format.name, triples, notes=notes, unit="statement", iris=True)
+    facts.texts, facts.blank_nodes = described(file.name, literals, notes), name_of.written
+    facts.relation_texts = facts.texts.select(TEXTS.names())
     if nested:
         facts.notes.append(f"{file.name}: skipped {count(nested, 'statement')} about statements.")
     return facts
@@ -102,19 +112,3 @@ class _Namer:
             self.written[f"_:{name}"] = f"_:{self._prefix()}.{name}"
             return f"_:{name}"
         return f"_:{self._prefix()}-{self._anonymous.setdefault(name, len(self._anonymous))}"
-
-
-def _best(texts: list[tuple[str, str, str, str]]) -> pl.DataFrame:
-    """One label and one description per resource: untagged, else English, else any."""
-    schema = dict.fromkeys(("id", "kind", "language", "text"), pl.String)
-    language = pl.col("language")
-    return (
-        pl.DataFrame(texts, schema, orient="row")
-        .with_columns(pl.col("text").str.replace_all("\0", "").str.strip_chars())
-        .sort(language != "", ~language.str.contains("^en(-|$)"), "language", "text")
-        .group_by("id")
-        .agg(
-            pl.col("text").filter(pl.col("kind") == kind).first().alias(kind)
-            for kind in TEXT_PREDICATES.values()
-        )
-    )

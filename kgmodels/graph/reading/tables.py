@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -33,6 +33,8 @@ class Table:
     names: list[str] | None = None
     """Column names that stand apart from the rows, as in Parquet."""
     notes: list[str] = field(default_factory=list)
+    unit: str = "row"
+    """What messages call the thing that `line` counts."""
 
     @classmethod
     def of(
@@ -45,17 +47,14 @@ class Table:
             ends = np.where(empty.to_numpy(), 0, np.arange(1, len(cells) + 1, dtype=np.uint32))
             filled = np.maximum.reduceat(ends, starts) - starts
         rows = pl.DataFrame({"line": lines, "width": widths, "start": starts, "filled": filled})
-        return cls(name, format, cells, rows.cast(pl.Int32)).without_empty(all_rows)
+        unit = "line" if format.endswith("-separated") else "row"
+        return cls(name, format, cells, rows.cast(pl.Int32), unit=unit).without_empty(all_rows)
 
     def without_empty(self, all_rows: int) -> Self:
         self.rows = self.rows.filter(pl.col("filled") > 0)
         if empty := all_rows - len(self.rows):
             self.notes.append(f"{self.name}: skipped {count(empty, 'empty row')}.")
         return self
-
-    @property
-    def unit(self) -> str:
-        return "line" if self.format.endswith("-separated") else "row"
 
     def top(self) -> list[list[str]]:
         return [self.row(index)[1] for index in range(min(TOP, len(self.rows)))]
@@ -85,6 +84,37 @@ class Table:
 
         return self.rows.select("line", **{name: column(at) for name, at in positions.items()})
 
+    def column(self, position: int, rows: int | None = None) -> pl.Series:
+        """All of it, or its first rows."""
+        part = self if rows is None else replace(self, rows=self.rows.head(rows))
+        return part.select({"cell": position})["cell"]
+
+    def drop_repeats(self, header: list[str]) -> None:
+        """Files that are joined end to end repeat their header."""
+        if (self.cells == max(header)).sum() < 2:
+            return
+        repeats = pl.repeat(True, len(self.rows), eager=True)
+        for position, name in enumerate(header):
+            if repeats.any():
+                repeats &= self.column(position) == name
+        if repeats.any():
+            skipped = count(int(repeats.sum()), "repeat")
+            self.notes.append(f"{self.name}: skipped {skipped} of the header.")
+            self.rows = self.rows.filter(~repeats)
+
+    def skip_incomplete(self, incomplete: pl.Series) -> list[int]:
+        """Leave out a few rows. If they are so many as to suggest a misread, return the first."""
+        found, rows = incomplete.arg_true(), len(self.rows)
+        if len(found) > max(rows / 10, min(rows / 5, 5)):
+            return [found[0]]
+        if len(found):
+            self.notes.append(
+                f"{self.name}: skipped {count(len(found), 'incomplete row')}, "
+                f"starting with {self.unit} {self.rows['line'][found[0]]}."
+            )
+            self.rows = self.rows.filter(~incomplete)
+        return []
+
     def error(self, line: int, problem: str) -> GraphError:
         return GraphError(f"{self.name}, {self.unit} {line}: {problem}")
 
@@ -110,7 +140,7 @@ def parquet_table(file: File, size_limit: SizeLimit) -> Table:
             sizes = (cells.str.len_bytes().cast(pl.Int64).sum() for cells in batch)
             size_limit.spend(int(sum(sizes)), file.name)
             batches.append(batch)
-        return _frame_table(file.name, "Parquet", pl.concat(batches))
+        return frame_table(file.name, "Parquet", pl.concat(batches))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise GraphError(f"{file.name} cannot be read as Parquet: {error}") from error
 
@@ -118,7 +148,7 @@ def parquet_table(file: File, size_limit: SizeLimit) -> Table:
 def python_table(name: str, data: Any) -> Table:
     """From a Polars or pandas data frame, or any iterable of rows."""
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        return _frame_table(name, "data frame", _as_text(name, data.lazy()).collect())
+        return frame_table(name, "data frame", _as_text(name, data.lazy()).collect())
     names = None
     if hasattr(data, "columns"):
         names = [str(column) for column in data.columns]
@@ -138,15 +168,16 @@ def python_table(name: str, data: Any) -> Table:
 
 
 def _as_text(name: str, frame: pl.LazyFrame) -> pl.LazyFrame:
-    """Lists and structs are never names, so they are not even unpacked."""
+    """Lists of text may be types. Other nested values are never names, and are not unpacked."""
     if not frame.collect_schema():
         raise GraphError(f"{name} has no columns.")
+    frame = frame.with_columns(cs.by_dtype(pl.List(pl.String)).list.join("|"))
     blank = (pl.lit("").alias(name) for name in cs.expand_selector(frame, cs.nested()))
     return frame.with_columns(blank).cast(pl.String, strict=False)
 
 
-def _frame_table(name: str, format: str, frame: pl.DataFrame) -> Table:
-    frame = frame.select(pl.all().fill_null("").str.strip_chars())
+def frame_table(name: str, format: str, frame: pl.DataFrame) -> Table:
+    frame = frame.select(pl.all().cast(pl.String).fill_null("").str.strip_chars())
     filled = pl.max_horizontal((pl.nth(at) != "") * (at + 1) for at in range(frame.width))
     row = pl.int_range(pl.len(), dtype=pl.Int32)
     rows = frame.select(line=row + 1, width=frame.width, start=row, filled=filled)

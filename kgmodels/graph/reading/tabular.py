@@ -1,14 +1,17 @@
-"""Triples out of a table: find the header, pick the columns, refuse ragged rows."""
+"""Triples out of a table: find the header, pick the columns, deal with ragged rows."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import takewhile
 
 import polars as pl
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.graph import ROLES
-from kgmodels.graph.reading import headers, truth
+from kgmodels.graph.reading import edge_columns, headers, truth
+from kgmodels.graph.reading.entities import entity_texts
 from kgmodels.graph.reading.facts import Facts
+from kgmodels.graph.reading.options import EdgeOptions
 from kgmodels.graph.reading.tables import TOP, Table
 from kgmodels.graph.wording import count, quote, some
 
@@ -21,31 +24,52 @@ def is_header(row: list[str], columns: list[str] | None, others: list[list[str]]
     return headers.is_usual_header(row, others)
 
 
-def table_facts(table: Table, columns: list[str] | None) -> Facts:
+def table_facts(table: Table, columns: list[str] | None, options: EdgeOptions) -> Facts:
     header = table.names or _take_header(table, columns)
     if header and not table.names:
-        _drop_repeats(table, header)
+        table.drop_repeats(header)
+    nodes = None
+    if header and {"_id", "_start", "_end"} <= set(header):
+        nodes, header = _take_nodes(table, header)
     if table.rows.is_empty():
         raise GraphError(f"{table.name} holds no triples: it is empty, or has only a header.")
     width = len(header) if header else _common_width(table)
     marks, false = _truth_column(table, header, width, columns)
-    unmarked = header and ["" if at == marks else name for at, name in enumerate(header)]
-    positions, assumed = _positions(table, unmarked, width, columns)
+    direction = edge_columns.direction_column(table, header, columns) if header else None
+    unmarked = header and ["" if at in (marks, direction) else n for at, n in enumerate(header)]
+    is_gephi = direction is not None and not columns
+    positions, assumed = _gephi_positions(table, unmarked or []) if is_gephi else [], False
+    if not positions:
+        positions, assumed = _positions(table, unmarked, width, columns)
     table.refuse_wider(width)
     roles = dict(zip(ROLES if len(positions) == 3 else ("head", "tail"), positions, strict=True))
     triples = table.select(roles)
+    if is_gephi and "relation" in roles:
+        triples = triples.with_columns(pl.col("relation").replace("", EDGE_RELATION))
     # A row may stop early only under a header: without one, nothing says which cell it lacks.
-    _refuse_gaps(table, triples, width, max(positions) + 1 if header else width)
+    complete = _complete_rows(table, triples, width, max(positions) + 1 if header else width)
+    triples = triples.filter(complete)
     for role, position in roles.items():
         if prefix := header and headers.id_prefix(header[position]):
             triples = triples.with_columns((prefix + pl.col(role)).alias(role))
     if len(positions) == 2:
         triples = triples.select("line", "head", pl.lit(EDGE_RELATION).alias("relation"), "tail")
-        table.notes.append(f"{table.name} is an edge list: its one relation is {EDGE_RELATION!r}.")
+
     names = header or [f"column {position + 1}" for position in range(width)]
-    if unused := [name for i, name in enumerate(names) if name and i not in (*positions, marks)]:
-        table.notes.append(f"{table.name}: did not use {some(unused)}.")
-    return Facts(
+    free = [
+        at for at, name in enumerate(names) if name and at not in (*positions, marks, direction)
+    ]
+    for kind, (at, cells) in edge_columns.weights_and_dates(table, header, free, options).items():
+        triples = triples.with_columns(cells.alias(kind))
+        table.notes.append(f"{table.name}: {quote(names[at])} gives each fact's {kind}.")
+        free = [position for position in free if position != at]
+    if direction is not None:
+        triples = triples.with_columns(
+            undirected=edge_columns.are_undirected(table.column(direction))
+        )
+    if free:
+        table.notes.append(f"{table.name}: did not use {some([names[at] for at in free], 30)}.")
+    facts = Facts(
         table.name,
         table.format,
         triples,
@@ -53,24 +77,33 @@ def table_facts(table: Table, columns: list[str] | None) -> Facts:
         notes=table.notes,
         unit=table.unit,
         order_assumed=assumed,
-        first_row_assumed=not header and table.unit == "line",
-        false=false,
+        first_row_assumed=not header and table.format != "list",
+        false=None if false is None else false.filter(complete),
     )
+    return facts if nodes is None else replace(facts, texts=nodes)
 
 
-def _drop_repeats(table: Table, header: list[str]) -> None:
-    """Files that are joined end to end repeat their header."""
-    if (table.cells == max(header)).sum() < 2:
-        return
-    repeats = pl.repeat(True, len(table.rows), eager=True)
-    for position, name in enumerate(header):
-        if repeats.any():
-            repeats &= table.select({"cell": position})["cell"] == name
-    if repeats.any():
-        table.notes.append(
-            f"{table.name}: skipped {count(int(repeats.sum()), 'repeat')} of the header."
-        )
-        table.rows = table.rows.filter(~repeats)
+def _take_nodes(table: Table, header: list[str]) -> tuple[pl.DataFrame | None, list[str]]:
+    """APOC's CSV has the nodes in its first rows and columns. Gives them, and the edges' header."""
+    is_node, start = table.column(header.index("_id")) != "", header.index("_start")
+    if is_node.all() or not is_node.any():
+        return None, header
+    blanks = [""] * len(header)
+    nodes = replace(table, rows=table.rows.filter(is_node), names=header[:start] + blanks[start:])
+    table.rows = table.rows.filter(~is_node)
+    return entity_texts(nodes), blanks[:start] + header[start:]
+
+
+def _gephi_positions(table: Table, header: list[str]) -> list[int]:
+    """Gephi's edges have a `Kind` or a `Label`, which most graphs leave empty."""
+    ends = headers.end_positions(header)
+    named = [
+        at
+        for words in (*headers.RELATION_WORDS[:2], {"kind"}, headers.RELATION_WORDS[2])
+        for at, name in enumerate(header)
+        if headers.plain(name) in words and 2 * (table.column(at) != "").sum() >= len(table.rows)
+    ]
+    return [ends[0], *named[:1], ends[1]] if len(ends) == 2 else []
 
 
 def _truth_column(
@@ -173,19 +206,23 @@ def _counts_rows(column: list[str]) -> bool:
     return len(numbers) > 1 and numbers == list(range(numbers[0], numbers[0] + len(column) - 1))
 
 
-def _refuse_gaps(table: Table, triples: pl.DataFrame, width: int, needed: int) -> None:
+def _complete_rows(table: Table, triples: pl.DataFrame, width: int, needed: int) -> pl.Series:
+    """Which rows have a whole triple. The others are taken out of the table, or refused."""
     short = table.rows["width"] < needed
     empty = triples.select(pl.any_horizontal(pl.exclude("line") == "")).to_series()
-    for index in (short | empty).arg_true().head(1):
+    for index in table.skip_incomplete(short | empty):
         line, cells = table.row(index)
-        title = " If it is a title, add a header under it." * (index == 0 and not any(cells[1:]))
+        others = int((short | empty).sum()) - 1
+        more = f" So it is with {count(others, 'other row')} of {len(short):,}." * bool(others)
+        more += " If it is a title, add a header under it." * (index == 0 and not any(cells[1:]))
         if len(cells) < needed:
             raise table.error(
                 line,
                 f"expected {count(width, 'field')} ({table.format}), found {len(cells)}: "
-                f"{some(cells)}. Complete or remove this {table.unit}.{title}",
+                f"{some(cells)}. Complete or remove this {table.unit}.{more}",
             )
         row = triples.row(index, named=True)
         role = next(role for role, value in row.items() if value == "")
         shown = quote(" | ".join(cells))
-        raise table.error(line, f"the {role} is empty in {shown}. Fill it in or remove it.{title}")
+        raise table.error(line, f"the {role} is empty in {shown}. Fill it in or remove it.{more}")
+    return ~(short | empty)

@@ -84,6 +84,7 @@ def _store(
         "held_out": graph.held_out,
         "sizes": graph.sizes,
         "negatives": graph.negatives,
+        "extras": asdict(graph.extras),
         "parent_version": parent and parent.version,
         **origin,
     }
@@ -158,18 +159,20 @@ def unchanged(database: Database, name: str, graph: SavedGraph) -> Dataset | Non
         return newest if newest.details["uploaded"] == _digest(graph) else None
     if newest is None or newest.fingerprint != graph.fingerprint:
         return None
+    sent, stored = graph.load(), load_graph(database, newest.id)
     ours, theirs = (
         (
             some.held_out,
             some.sizes,
+            (some.undirected, some.split_by, some.min_weight),
             some.entities.as_json(),
             some.relations.as_json(),
             some.valid_negatives.tobytes(),
             some.test_negatives.tobytes(),
         )
-        for some in (graph.load(), load_graph(database, newest.id))
+        for some in (sent, stored)
     )
-    return newest if ours == theirs else None
+    return newest if ours == theirs and sent.has_details_of(stored) else None
 
 
 def _digest(graph: SavedGraph) -> str:
