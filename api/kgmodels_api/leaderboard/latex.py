@@ -35,7 +35,11 @@ def tables(
     caption: str, alignments: str, header: Sequence[str], rows: Sequence[Sequence[str]]
 ) -> str:
     def table(caption: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
-        yield from (r"\begin{table*}", r"\centering\small", rf"\caption{{{escape(caption)}}}")
+        yield from (
+            r"\begin{table*}",
+            r"\centering\small\tabcolsep=4pt",
+            rf"\caption{{{escape(caption)}}}",
+        )
         yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
         yield rf"\begin{{tabular}}{{{alignments}}}"
         yield from (r"\toprule", _line(header), r"\midrule", *map(_line, rows), r"\bottomrule")
