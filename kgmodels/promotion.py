@@ -67,7 +67,7 @@ class Contest:
         graph: Graph | None = None,
         ranks: tuple[Ranks | None, Ranks | None] = (None, None),
     ) -> None:
-        graph, models = graph or challenger.graph, (present, challenger)
+        graph, models = graph or challenger.dataset, (present, challenger)
         was_seen = np.any([model.lineage.has_seen(graph.valid, graph) for model in models], axis=0)
         rows = np.flatnonzero(~was_seen)
         if len(rows) < 2:
@@ -132,35 +132,37 @@ class _Entrant:
         self._model, self._graph = model, graph
 
     def ranks(self) -> Ranks:
-        bound, valid = self._bound
-        ranks = np.full((2, 2, len(valid)), np.inf, np.float32)
-        if len(bound.graph.valid):
-            ranks[..., _is_whole(valid)] = bound.evaluate("valid").ranks
+        bound, can_rank = self._bound
+        ranks = np.full((1, 2, len(can_rank)), np.inf, np.float32)
+        if can_rank.any():
+            ranks[..., can_rank] = bound.evaluate("valid").ranks[:1]
         return ranks
 
     @torch.no_grad()
     def best_answers(self, rows: Ids) -> Ids:
         """To the tail and then the head questions of these rows of valid; -1 where it has none."""
-        bound, valid = self._bound
-        ranker, known = bound.ranker.cross_fitted(), KnownFacts(bound.graph)
-        asked = np.flatnonzero(np.tile(_is_whole(valid[rows]), 2))
-        questions = np.stack(both_directions(valid[rows], len(bound.graph.relations)))
-        in_graph = self._graph.entities.positions(bound.graph.entities.ids)
-        best = np.full(2 * len(rows), -1)
-        for start in range(0, len(asked), ranker.block_size):
-            block = asked[start : start + ranker.block_size]
-            anchors, relations, answers = np.ascontiguousarray(questions[:, block])
+        bound, can_rank = self._bound
+        best, is_asked = np.full(2 * len(rows), -1), can_rank[rows]
+        if not is_asked.any():
+            return best
+        ranker = bound.ranker_of("valid").cross_fitted()
+        graph, known, found = ranker.graph, KnownFacts(ranker.graph), []
+        triples = graph.valid[(np.cumsum(can_rank) - 1)[rows[is_asked]]]
+        questions = both_directions(triples, len(graph.relations))
+        for start in range(0, 2 * len(triples), ranker.block_size):
+            anchors, relations, answers = (q[start : start + ranker.block_size] for q in questions)
             scores = ranker.scores(ranker.on_device(anchors), ranker.on_device(relations))
-            cells = ranker.on_device(np.arange(len(block))), ranker.on_device(answers)
+            cells = ranker.on_device(np.arange(len(answers))), ranker.on_device(answers)
             held_out = scores[cells]
             known.hide(scores, anchors, relations)
             scores[cells] = held_out
-            best[block] = in_graph[scores.argmax(1).cpu().numpy()]
+            found += scores.argmax(1).tolist()
+        best[np.tile(is_asked, 2)] = self._graph.entities.positions(graph.entities.ids)[found]
         return best
 
     @cached_property
-    def _bound(self) -> tuple[TrainedModel, Triples]:
-        """The model, and every row of valid by its numbers, with -1 for a name that it lacks."""
+    def _bound(self) -> tuple[TrainedModel, NDArray[np.bool_]]:
+        """The model, and for each row of valid whether it knows the names."""
         entities = self._graph.entities
         own_numbers = self._model.module.graph.entities.positions(entities.ids)
         try:
@@ -168,7 +170,7 @@ class _Entrant:
         except QueryError:  # It cannot place a new entity.
             return self._bind(entities.take(np.flatnonzero(own_numbers >= 0)))
 
-    def _bind(self, entities: Vocabulary) -> tuple[TrainedModel, Triples]:
+    def _bind(self, entities: Vocabulary) -> tuple[TrainedModel, NDArray[np.bool_]]:
         model, graph, relations = self._model, self._graph, self._model.module.graph.relations
         ends, middles = (
             entities.positions(graph.entities.ids),
@@ -182,8 +184,8 @@ class _Entrant:
         graph = replace(graph, entities=entities, relations=relations, **arrays)
         bound = TrainedModel(model.module, model.inherited, graph)
         if len(graph.valid):
-            _ = bound.ranker
-        return bound, numbered["valid"]
+            bound.ranker_of("valid")  # Refuses what it cannot take.
+        return bound, _is_whole(numbered["valid"])
 
 
 def _keeping_numbers(own_numbers: Ids) -> Ids:

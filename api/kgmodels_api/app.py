@@ -35,7 +35,7 @@ from kgmodels_api.serving import (
 from kgmodels_api.state.services import Services
 from kgmodels_api.sweeps import routes as sweeps
 from kgmodels_api.sweeps import scheduler
-from kgmodels_api.team import activity, preview, storage, webhooks
+from kgmodels_api.team import activity, preview, retrainer, retraining, storage, webhooks
 from kgmodels_store import upkeep
 from kgmodels_store.settings import Settings
 from kgmodels_store.storage.periodic import repeating
@@ -47,7 +47,7 @@ ROUTES = (
     *(query, explaining, shortlists),
     *(datasets, uploads, benchmarks, exploring, facts, drift, reviews, dataset_exports),
     *(runs, submissions, refits, records, models, sweeps),
-    *(activity, preview, storage),
+    *(activity, preview, retraining, storage),
     *(publishing, reports, repeats),
     *(leaderboard, compare, health, metrics, workers),
 )
@@ -65,6 +65,7 @@ def create_app(settings: Settings) -> FastAPI:
         with (
             upkeep.maintenance(services.database, settings.lease_seconds),
             repeating(lambda: scheduler.schedule(services), scheduler.ROUND_SECONDS),
+            retrainer.running(services),
             webhooks.sending(services.database, settings),
         ):
             yield {"services": services}

@@ -16,6 +16,7 @@ from kgmodels_cli.remote import (
     facts,
     publishing,
     rankings,
+    retraining,
     reviews,
     runs,
     service,
@@ -69,5 +70,5 @@ _add("Graphs and models", sample.app, service.app, datasets=datasets.group)
 _add("Compare", rankings.app, aliases=aliases.group)
 _add("Ask", asking.app, exploring.app, export=exports.group)
 _add("Change and review facts", facts=facts.group, reviews=reviews.group)
-_add("Work as a team", activity.app, storage=storage.group)
+_add("Work as a team", activity.app, retraining.app, storage=storage.group)
 _add("Run the service", operating.app, token=tokens.app)

@@ -14,6 +14,7 @@ from kgmodels_client.exports import Exports
 from kgmodels_client.facts import Facts
 from kgmodels_client.records import Comparison, HeldOut, Leaderboard
 from kgmodels_client.references import DatasetRef, RunRef, address, key
+from kgmodels_client.retraining import Retrainings
 from kgmodels_client.reviews import Reviews
 from kgmodels_client.runs import Runs
 from kgmodels_client.schemas import Model, Worker
@@ -52,6 +53,7 @@ class Client(Asking, Exploring):
         self.sweeps = Sweeps(connection)
         self.aliases = Aliases(connection)
         self.activity = ActivityLog(connection)
+        self.retraining = Retrainings(connection)
         self.storage = Storage(connection)
         self.discoveries = Discoveries(connection)
         self.facts = Facts(connection)

@@ -22,10 +22,12 @@ class Facts(Resource):
         path = address("/api/datasets/{}/facts", getattr(dataset, "name", dataset))
         return self._connection.submit(FactsChanged, path, body)
 
-    def pending(self, dataset: DatasetRef, limit: int | None = None) -> list[PendingChange]:
+    def pending(
+        self, dataset: DatasetRef, limit: int | None = None, *, created_by: str | None = None
+    ) -> list[PendingChange]:
         """Latest first."""
         path = address("/api/datasets/{}/changes", dataset)
-        return self._connection.items(PendingChange, path, limit)
+        return self._connection.items(PendingChange, path, limit, created_by=created_by)
 
     def discard(
         self, dataset: DatasetRef, changes: Iterable[PendingChange | int] | None = None

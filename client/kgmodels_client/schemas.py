@@ -302,6 +302,18 @@ class RepeatedRun(Record):
     device: Literal["auto", "cpu", "cuda"]
 
 
+class Retraining(Record):
+    dataset: str
+    after: float | None
+    promote: bool = True
+    status: str
+    changes: int | None = None
+    needed: int | None = None
+    run_id: int | None = None
+    error: str | None = None
+    created_by: str | None = None
+
+
 class Rule(Record):
     body: list[Atom]
     relation: str

@@ -53,3 +53,9 @@ def listing(
     if since:
         query = query.where(Activity.at >= since.timestamp())
     return page(session, query.order_by(Activity.id.desc()), window)
+
+
+def people(session: Session, window: Window) -> tuple[Sequence[str], int]:
+    return page(
+        session, select(Activity.created_by).distinct().order_by(Activity.created_by), window
+    )

@@ -10,7 +10,7 @@ from kgmodels_store.leaderboard import standings
 from kgmodels_store.runs import runs
 from kgmodels_store.storage import revision
 from kgmodels_store.sweeps import sweeps, trials
-from kgmodels_store.tables import UNFINISHED, Alias, Dataset, Need, Run, Sweep
+from kgmodels_store.tables import UNFINISHED, Alias, Dataset, Need, Retraining, Run, Sweep
 
 
 def delete_run(session: Session, run_id: int) -> None:
@@ -91,3 +91,4 @@ def delete_version(session: Session, reference: int | str, *, with_runs: bool) -
     graphs.hand_on(session, dataset)
     session.execute(delete(Dataset).where(Dataset.id == dataset.id))
     pending.after_deletion(session, name)
+    session.execute(delete(Retraining).where(Retraining.dataset.not_in(select(Dataset.name))))

@@ -70,6 +70,28 @@ def test_an_alias_leaves_a_run_only_if_the_user_agrees(page, service):
     assert service.http.get(CHAMPION).status_code == 404
 
 
+def test_a_promotion_is_previewed_and_can_be_rolled_back(page, service):
+    ok(service.http.put(CHAMPION, json={"run": 1}))
+    page.goto("/runs/2")
+    button(page, "Make champion").click()
+    expect(rows(page, "Gains and losses by relation").first).to_be_visible()
+    expect(rows(page, "Questions whose answers differ").first).to_contain_text("?")
+    answer(page, "Move")
+    expect(button(page, "Remove as champion")).to_be_visible()
+
+    link(page, "History and rollback").click()
+    expect(rows(page, "History of champion").first).to_contain_text("Run 2")
+    button(page, "Roll back to run 1").first.click()
+    answer(page, "Roll back")
+    expect(rows(page, "History of champion").first).to_contain_text("Run 1Rolled back")
+    button(page, "Turn on").click()
+    expect(page.get_by_text("It retrains at 15.")).to_be_visible()
+    button(page, "Turn off").click()
+    expect(button(page, "Turn on")).to_be_visible()
+    link(page, "All activity").click()
+    expect(rows(page, "Activity").nth(2)).to_contain_text("was rolled back to run 1")
+
+
 def test_a_page_left_open_does_not_remove_the_next_champion(page, service):
     ok(service.http.put(CHAMPION, json={"run": 1}))
     page.goto("/runs/1")

@@ -11,7 +11,7 @@ from kgmodels_store.settings import Settings
 from scripts import client_schemas
 
 NOT_FOR_RESEARCHERS = {"/healthz", "/readyz", "/metrics"}
-ONLY_FOR_THE_BROWSER = {"/api/discoveries/{}/facts", "/api/sweeps/preview"}
+ONLY_FOR_THE_BROWSER = {"/api/activity/people", "/api/discoveries/{}/facts", "/api/sweeps/preview"}
 
 
 @pytest.fixture(scope="module")

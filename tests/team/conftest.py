@@ -11,6 +11,8 @@ from kgmodels_store.storage.database import Database
 from tests.support.graphs import small_triples
 from tests.support.installing import install
 
+EFFORTS = {"poor": {"epochs": 1, "learning_rate": 1e-9}, "good": {"epochs": 15}}
+
 
 @pytest.fixture(scope="module")
 def http(tmp_path_factory):
@@ -41,9 +43,9 @@ def saved(tmp_path_factory):
     second = grown(first)
     folders = {}
     for version, graph in enumerate((first, second), start=1):
-        for quality, epochs in (("poor", 1), ("good", 40)):
+        for quality, effort in EFFORTS.items():
             folder = folders[quality, version] = tmp_path_factory.mktemp("saved") / "model"
-            settings = {"dim": 16, "epochs": epochs, "confidence": False, "progress": False}
+            settings = {"dim": 16, "confidence": False, "progress": False, **effort}
             kgmodels.train(graph, "complex", **settings).save(folder)
     return folders
 

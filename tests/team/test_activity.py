@@ -56,7 +56,11 @@ def test_lists_filter_by_who_made_them_and_trials_belong_to_their_sweeps_maker(h
     assert trials == [(1,), (2,)]
     assert listed(http, "/api/sweeps", "id", created_by="ada") == [(sweep["id"],)]
     assert (dataset,) in listed(http, "/api/datasets", "name", created_by="grace")
-    for path in ("/api/sweeps", "/api/datasets"):
+    changes, fact = f"/api/datasets/{dataset}/changes", {"head": "e0", "relation": "next"}
+    new = {"add": [fact | {"tail": "e9"}]}
+    ok(http.post(f"/api/datasets/{dataset}/facts", json=new, headers=ada))
+    assert listed(http, changes, "tail", created_by="ada") == [("e9",)]
+    for path in ("/api/sweeps", "/api/datasets", changes):
         assert not listed(http, path, "id", created_by="nobody")
     ok(http.post(f"/api/sweeps/{sweep['id']}/cancel"))
     lines = listed(http, "/api/activity", "action", sweep=sweep["id"])

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from kgmodels.errors import QueryError
-from kgmodels_api.http.deps import CREATED_BY_HELP, DatasetPath, Page, Paging, Shared
+from kgmodels_api.http.deps import CREATED_BY_HELP, CreatorFilter, DatasetPath, Page, Paging, Shared
 from kgmodels_api.http.facts import FactChanges
 from kgmodels_api.runs.submissions import IdempotencyKey
 from kgmodels_store import tables
@@ -66,11 +66,13 @@ def change_facts(
 
 
 @router.get("/changes")
-def list_changes(services: Shared, dataset: DatasetPath, window: Paging) -> Page[PendingChange]:
+def list_changes(
+    services: Shared, dataset: DatasetPath, window: Paging, created_by: CreatorFilter = None
+) -> Page[PendingChange]:
     """Where the newest facts differ from the newest version, latest first."""
     with services.database.read() as session:
         name = datasets.get(session, dataset).name
-        rows, total = editing.listing(session, name, window)
+        rows, total = editing.listing(session, name, window, created_by)
         decisions = editing.decisions_behind(session, name, rows)
         items = [PendingChange.model_validate(row) for row in rows]
         for item, row in zip(items, rows, strict=True):

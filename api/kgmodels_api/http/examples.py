@@ -49,7 +49,9 @@ REQUESTS: dict[str, dict[str, object]] = {
     "extend_run": {"To 200 epochs in all": {"epochs": 200}},
     "refit_run": {"On every fact": {"splits": "all"}},
     "annotate_run": {"Tags and notes": {"tags": ["baseline"], "notes": "Table 2, first row."}},
-    "set_alias": {"Run 1": {"run": 1}, "Only if it is better": {"run": 2, "if_better": True}},
+    "set_alias": {"Run 1": {"run": 1}, "Only if it is better": {"run": 1, "if_better": True}},
+    "roll_back_alias": {"To run 1": {"to": 1}},
+    "set_retraining": {"After a change of 5%": {"after": 0.05}},
     "free_storage": {"A look first": {"older_than_days": 30, "keep_best": 3, "dry_run": True}},
     "change_facts": {
         "A new town": {

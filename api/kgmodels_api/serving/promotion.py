@@ -1,5 +1,7 @@
 """Moving an alias only to a run that beats the one that has it."""
 
+from collections.abc import Callable
+
 from sqlalchemy.orm import Session
 
 from kgmodels.errors import QueryError
@@ -41,9 +43,16 @@ def contest(services: Services, present_id: int, run_id: int) -> tuple[Contest, 
 
 
 def promote(
-    services: Services, reference: str, alias: str, run_id: int
+    services: Services,
+    reference: str,
+    alias: str,
+    run_id: int,
+    also: Callable[[Session], None] = lambda _: None,
 ) -> tuple[tables.Alias, Verdict | None]:
-    """Move the alias if the run beats its holder. With no other holder there is no verdict."""
+    """Move the alias if the run beats its holder. With no other holder there is no verdict.
+
+    `also` is done in the transaction that records the promotion or its refusal.
+    """
     while True:
         with services.database.read() as session:
             run = aliases.eligible(session, reference, run_id)
@@ -60,6 +69,7 @@ def promote(
                 f"The {alias} of {run.dataset.name} stays run {present}. {error}", error.verdict
             )
             with services.database.write() as session:
+                also(session)
                 figures = verdict and verdict.model_dump()
                 activity.record(
                     session, "alias.refused", run, str(refusal), alias=alias, verdict=figures
@@ -69,6 +79,7 @@ def promote(
             revision.advance(session)
             if holder(session, run.dataset.name, alias) != present:
                 continue  # It has moved meanwhile, and the new holder must be beaten too.
+            also(session)
             how: tables.MoveKind = "promoted" if verdict else "set"
             why, figures = str(verdict or ""), verdict and verdict.model_dump()
             moved = aliases.point(session, reference, alias, run_id, how, why, verdict=figures)

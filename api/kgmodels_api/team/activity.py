@@ -42,3 +42,11 @@ def list_activity(
     with services.database.read() as session:
         rows, total = activity.listing(session, window, action=action, since=since, **about)
         return Page(items=[Activity.model_validate(row) for row in rows], total=total)
+
+
+@router.get("/people")
+def list_people(services: Shared, window: Paging) -> Page[str]:
+    """Every name in the log, for a `created_by` filter."""
+    with services.database.read() as session:
+        names, total = activity.people(session, window)
+    return Page(items=list(names), total=total)

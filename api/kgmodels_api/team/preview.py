@@ -12,7 +12,6 @@ from kgmodels_api.http.verdict import Verdict
 from kgmodels_api.leaderboard.compare import RelationGain, relation_gains
 from kgmodels_api.serving import promotion
 from kgmodels_api.serving.aliases import AliasName
-from kgmodels_store.errors import ConflictError
 from kgmodels_store.serving import aliases
 
 router = APIRouter(prefix="/api/datasets/{dataset}/aliases", tags=["aliases"])
@@ -39,8 +38,6 @@ def preview_promotion(
     with services.database.read() as session:
         challenger = aliases.eligible(session, dataset, aliases.resolve(session, run, dataset))
         present = aliases.get(session, challenger.dataset.name, alias).run_id
-    if present == challenger.id:
-        raise ConflictError(f"Run {present} has the alias {alias!r} already. Choose another run.")
     contest, verdict = promotion.contest(services, present, challenger.id)
     asked, changed = contest.changed_answers()
     relations = relation_gains(contest.graph, "valid", *contest.reciprocal_ranks)

@@ -29,9 +29,14 @@ Dataset = Annotated[
 
 
 @listing(group)
-def list_changes(client: "Client", dataset: Dataset = None, limit: options.Limit = 50) -> Report:
+def list_changes(
+    client: "Client",
+    dataset: Dataset = None,
+    created_by: options.CreatedBy = None,
+    limit: options.Limit = 50,
+) -> Report:
     """List the changes that no version holds yet, latest first."""
-    changes = client.facts.pending(dataset or only_dataset(client), limit)
+    changes = client.facts.pending(dataset or only_dataset(client), limit, created_by=created_by)
     rows = (
         {name: getattr(change, name) for name in ("id", "action", "head", "relation", "tail")}
         | {"review": change.review, "by": change.created_by, "at": change.created_at}

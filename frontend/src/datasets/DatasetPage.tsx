@@ -1,4 +1,4 @@
-import { Play, Search, Trophy } from "lucide-react";
+import { Crown, Play, Search, Trophy } from "lucide-react";
 import { useParams } from "react-router";
 import { http } from "../api/client";
 import { count, moment } from "../format";
@@ -29,7 +29,7 @@ function Details({ dataset }: { dataset: Dataset }) {
   return (
     <Page
       title={name}
-      about={`Version ${version}${dataset.parent_version ? `, made from version ${dataset.parent_version}` : ""}, added ${moment(dataset.created_at)}`}
+      about={`Version ${version}${dataset.parent_version ? `, made from version ${dataset.parent_version}` : ""}, added ${moment(dataset.created_at)}${dataset.created_by ? ` by ${dataset.created_by}` : ""}`}
       actions={
         <>
           <Action primary icon={Play} to={`/new?dataset=${id}`}>
@@ -42,6 +42,9 @@ function Details({ dataset }: { dataset: Dataset }) {
             Predict
           </Action>
           <NewVersion dataset={dataset} />
+          <Action icon={Crown} to={`/datasets/${id}/champion`}>
+            Champion
+          </Action>
           <DeleteButton
             title={`Delete ${datasetName(dataset)}?`}
             loses="This version will be removed, with all of its runs and their models."

@@ -1,6 +1,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { api } from "../api/client";
 import { count } from "../format";
+import { CREATOR_COLUMN, CreatorFilter } from "../team/creators";
 import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { Page, Panel } from "../ui/Page";
 import { Pager, paging } from "../ui/paging";
@@ -26,16 +27,17 @@ const COLUMNS: Column<Dataset>[] = [
   numberColumn("Train", (row) => count(row.triples.train)),
   numberColumn("Valid", (row) => count(row.triples.valid)),
   numberColumn("Test", (row) => count(row.triples.test)),
+  CREATOR_COLUMN,
   numberColumn("Added", (row) => <Ago time={row.created_at} />),
 ];
 
 export function DatasetsPage() {
-  const [state, change] = useUrlState({ page: "1" });
+  const [state, change] = useUrlState({ by: "", page: "1" });
   const { pager, slice } = paging(state.page, change);
   const datasets = api.useQuery(
     "get",
     "/api/datasets",
-    { params: { query: slice } },
+    { params: { query: { ...slice, created_by: state.by || undefined } } },
     { placeholderData: keepPreviousData },
   );
   return (
@@ -46,8 +48,11 @@ export function DatasetsPage() {
       <UploadForm />
       <Loaded query={datasets} height={120}>
         {({ items, total }) =>
-          total > 0 && (
-            <Panel title="Your datasets">
+          (total > 0 || state.by) && (
+            <Panel
+              title="Your datasets"
+              actions={<CreatorFilter value={state.by} onChange={(by) => change({ by })} />}
+            >
               <DataTable
                 label="Datasets"
                 columns={COLUMNS}

@@ -1,8 +1,10 @@
 import { Autocomplete, Button, Group } from "@mantine/core";
+import { Undo2 } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
 import { useAliases } from "../datasets/aliases";
 import { ago, moment } from "../format";
+import { Action } from "../ui/Action";
 import { Panel } from "../ui/Page";
 import { singleClick } from "../ui/singleClick";
 import { Aside } from "../ui/text";
@@ -20,6 +22,11 @@ export function Aliases({ run }: { run: Run }) {
     <Panel
       title="Aliases"
       about={`Names that work wherever this run's number does. Each stays on one run of ${run.dataset}, of any version, until someone moves it.`}
+      actions={
+        <Action icon={Undo2} to={`/datasets/${run.dataset_id}/champion`}>
+          History and rollback
+        </Action>
+      }
     >
       {run.aliases.map((alias) => (
         <Group key={alias} gap="xs" justify="space-between" wrap="nowrap">

@@ -3,7 +3,7 @@ import { SearchX } from "lucide-react";
 import { Navigate, useParams } from "react-router";
 import { api, LIVE } from "../api/client";
 import { ModelDetails } from "../evidence/ModelDetails";
-import { count, duration, plural, share, size } from "../format";
+import { count, duration, moment, plural, share, size } from "../format";
 import { type Entries, Figures } from "../ui/Facts";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
@@ -109,6 +109,12 @@ function RunDetails({ run }: { run: Run }) {
           {run.error}{" "}
           {run.origin === "trained" &&
             "Clone it to change its settings, or resume it if the cause has passed."}
+        </Alert>
+      )}
+      {run.freed_at && (
+        <Alert color="gray" role="note" title="Its model was deleted to free space">
+          That was on {moment(run.freed_at)}. Its metrics, curves and log stay. Clone it to train it
+          again.
         </Alert>
       )}
       {run.pruned && (

@@ -1,10 +1,12 @@
 import { Group, Paper, Stack } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
-import { Activity } from "lucide-react";
+import { Activity, HardDrive, History } from "lucide-react";
 import { api, LIVE, NOW_AND_THEN } from "../api/client";
 import { useComparisonPicker } from "../compare/useComparisonPicker";
 import { datasetName, useDatasets } from "../datasets/dataset";
 import { duration, plural, share } from "../format";
+import { CREATOR_COLUMN, CreatorFilter } from "../team/creators";
+import { Action } from "../ui/Action";
 import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { Filter } from "../ui/Filter";
 import { ModelName } from "../ui/ModelName";
@@ -65,11 +67,12 @@ const COLUMNS: Column<Run>[] = [
     />
   )),
   numberColumn("Training", (run) => duration(run.training_seconds || null)),
+  CREATOR_COLUMN,
   SUBMITTED_COLUMN,
 ];
 
 export function RunsPage() {
-  const [state, change] = useUrlState({ status: "", dataset: "", model: "", page: "1" });
+  const [state, change] = useUrlState({ status: "", dataset: "", model: "", by: "", page: "1" });
   const { pager, slice } = paging(state.page, change);
   const picker = useComparisonPicker();
   const { models } = useModels();
@@ -81,6 +84,7 @@ export function RunsPage() {
       : state.status && { status: [state.status as Run["status"]], pruned: false }),
     dataset: state.dataset || undefined,
     model: state.model || undefined,
+    created_by: state.by || undefined,
   };
   const runs = api.useQuery(
     "get",
@@ -91,10 +95,24 @@ export function RunsPage() {
       refetchInterval: ({ state }) => (state.data?.items.some(isLive) ? LIVE : NOW_AND_THEN),
     },
   );
-  const filtered = Boolean(state.status || state.dataset || state.model);
+  const filtered = Boolean(state.status || state.dataset || state.model || state.by);
   return (
-    <Page title="Runs" about="Every run of every dataset, newest first" actions={<Publish />}>
-      <Workers onShowQueue={() => change({ status: "queued", dataset: "", model: "" })} />
+    <Page
+      title="Runs"
+      about="Every run of every dataset, newest first"
+      actions={
+        <>
+          <Action icon={History} to="/activity">
+            Activity
+          </Action>
+          <Action icon={HardDrive} to="/storage">
+            Storage
+          </Action>
+          <Publish />
+        </>
+      }
+    >
+      <Workers onShowQueue={() => change({ status: "queued", dataset: "", model: "", by: "" })} />
       <Paper withBorder p="md">
         <Stack gap="sm">
           <Group gap="xs">
@@ -122,6 +140,7 @@ export function RunsPage() {
               value={state.model}
               onChange={(model) => change({ model })}
             />
+            <CreatorFilter value={state.by} onChange={(by) => change({ by })} />
             <Group ml="auto">{picker.button}</Group>
           </Group>
           <Loaded query={runs}>

@@ -91,6 +91,7 @@ export function Environment({ run }: { run: Run }) {
           ["Worker", setting(run.worker ?? undefined)],
           ["Attempts", count(run.attempt)],
           ["Submitted", moment(run.created_at)],
+          ["By", run.created_by ?? "Not recorded"],
           ["Started", moment(run.started_at)],
           ["Ended", moment(run.finished_at)],
           ...Object.entries(run.versions ?? {}),

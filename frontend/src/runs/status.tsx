@@ -27,7 +27,8 @@ export const isLive = ({ status }: { status: string }) =>
 export const isSelfReported = ({ origin }: Run) => origin === "self_reported";
 
 /** Whether it has a model to ask, and results that the service measured. */
-export const hasModel = (run: Run) => run.status === "succeeded" && !isSelfReported(run);
+export const hasModel = (run: Run) =>
+  run.status === "succeeded" && !isSelfReported(run) && !run.freed_at;
 
 export const isRefitting = ({ refit }: Run) => refit !== null && isLive(refit);
 

@@ -18,6 +18,9 @@ import { RunsPage } from "../runs/RunsPage";
 import { NewSweepPage } from "../sweeps/NewSweepPage";
 import { SweepPage } from "../sweeps/SweepPage";
 import { SweepsPage } from "../sweeps/SweepsPage";
+import { ActivityPage } from "../team/ActivityPage";
+import { ChampionPage } from "../team/ChampionPage";
+import { StoragePage } from "../team/StoragePage";
 import { Empty } from "../ui/states";
 import { Crash } from "./Crash";
 import { Shell } from "./Shell";
@@ -57,6 +60,9 @@ export function App() {
           <Route path="ask/explain" element={<ExplainPage />} />
           <Route path="ask/entity" element={<EntityPage />} />
           <Route path="discover" element={<DiscoverPage />} />
+          <Route path="datasets/:id/champion" element={<ChampionPage />} />
+          <Route path="activity" element={<ActivityPage />} />
+          <Route path="storage" element={<StoragePage />} />
           <Route path="*" element={notFound} />
         </Routes>
       </ErrorBoundary>

@@ -17,6 +17,7 @@ import {
   BookOpen,
   Database,
   GitCompare,
+  History,
   LogOut,
   Moon,
   Plus,
@@ -87,6 +88,17 @@ export function Shell({ children }: { children: ReactNode }) {
             <Button component={Link} to="/new" size="xs" leftSection={<Plus size={15} />}>
               New run
             </Button>
+            <ActionIcon
+              component={Link}
+              to="/activity"
+              visibleFrom="lg"
+              variant="default"
+              size={30}
+              aria-label="Activity log"
+              title="Activity log"
+            >
+              <History size={15} />
+            </ActionIcon>
             <ActionIcon
               component="a"
               href="/docs/"

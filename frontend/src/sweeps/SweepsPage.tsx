@@ -4,6 +4,7 @@ import { Plus, SlidersHorizontal } from "lucide-react";
 import { api, LIVE, NOW_AND_THEN } from "../api/client";
 import { DATASET_COLUMN, SUBMITTED_COLUMN } from "../runs/columns";
 import { StatusBadge } from "../runs/status";
+import { CREATOR_COLUMN, CreatorFilter } from "../team/creators";
 import { Action } from "../ui/Action";
 import { type Column, DataTable, numberColumn } from "../ui/DataTable";
 import { ModelName } from "../ui/ModelName";
@@ -46,16 +47,17 @@ const COLUMNS: Column<Sweep>[] = [
   numberColumn("Best valid MRR", ({ best }) =>
     withDeviation(best?.valid_mrr, best?.valid_mrr_deviation),
   ),
+  CREATOR_COLUMN,
   SUBMITTED_COLUMN,
 ];
 
 export function SweepsPage() {
-  const [state, change] = useUrlState({ page: "1" });
+  const [state, change] = useUrlState({ by: "", page: "1" });
   const { pager, slice } = paging(state.page, change);
   const sweeps = api.useQuery(
     "get",
     "/api/sweeps",
-    { params: { query: slice } },
+    { params: { query: { ...slice, created_by: state.by || undefined } } },
     {
       placeholderData: keepPreviousData,
       refetchInterval: ({ state }) =>
@@ -67,9 +69,12 @@ export function SweepsPage() {
       title="Sweeps"
       about="Searches over models, settings and seeds, newest first"
       actions={
-        <Action icon={Plus} to="/sweeps/new">
-          New sweep
-        </Action>
+        <>
+          <CreatorFilter value={state.by} onChange={(by) => change({ by })} />
+          <Action icon={Plus} to="/sweeps/new">
+            New sweep
+          </Action>
+        </>
       }
     >
       <Paper withBorder p="md">
@@ -78,7 +83,7 @@ export function SweepsPage() {
             total === 0 ? (
               <Empty
                 icon={SlidersHorizontal}
-                title="No sweeps yet"
+                title={state.by ? "No sweep matches" : "No sweeps yet"}
                 next={{ to: "/sweeps/new", label: "Start a sweep" }}
               >
                 A sweep trains many runs, stops the weak ones early, and finds the best settings.

@@ -147,8 +147,12 @@ def discard(edit: Edit, ids: Sequence[int] | None) -> int:
     return len(facts)
 
 
-def listing(session: Session, name: str, window: Window) -> tuple[Sequence[PendingChange], int]:
+def listing(
+    session: Session, name: str, window: Window, created_by: str | None = None
+) -> tuple[Sequence[PendingChange], int]:
     its_own = select(PendingChange).filter_by(dataset=name)
+    if created_by:
+        its_own = its_own.filter_by(created_by=created_by)
     return page(session, its_own.order_by(PendingChange.id.desc()), window)
 
 

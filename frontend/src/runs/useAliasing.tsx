@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { http } from "../api/client";
 import { aliasesOf } from "../datasets/aliases";
+import { PromotionPreview } from "../team/PromotionPreview";
 import { confirm } from "../ui/confirm";
 import type { Run } from "./status";
 
@@ -20,6 +21,7 @@ export function useAliasing(run: Run) {
       title: `Move ${alias} from run ${from} to run ${run.id}?`,
       consequence: `${askers(alias)} will be answered by run ${run.id} from now on.`,
       action: "Move",
+      details: <PromotionPreview dataset={run.dataset} alias={alias} run={run.id} />,
     };
     if (from === run.id || (await confirm(question)))
       await http.PUT(ALIAS, { params: params(alias), body: { run: run.id } });
