@@ -63,6 +63,10 @@ ROWS = {
     "fb15k/transe": Row("transe", {MRR: 0.68, "filtered/both/mr": 125}, 30),
     "wn18rr/complex": Row("complex", {MRR: 0.475}, 20),
     "wn18rr/evidence": Row("evidence", {MRR: 0.565}, 25, built_on=("complex",)),
+    "wn18rr/rules-text": Row("rules", {MRR: 0.75}, 20, settings={"text": "sentence-transformers"}),
+    "wn18rr/evidence-text": Row(
+        "evidence", built_on=("complex",), settings={"text": "sentence-transformers"}
+    ),
     "codex-s/complex": Row("complex", {MRR: 0.465}, 3),
     "umls/complex": Row("complex", {MRR: 0.94}, 1 / 3),
     **{f"{graph}/complex": Row("complex") for graph in ("fb15k", "hetionet", "sample")},

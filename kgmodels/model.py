@@ -35,7 +35,7 @@ from kgmodels.prediction.multistep.answers import QueryAnswer, answer_query
 from kgmodels.prediction.multistep.tree import Where
 from kgmodels.prediction.paths import PathFinder
 from kgmodels.prediction.predictor import Options, Prediction, Predictor
-from kgmodels.prediction.questions import Query, resolve, resolve_all
+from kgmodels.prediction.questions import Query, resolve, resolve_all, resolve_new
 from kgmodels.prediction.rules import find_rules
 from kgmodels.prediction.scoring import ScoredTriple, score_triples
 from kgmodels.queries import both_directions
@@ -166,16 +166,21 @@ class TrainedModel:
         candidates: Candidates = "all",
         explain: bool = False,
         type: str | None = None,
+        description: str | None = None,
     ) -> list[Prediction]:
         """The best k answers for the one part left out. `novel` leaves out known facts.
 
         `candidates` is a list of names, or `seen` for the entities that train has in that role.
         `type` keeps the entities of that type.
         `explain` adds the paths behind each answer of an `evidence` model.
+        With `description`, the entity that you give is new, and is known by its text alone.
         """
-        question = resolve(self.graph, (head, relation, tail))
-        (found,) = self.predictor.answer([question], Options(k, novel, candidates, explain, type))
-        return Predictions(found, (head, relation, tail))
+        query, options = (head, relation, tail), Options(k, novel, candidates, explain, type)
+        if description is None:
+            (found,) = self.predictor.answer([resolve(self.graph, query)], options)
+        else:
+            found = self.predictor.answer_new(resolve_new(self.graph, query, description), options)
+        return Predictions(found, query)
 
     def predict_many(
         self,

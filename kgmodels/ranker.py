@@ -115,6 +115,18 @@ class HasRules(Protocol):
         """A page of the rules that have a relation from each of these sets, and their number."""
 
 
+NEEDS_TEXT = (
+    "Only evidence and rules, trained with text=sentence-transformers, can answer for a new entity "
+    "from its description."
+)
+
+
+@runtime_checkable
+class ReadsText(Protocol):
+    def scores_of_new(self, label: str, description: str, relation: int) -> Tensor:
+        """[entities] scores for an anchor that the graph lacks, from its text alone."""
+
+
 def require(ranker: Ranker, ability: Callable[[], Ability]) -> Ability:
     """`ability` is one of the protocols, whose docstring says what is then missing."""
     if not isinstance(ranker, cast(type, ability)):

@@ -30,6 +30,7 @@ class Asking(Resource):
         novel: bool = False,
         candidates: Candidates = "all",
         type: str | None = None,
+        description: str | None = None,
         explain: bool = False,
         add: "Rows" = (),
         remove: "Rows" = (),
@@ -38,7 +39,7 @@ class Asking(Resource):
     ) -> Predictions:
         """The best k answers for the part left out. `novel` leaves out known facts.
 
-        `type` keeps the entities of that type.
+        `type` keeps the entities of that type. With `description`, the entity that you give is new.
         `explain` adds the paths behind each answer of an `evidence` run.
         `add` and `remove` are facts that hold for this question only, and are stored nowhere.
         """
@@ -48,6 +49,7 @@ class Asking(Resource):
         narrowing = {"seen": names == "seen"} if isinstance(names, str) else {"candidate": names}
         query: dict[str, object] = {"head": head, "relation": relation, "tail": tail, **narrowing}
         query |= {"k": k, "novel": novel, "type": type, "explain": explain}
+        query["description"] = description
         supposed = _supposed(add, remove)
         source = {"run": key(run), "dataset": key(dataset), **supposed}
         if isinstance(names, str) and not supposed:

@@ -594,6 +594,7 @@ class Entry(Record):
     notes: str
     aliases: list[str] = []
     champion: bool
+    reads_text: bool = False
 
 
 class Epoch(Record):
@@ -771,7 +772,12 @@ class Run(Record):
     cancel_requested: bool
     attempt: int
     worker: str | None
-    phase: Literal["preparing", "training", "reranking", "evaluating", "finishing", "saving"] | None
+    phase: (
+        Literal[
+            "preparing", "encoding", "training", "reranking", "evaluating", "finishing", "saving"
+        ]
+        | None
+    )
     epoch: int
     progress: float
     failure: (

@@ -1,7 +1,7 @@
 """Settings of the models that are built on other models."""
 
 from collections.abc import Mapping
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -10,6 +10,7 @@ from kgmodels.config.run import SELECTION, Count, RunConfig, Weight, impossible
 
 OF_THE_BASE = EmbeddingConfig.model_fields.keys() - {"seed", "refit", "confidence", *SELECTION}
 """The settings that a run with a `base_run` never reads."""
+SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class PathConfig(RunConfig):
@@ -23,6 +24,19 @@ class PathConfig(RunConfig):
     """Candidates re-ranked per query: two thirds from the base, and one third from the rules."""
     direct_links: bool = True
     """Tell the re-ranker whether train already links a candidate to the query's entity."""
+    entity_features: bool = True
+    """Let the re-ranker read the entities' types, numbers and short categories."""
+    text: Literal["none", "sentence-transformers"] = "none"
+    """Read labels and descriptions too. This needs `pip install 'kgmodels[text]'`."""
+    text_model: str = Field(SENTENCE_MODEL, pattern=r"^\w[\w.-]*(/\w[\w.-]*)?$", max_length=200)
+    """The model that encodes them: `owner/name` on the Hugging Face hub, or the name of a folder in
+    `KGMODELS_TEXT_MODELS`."""
+
+    @model_validator(mode="after")
+    def _check_text(self) -> Self:
+        if self.text == "none" and self.text_model != SENTENCE_MODEL:
+            raise impossible("text_model", "has no effect unless text is sentence-transformers")
+        return self
 
 
 class RulesConfig(PathConfig):
@@ -32,6 +46,8 @@ class RulesConfig(PathConfig):
     """Passes of the re-ranker over its examples."""
     queries: int = Field(12_000, ge=100, le=1_000_000)
     """The most queries that the re-ranker learns from, each with answers hidden from the graph."""
+    fact_weights: bool = False
+    """Weigh each fact in training by its weight in the graph."""
 
 
 class EvidenceConfig(PathConfig, EmbeddingConfig):

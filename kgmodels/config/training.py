@@ -24,6 +24,8 @@ class TrainingConfig(RunConfig):
     """Whether a batch's losses are averaged or added up."""
     damping: float = Field(0.0, ge=0, le=1)
     """A query with n answers weighs n^(1 - damping): 0 weighs facts alike, 1 queries."""
+    fact_weights: bool = False
+    """Weigh each fact in training by its weight in the graph."""
     optimizer: Literal["sgd", "adagrad", "adam"] = "adagrad"
     """With sampled negatives, only the entity rows that a step touches are updated."""
     learning_rate: float = Field(0.1, gt=0, le=1e30)

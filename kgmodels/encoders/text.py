@@ -1,23 +1,14 @@
 """Vectors of entities' descriptions."""
 
 import io
-import re
-import unicodedata
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kgmodels.config import DRGATConfig, impossible
+from kgmodels.config.combined import SENTENCE_MODEL
 from kgmodels.graph import Graph
-
-Vectors = NDArray[np.float32]
-
-SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-
-# Scripts written without spaces (Thai, Lao, Myanmar, Khmer, kana, Han) give a word per character.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-_WORD = re.compile(f"[{_UNSPACED}]|[^\\s{_UNSPACED}]+")
+from kgmodels.sentences import Vectors, load_encoder, words
 
 
 class Cache(Protocol):
@@ -27,12 +18,8 @@ class Cache(Protocol):
 
     def put(self, key: str, value: bytes, /) -> None: ...
 
-
-def words(text: str) -> list[str]:
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    # By category, because \w would cut words at the vowel signs of Indic scripts.
-    spaced = "".join(" " if unicodedata.category(char)[0] in "PS" else char for char in folded)
-    return _WORD.findall(spaced)
+    def related(self, key: str, /) -> list[bytes]:
+        """What is kept under this key for this graph, and for others that may resemble it."""
 
 
 def text_vectors(graph: Graph, config: DRGATConfig, cache: Cache | None) -> Vectors:
@@ -48,7 +35,7 @@ def text_vectors(graph: Graph, config: DRGATConfig, cache: Cache | None) -> Vect
 
     described = [index for index, text in enumerate(texts) if text]
     chosen = [texts[index] for index in described]
-    found = _doc2vec(chosen, config) if is_doc2vec else _sentence_vectors(chosen)
+    found = _doc2vec(chosen, config) if is_doc2vec else load_encoder(SENTENCE_MODEL, None)(chosen)
     vectors = np.zeros((len(texts), found.shape[1]), np.float32)
     vectors[described] = found / np.linalg.norm(found, axis=1, keepdims=True).clip(min=1e-12)
     if cache is not None:
@@ -81,12 +68,3 @@ def _doc2vec(texts: list[str], config: DRGATConfig) -> Vectors:
     vectors: Vectors = model.dv.vectors
     # Doc2Vec's vectors share a large common part that says nothing about any one of them.
     return np.asarray(vectors - vectors.mean(0), np.float32)
-
-
-def _sentence_vectors(texts: list[str]) -> Vectors:
-    try:
-        from sentence_transformers import SentenceTransformer
-    except ImportError:
-        reason = "sentence-transformers is not installed; install kgmodels with the `text` extra"
-        raise impossible("text", reason) from None
-    return np.asarray(SentenceTransformer(SENTENCE_MODEL).encode(texts), np.float32)

@@ -16,6 +16,7 @@ from kgmodels.evidence.reranker import Reranker
 from kgmodels.evidence.roles import Roles
 from kgmodels.evidence.rules import Rules
 from kgmodels.evidence.shortlist import Shortlister
+from kgmodels.evidence.text_model import TextModel
 from kgmodels.graph import Graph
 from kgmodels.module import Model
 from kgmodels.queries import Ids
@@ -41,8 +42,12 @@ class Evidence(Model):
         rerankers: Sequence[Reranker],
         calibration: Tensor | None,
         summary: Mapping[str, Any],
+        features: Sequence[str] = (),
+        text: TextModel | None = None,
     ) -> None:
+        """`features` names what the re-rankers read of the entities, beside paths and any text."""
         super().__init__(config, base.graph)
+        self.features, self.text = features, text
         self.base, self.projection, self.reranker = base, projection, nn.ModuleList(rerankers)
         self.rules, self.summary, self.rerankers = rules, summary, rerankers
         self.register_buffer("keys", torch.from_numpy(rules.keys))
@@ -52,7 +57,9 @@ class Evidence(Model):
     def ranker(self, graph: Graph, rows: Ids | None) -> Ranker:
         """The rules stay as they were mined. Paths and counts come from the graph given."""
         base = self.base.ranker(graph, rows)
-        shortlister = Shortlister(self.config, base, self.rules, self._components(base, rows))
+        components = self._components(base, rows)
+        text = self.text.bind(graph.entities) if self.text else None
+        shortlister = Shortlister(self.config, base, self.rules, components, self.features, text)
         return EvidenceRanker(shortlister, self.rerankers, self.calibration)
 
     def _components(self, base: Ranker, rows: Ids | None) -> Tensor:
@@ -70,7 +77,11 @@ class Evidence(Model):
         return self.projection.forward(vectors_of(self.base))
 
     def details(self) -> dict[str, Any]:
-        return {"summary": dict(self.summary), "base": self.base.metadata()}
+        return {
+            "summary": dict(self.summary),
+            "base": self.base.metadata(),
+            "features": [*self.features],
+        }
 
     @classmethod
     def restore(
@@ -89,7 +100,10 @@ class Evidence(Model):
             load_weights(rerankers[-1], from_format_1(weights) if "last" in weights else weights)
         stored = unnest("projection", own)  # Format 1 has only its result.
         projection = Projection(**stored) if stored else Projection.fit(vectors_of(base))
-        return cls(config, base, rules, projection, rerankers, own.get("calibration"), summary)
+        calibration, features, text = own.get("calibration"), details.get("features", ()), None
+        if of_text := unnest("text", own):
+            text = TextModel.restore(config.text_model, base.graph.entities, of_text)
+        return cls(config, base, rules, projection, rerankers, calibration, summary, features, text)
 
 
 def vectors_of(base: Model) -> Tensor:

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from kgmodels.evidence.base_scores import base_scores
+from kgmodels.errors import QueryError
 from kgmodels.evidence.calibration import confidence
 from kgmodels.evidence.explaining import matching_rules, strongest_paths
 from kgmodels.evidence.reranker import Reranker, rerank_by_fold
@@ -15,7 +15,7 @@ from kgmodels.evidence.roles import RoleRanker
 from kgmodels.evidence.shortlist import Shortlister
 from kgmodels.explanations import FoundPath, FoundRule
 from kgmodels.queries import Ids
-from kgmodels.ranker import HasEntityVectors, HasRelationVectors, Ranker, require
+from kgmodels.ranker import NEEDS_TEXT, HasEntityVectors, HasRelationVectors, Ranker, require
 
 # Every other score is a log-probability, so at most 0.
 _KNOWN_BONUS = 100
@@ -44,10 +44,32 @@ class EvidenceRanker(Ranker):
             scores[rows, ids[rows, columns]] = chosen[rows, columns]
         else:
             forward = self.base.scores(anchors, relations)
-            base = base_scores(forward, self.shortlister.graph, anchors, relations)
+            base = self.shortlister.mixed(forward, anchors, relations)[0]
             scores = base.log_shares
+        scores[base.known] = 0
+        scores = self._right_types_first(scores, relations)
         scores[base.known] = (_KNOWN_BONUS + base.of_known).clamp(min=1)
         return scores
+
+    def scores_of_new(self, label: str, description: str, relation: int) -> Tensor:
+        if not self.shortlister.text:
+            raise QueryError(NEEDS_TEXT)
+        scores, graph = (
+            self.shortlister.text.scores_of_new(label, description, relation),
+            self.shortlister.graph,
+        )
+        # Text cannot tell which entities are the usual answers, and the re-ranker needs facts.
+        inverse = np.full(len(scores), (relation + graph.relations // 2) % graph.relations)
+        scores += torch.from_numpy(graph.counts(np.arange(len(scores)), inverse)).log1p() / 2
+        scores = scores.log_softmax(0)
+        return self._right_types_first(scores[None].to(self.device), torch.tensor([relation]))[0]
+
+    def _right_types_first(self, log_shares: Tensor, relations: Tensor) -> Tensor:
+        """Each degree of mismatch sinks an entity below all those with a lesser one."""
+        wrong = self.shortlister.mismatches(relations)
+        if wrong is None:
+            return log_shares
+        return log_shares.addcmul_(wrong, log_shares.amin(1, keepdim=True) - 1)
 
     def log_probabilities(self, anchors: Tensor, relations: Tensor) -> Tensor:
         return self.scores(anchors, relations)
@@ -85,7 +107,8 @@ class EvidenceRanker(Ranker):
     @property
     def nbytes(self) -> int:
         indexes = *self.shortlister.graph[:-1], *self.shortlister.rules.index
-        return self.base.nbytes + sum(array.nbytes for array in indexes)
+        of_text = self.shortlister.text.nbytes if self.shortlister.text else 0
+        return self.base.nbytes + of_text + sum(array.nbytes for array in indexes)
 
     def _rerank(self, anchors: Tensor, relations: Tensor, base: Tensor, features: Tensor) -> Tensor:
         if self.by_fold and len(self.rerankers) > 1:

@@ -1,5 +1,7 @@
 """A query's most promising answers, with everything the re-ranker may know about them."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -12,15 +14,20 @@ from kgmodels.config import PathConfig
 from kgmodels.evidence import neighbourhoods, path_features
 from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.evidence.base_scores import WIDE, BaseScores, base_scores, best_ids
+from kgmodels.evidence.entity_features import Feature, features_named
 from kgmodels.evidence.rules import Rules
+from kgmodels.evidence.text_features import text_features
+from kgmodels.evidence.text_model import TextScorer
 from kgmodels.evidence.threads import spread
 from kgmodels.graph.indexes import index_of
+from kgmodels.graph.relation_types import RelationTypes
 from kgmodels.queries import Ids
 from kgmodels.ranker import Ranker, TwoWay, require
 
 _ATOM_FLOOR = 0.01
 # Stands in for the log-probability of a place that holds no candidate.
 ABSENT = -1e4
+_LOWEST_LOG_SHARE = -30
 
 
 class Shortlists(NamedTuple):
@@ -38,6 +45,8 @@ class Shortlister:
     rules: Rules
     components: Tensor
     """[entities, d] short unit vectors, in which similar entities point the same way."""
+    features: Sequence[str] = ()
+    text: TextScorer | None = None
 
     @cached_property
     def graph(self) -> Adjacency:
@@ -46,6 +55,32 @@ class Shortlister:
     @cached_property
     def _two_way(self) -> Ranker:
         return require(self.base, TwoWay).two_way()
+
+    @cached_property
+    def types(self) -> RelationTypes:
+        return RelationTypes(self.base.graph)
+
+    @cached_property
+    def _entity_features(self) -> list[Feature]:
+        return features_named(self.features, self.base.graph, self.graph, self.types)
+
+    def mismatches(self, relations: Tensor) -> Tensor | None:
+        """[queries, entities], above 0 for an entity of the wrong type. None without types."""
+        if not self.base.graph.entities.type_index:
+            return None
+        found = self.types.mismatches(relations.cpu().numpy())
+        return torch.from_numpy(found).to(self.base.device)
+
+    def mixed(
+        self, forward: Tensor, anchors: Tensor, relations: Tensor
+    ) -> tuple[BaseScores, list[Tensor]]:
+        """The base's shares. With text they are the mean of its and the text's, which come too."""
+        base = base_scores(forward, self.graph, anchors, relations)
+        if not self.text:
+            return base, []
+        of_text = self.text.scores(anchors.cpu().numpy(), relations.cpu().numpy()).to(forward)
+        parts = [base.log_shares, base_scores(of_text, self.graph, anchors, relations).log_shares]
+        return base._replace(log_shares=torch.logaddexp(parts[0], parts[1]) - math.log(2)), parts
 
     def cross_fitted(self) -> Self:
         return replace(self, base=self.base.cross_fitted())
@@ -60,9 +95,12 @@ class Shortlister:
             if both_ways is None
             else both_ways[: len(anchors)].clone()
         )
-        base = base_scores(forward, self.graph, anchors, relations)
-        ids = best_ids(base.log_shares, self.config.shortlist)
-        of_graph = self._graph_features(anchors.cpu().numpy(), relations.cpu().numpy(), ids.numpy())
+        base, parts = self.mixed(forward, anchors, relations)
+        wrong = self.mismatches(relations)
+        fitting_first = base.log_shares if wrong is None else base.log_shares + ABSENT * wrong
+        ids = best_ids(fitting_first, self.config.shortlist)
+        asked = anchors.cpu().numpy(), relations.cpu().numpy(), ids.numpy()
+        of_graph = self._graph_features(*asked)
 
         places, absent = ids.clamp(min=0).to(forward.device), ids < 0
         of_places = (
@@ -76,8 +114,23 @@ class Shortlister:
         )
         gaps = [scores - scores.amax(1, keepdim=True) for scores in (ahead, back)]
         of_base = torch.stack([shares, shares + base.log_rest.cpu(), ahead, back, *gaps], 2)
-        features = torch.cat([of_base.clamp_(ABSENT, -ABSENT), of_graph], 2)
+        of_entities = self._of_entities(*asked, [part.gather(1, places).cpu() for part in parts])
+        features = torch.cat([of_base.clamp_(ABSENT, -ABSENT), of_graph, *of_entities], 2)
         return Shortlists(ids, shares, features.masked_fill_(absent[..., None], 0)), base
+
+    def _of_entities(
+        self, anchors: Ids, relations: Ids, ids: Ids, log_shares: list[Tensor]
+    ) -> list[Tensor]:
+        """The features that only some graphs give."""
+        found = [
+            torch.from_numpy(np.stack(feature(anchors, relations, ids.clip(min=0)), 2)).float()
+            for feature in (self._entity_features if self.features else ())
+        ]
+        if self.text:
+            shares = torch.stack(log_shares, 2).clamp_(min=_LOWEST_LOG_SHARE)
+            found += [shares, shares - shares.amax(1, keepdim=True)]
+            found.append(text_features(self.text, self.graph, anchors, relations, ids))
+        return found
 
     def _graph_features(self, anchors: Ids, relations: Ids, ids: Ids) -> Tensor:
         """Also lets the rules put their own nominees into `ids`."""

@@ -7,6 +7,7 @@ from kgmodels.evidence.bounds import fitting_bytes, is_worth_rehearsing
 from kgmodels.graph import Graph, GraphStats
 from kgmodels.models.complex import MODEL as BASE
 from kgmodels.module import Model
+from kgmodels.sentences import require_extra
 
 
 def _default_settings(stats: GraphStats) -> Settings:
@@ -17,6 +18,8 @@ def _default_settings(stats: GraphStats) -> Settings:
 class EvidenceModel(ModelEntry[EvidenceConfig]):
     def check(self, config: EvidenceConfig, stats: GraphStats) -> None:
         BASE.check(config.of_base(), stats)
+        if config.text != "none":
+            require_extra()
 
     def memory(self, config: EvidenceConfig, stats: GraphStats) -> dict[str, int]:
         of_base = {} if config.base_run else BASE.memory(config.of_base(), stats)

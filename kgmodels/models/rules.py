@@ -5,10 +5,15 @@ from kgmodels.config import RulesConfig
 from kgmodels.evidence.bounds import fitting_bytes
 from kgmodels.graph import Graph, GraphStats
 from kgmodels.module import Model
+from kgmodels.sentences import require_extra
 
 
 @dataclass(frozen=True, kw_only=True)
 class RulesModel(ModelEntry[RulesConfig]):
+    def check(self, config: RulesConfig, stats: GraphStats) -> None:
+        if config.text != "none":
+            require_extra()
+
     def memory(self, config: RulesConfig, stats: GraphStats) -> dict[str, int]:
         return {"queries": fitting_bytes(config, min(config.queries, 4 * stats.train), stats)}
 

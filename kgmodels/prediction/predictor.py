@@ -17,9 +17,17 @@ from kgmodels.graph import Graph, Split, Vocabulary
 from kgmodels.graph.indexes import index_of
 from kgmodels.prediction.candidates import CandidateIndex, Candidates, listed, with_type
 from kgmodels.prediction.known import KnownFacts, lift
-from kgmodels.prediction.questions import ForEntities, ForRelations, Question
+from kgmodels.prediction.questions import ForEntities, ForNew, ForRelations, Question
 from kgmodels.queries import Ids, as_triples
-from kgmodels.ranker import Calibrated, Explains, HasEntityVectors, Ranker, require
+from kgmodels.ranker import (
+    NEEDS_TEXT,
+    Calibrated,
+    Explains,
+    HasEntityVectors,
+    Ranker,
+    ReadsText,
+    require,
+)
 
 if TYPE_CHECKING:
     from kgmodels.confidence.model import Judge
@@ -91,6 +99,17 @@ class Predictor:
         relations = self._relations(for_relations, options)
         return [next(entities if isinstance(q, ForEntities) else relations) for q in questions]
 
+    def answer_new(self, question: ForNew, options: Options) -> Answers:
+        """From its text alone. No fact about it is known, so there is no confidence or path."""
+        if not isinstance(self.ranker, ReadsText):
+            raise QueryError(NEEDS_TEXT)
+        only, everything = self._allowed(options), self.ranker.scores_of_new(*question)
+        if isinstance(options.candidates, str) and options.candidates == "seen":
+            _keep(everything, self.candidates.seen(question.relation))
+        scores, best = _best(everything, options, only)
+        found = _named(self.graph.entities, best.tolist(), scores.tolist(), [None] * len(best))
+        return _noted(found, "These answers come from text alone.") if options.explain else found
+
     def nearest(self, entity: str, k: int) -> Answers:
         options, index = Options(k), self.graph.entities.index(entity)
         vectors = require(self.ranker, HasEntityVectors).entity_vectors()
@@ -100,12 +119,15 @@ class Predictor:
         scores, best = _best(cosines, options)
         return _named(self.graph.entities, best.tolist(), scores.tolist(), [None] * len(best))
 
-    def _entities(self, questions: list[ForEntities], options: Options) -> Iterator[Answers]:
+    def _allowed(self, options: Options) -> Ids | None:
         names = self.graph.entities
         only = with_type(listed(options.candidates, names, "entity"), names, options.type)
         if only is not None and not len(only):
             raise QueryError(f"None of the candidates has the type {options.type!r}.")
-        size = self.ranker.block_size
+        return only
+
+    def _entities(self, questions: list[ForEntities], options: Options) -> Iterator[Answers]:
+        only, size = self._allowed(options), self.ranker.block_size
         for start in range(0, len(questions), size):
             yield from self._block(questions[start : start + size], options, only)
 

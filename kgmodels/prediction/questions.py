@@ -22,6 +22,14 @@ class ForRelations(NamedTuple):
     tail: int
 
 
+class ForNew(NamedTuple):
+    """About an entity that the graph lacks."""
+
+    label: str
+    description: str
+    relation: int
+
+
 Question = ForEntities | ForRelations
 
 
@@ -37,6 +45,17 @@ def resolve(graph: Graph, query: Query) -> Question:
             return ForRelations(entities.index(head), entities.index(tail))
         case _:
             raise QueryError("Give exactly two of head, relation and tail, as text.")
+
+
+def resolve_new(graph: Graph, query: Sequence[str | None], description: str) -> ForNew:
+    names = graph.relations
+    match query:
+        case [str(head), str(relation), None]:
+            return ForNew(head, description, names.index(relation, "relation"))
+        case [None, str(relation), str(tail)]:
+            return ForNew(tail, description, names.index(relation, "relation") + len(names))
+        case _:
+            raise QueryError("With description, give the relation and the new head or tail.")
 
 
 def resolve_all(graph: Graph, queries: Sequence[Query]) -> list[Question]:

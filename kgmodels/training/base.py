@@ -25,7 +25,8 @@ class Progress:
     epoch: int
     """The epoch under way, from 1."""
     fraction: float
-    stage: Literal["training", "reranking"] = "training"
+    """Of that epoch; while encoding, of the texts."""
+    stage: Literal["encoding", "training", "reranking"] = "training"
 
 
 @dataclass(frozen=True, slots=True)

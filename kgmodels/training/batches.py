@@ -10,7 +10,14 @@ from torch import Generator, Tensor
 from kgmodels.config import EmbeddingConfig, TrainingConfig
 from kgmodels.graph import Graph
 from kgmodels.module import Batch
-from kgmodels.queries import AnswerIndex, answers_per_query, both_directions, expand_ranges
+from kgmodels.queries import (
+    AnswerIndex,
+    answers_per_query,
+    as_triples,
+    both_directions,
+    expand_ranges,
+)
+from kgmodels.training.weights import relative_weights
 
 # A query with more answers is split, so that no single step is dominated by one hub.
 MOST_ANSWERS = 32
@@ -56,16 +63,25 @@ class QueryBatches(Batches):
         sizes = np.diff(self._cuts)
         self._rows = torch.from_numpy(expand_ranges(np.zeros_like(sizes), sizes)).to(device)
         each = torch.from_numpy(queries.counts[whole] ** -config.damping).float().to(device)
-        self._answer_weights = each * _loss_scale(each * self._groups[3], self.steps, config)
+        self._shares, self._sizes = None, self._groups[3]
+        if config.fact_weights:
+            anchors, relations = (ids.repeat(columns[3]) for ids in columns[:2])
+            facts = as_triples(anchors, relations, queries.answers, len(graph.relations))
+            shares = relative_weights(graph, facts)
+            self._shares = torch.from_numpy(shares).to(device)
+            self._sizes = torch.from_numpy(np.add.reduceat(shares, columns[2])).to(device)
+        self._answer_weights = each * _loss_scale(each * self._sizes, self.steps, config)
 
     def shuffled(self, generator: Generator) -> Callable[[int], Batch]:
         order = torch.randperm(self._groups.shape[1], generator=generator, device=generator.device)
         anchors, relations, starts, counts = self._groups[:, order]
         each, firsts = self._answer_weights[order], counts.cumsum(0) - counts
         group_of = torch.repeat_interleave(counts, output_size=len(self._answers))
-        positions = torch.arange(len(group_of), device=order.device)
-        answers = self._answers[positions + (starts - firsts)[group_of]]
-        weights, answer_weights, rows = each * counts, each[group_of], self._rows[group_of]
+        positions = torch.arange(len(group_of), device=order.device) + (starts - firsts)[group_of]
+        answers, rows = self._answers[positions], self._rows[group_of]
+        weights, answer_weights = each * self._sizes[order], each[group_of]
+        if self._shares is not None:
+            answer_weights *= self._shares[positions]
         bounds = [*firsts[self._cuts[:-1]].tolist(), len(answers)]
 
         def batch(step: int) -> Batch:
@@ -93,6 +109,8 @@ class FactBatches(Batches):
         if config.damping:
             counts = AnswerIndex(graph.train, stats).counts(*directed[:2])
             weights = torch.from_numpy(counts**-config.damping).float()
+        if config.fact_weights:
+            weights *= torch.from_numpy(relative_weights(graph, graph.train)).repeat(2)
         sides_left_out = 2 if config.samples_per_fact else 1
         scale = _loss_scale(weights / sides_left_out, self.steps, config)
         self._weights = (weights * scale).to(device)

@@ -64,7 +64,9 @@ def train(
     training = start_training(graph, model, config, device, members, start_from=start_from)
     with tqdm(total=config.epochs, desc=model, bar_format=_BAR, disable=not progress) as bar:
         for event in training.run():
-            if isinstance(event, Progress):
+            if isinstance(event, Progress) and event.stage == "encoding":
+                bar.set_description_str(f"{model}, encoding {event.fraction:.0%} of the texts")
+            elif isinstance(event, Progress):
                 bar.desc = f"{model}, {event.stage}"
                 bar.update(min(config.epochs - bar.n, event.epoch - 1 + event.fraction - bar.n))
             elif event.valid:

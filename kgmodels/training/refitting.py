@@ -96,6 +96,7 @@ def _refit(model: Model, facts: Graph, halves: list[Triples]) -> Generator[float
                 "dim",
                 "seed",
                 "reciprocal",
+                "fact_weights",
             }
             config = resolve_config(
                 name, "default", config.model_dump(include=shaping), facts.stats

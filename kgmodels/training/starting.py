@@ -24,6 +24,7 @@ from kgmodels.training.blending import BlendSearch
 from kgmodels.training.inductive import InductiveTraining
 from kgmodels.training.trainer import Trainer
 from kgmodels.training.warm_start import check_compatible, inherited_triples
+from kgmodels.training.weights import check_weights
 
 
 def start_training(
@@ -50,6 +51,7 @@ def start_training(
         check_compatible(model, config, start_from.name, start_from.config)
         inherited = inherited_triples(graph, start_from)
     check_selection(config, graph)
+    check_weights(config, graph)
     chosen = choose_device(device)
     check_memory(model, config, graph.stats, total_memory(chosen))
     setup = Setup(model, graph, chosen, members, cache, start_from, inherited)

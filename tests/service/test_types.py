@@ -95,3 +95,10 @@ def test_a_sweep_judges_its_trials_by_the_ranks_that_they_select_by(http):
         (trial,) = trials.read(session, sweep)
         assert trial.valid_mrr == pytest.approx(run.metrics["valid"]["typed"]["head"]["mrr"])
         session.rollback()
+
+
+def test_what_needs_weights_or_text_says_so(http):
+    asked = {"dataset": "typed", "config": {"fact_weights": True}}
+    assert "have weights" in refusal(http.post("/api/runs", json=asked), 422)
+    new = {"head": "newcomer", "relation": "r0", "description": "a person"}
+    assert "text=sentence-transformers" in refusal(http.get("/predict", params=new), 422)

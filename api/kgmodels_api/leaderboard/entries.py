@@ -51,6 +51,7 @@ class Entry(BaseModel):
     notes: str
     aliases: list[str] = []
     champion: bool
+    reads_text: bool = Field(False, description="Whether it reads text by sentence-transformers.")
 
     @classmethod
     def of(cls, line: Line) -> Self:
@@ -84,6 +85,7 @@ class Entry(BaseModel):
             tags=sorted({tag.name for run in runs for tag in run.tags}),
             notes="\n".join(run.notes for run in runs if run.notes),
             aliases=sorted(alias.name for run in runs for alias in run.aliases),
+            reads_text=first.config.get("text") == "sentence-transformers",
             champion=any(alias.name == CHAMPION for run in runs for alias in run.aliases),
         )
 

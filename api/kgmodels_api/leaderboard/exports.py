@@ -133,6 +133,7 @@ def _printed_rows(sheet: Sheet) -> Iterator[tuple[list[str], list[str]]]:
         run = f"{len(group.runs)} seeds" if group else str(entry.id)
         run += f" ({_one_line(', '.join(entry.aliases))})" if entry.aliases else ""
         model = entry.model if entry.recipe == "default" else f"{entry.model} ({entry.recipe})"
+        model += " with text" * entry.reads_text
         model += f", dim {entry.dim}" if entry.dim else ""
         mrr, *others = _metrics(entry.test, group.test if group else None)
         valid = _rounded(entry.valid_mrr, group.valid_mrr if group else None)

@@ -9,6 +9,7 @@ from kgmodels.catalogue import check_memory, resolve_config
 from kgmodels.config import DEFAULT_MODEL, RunConfig
 from kgmodels.errors import ConfigError
 from kgmodels.evaluation.narrowing import check_selection
+from kgmodels.training.weights import check_weights
 from kgmodels_api.http.deps import DATASET_HELP, NO_NUL, Shared
 from kgmodels_api.http.references import RUN_HELP, RunId, RunReference, with_run_ids
 from kgmodels_api.runs.routes import Notes, Tags
@@ -142,8 +143,11 @@ def _settings(
         )
     else:
         config = resolve_config(asked.model, asked.recipe, asked.config, dataset.stats)
-    if config.rank_among or config.select_protocol != "filtered":
-        check_selection(config, services.graphs.get_from_thread(dataset.id))
+    is_weighted = getattr(config, "fact_weights", False)
+    if is_weighted or config.rank_among or config.select_protocol != "filtered":
+        graph = services.graphs.get_from_thread(dataset.id)
+        check_selection(config, graph)
+        check_weights(config, graph)
     if memory is not None:
         check_memory(asked.model, config, dataset.stats, memory)
     return config

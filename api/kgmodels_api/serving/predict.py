@@ -4,6 +4,7 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Annotated, Any, Self
 
+from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
@@ -40,6 +41,11 @@ class Asked(BaseModel, extra="forbid"):
     seen: bool = Field(False, description="Only entities that train has in that role.")
     candidate: list[str] | None = Field(None, description="Only these. Repeat it.")
     type: str | None = Field(None, description="Only entities of this type.")
+    description: str | None = Field(
+        None,
+        max_length=2000,
+        description="Says that the head or tail is new, and describes it. The run must read text.",
+    )
     explain: bool = Field(False, description="Add the paths behind each answer.")
     run: RunChoice = None
     dataset: DatasetChoice = None
@@ -110,7 +116,14 @@ async def _predict(
     candidates = tuple(asked.candidate or ()) or ("seen" if asked.seen else "all")
     options = Options(asked.k, asked.novel, candidates, asked.explain, asked.type)
     run, dataset = asked.run, asked.dataset
-    chosen, model = await choose_model(services, run, dataset, entities, relations, supposing)
+    known = entities if asked.description is None else []
+    chosen, model = await choose_model(services, run, dataset, known, relations, supposing)
+    if asked.description is not None:
+        query = asked.head, asked.relation, asked.tail
+        question = questions.resolve_new(model.graph, query, asked.description)
+        found = await to_thread.run_sync(model.predictor.answer_new, question, options)
+        answer = Predictions.of(chosen, model.predictor, found)
+        return Response(answer.model_dump_json(), media_type="application/json")
     body = await services.predictions.ask(
         # A list of candidates can be right for entities and wrong for relations.
         (chosen, model, options, asked.relation is None),

@@ -33,6 +33,10 @@ def predict(
     head: Name = None,
     relation: Name = None,
     tail: Name = None,
+    description: Annotated[
+        str | None,
+        Option(help="Describes a head or tail that the graph lacks, to a run that reads text."),
+    ] = None,
     queries: Annotated[
         Path | None,
         Option(help="A table of many queries, under the header head, relation, tail."),
@@ -67,14 +71,16 @@ def predict(
     how |= {"add": [*csv.reader(add or ())], "remove": [*csv.reader(remove or ())]}
     unlikely = unlikely or bool(candidates)  # Whoever names candidates wants to see them.
     if queries is None:
-        answer = client.predict(head, relation, tail, explain=explain, **how)
+        answer = client.predict(
+            head, relation, tail, description=description, explain=explain, **how
+        )
         say_source(answer)
         if output.shortlist:
             return written(client.export.shortlist(answer, output.shortlist))
         if output.path:
             return saved(answer.to_frame(), output.path)
         return Report(answer, answer_tables.of_query(answer, unlikely))
-    if head or relation or tail:
+    if head or relation or tail or description:
         raise QueryError("Give either --queries or a query's parts, not both.")
     if output.shortlist:
         raise QueryError("--shortlist takes one query's answers. With --queries, use --output.")

@@ -86,7 +86,7 @@ def _ranked(board: "Leaderboard") -> Iterator[str]:
     rows = (
         {
             "run": entry.group.runs if entry.group else entry.id,
-            "model": entry.model,
+            "model": entry.model + " with text" * entry.reads_text,
             "recipe": None if entry.recipe == "default" else entry.recipe,
             "origin": None if entry.origin == "trained" else entry.origin,
             "dim": entry.dim,

@@ -4,7 +4,7 @@ import { ModelPage } from "./ModelPage";
 import { Nearest } from "./Nearest";
 import { Predictions } from "./Predictions";
 import { QuestionForm } from "./QuestionForm";
-import { type AskProps, DEFAULTS } from "./question";
+import { type AskProps, DEFAULTS, isNew } from "./question";
 
 export function AskPage() {
   const [question, change] = useUrlState(DEFAULTS);
@@ -15,7 +15,7 @@ export function AskPage() {
       wanted={question}
       onDataset={(dataset) => change({ ...DEFAULTS, dataset })}
     >
-      {({ reference, dataset, runs }) => {
+      {({ reference, dataset, runs, run }) => {
         const ask: AskProps = {
           dataset,
           question: { ...question, dataset: reference },
@@ -23,13 +23,13 @@ export function AskPage() {
         };
         return (
           <>
-            <QuestionForm {...ask} runs={runs} />
+            <QuestionForm {...ask} runs={runs} answering={Number(question.run) || run} />
             <Grid>
               <Grid.Col span={{ base: 12, md: 8 }}>
                 <Predictions {...ask} />
               </Grid.Col>
               <Grid.Col span={{ base: 12, md: 4 }}>
-                <Nearest {...ask} />
+                {!isNew(question) && <Nearest {...ask} />}
               </Grid.Col>
             </Grid>
           </>

@@ -11,7 +11,7 @@ import { Aside } from "../ui/text";
 import { AnsweredBy } from "./AnsweredBy";
 import { CONFIDENCE } from "./confidence";
 import { LikelyAnswers } from "./LikelyAnswers";
-import { type AskProps, givenParts, goOn, modelChoice } from "./question";
+import { type AskProps, givenParts, goOn, isNew, modelChoice } from "./question";
 import { ShortlistMenu } from "./ShortlistMenu";
 
 export function Predictions({ question, change }: AskProps) {
@@ -26,6 +26,7 @@ export function Predictions({ question, change }: AskProps) {
     ...(question.novel === "true" && { novel: true }),
     ...(question.seen === "true" && question.find !== "relation" && { seen: true }),
     ...(question.type && question.find !== "relation" && { type: question.type }),
+    ...(isNew(question) && { description: question.description }),
   };
   const answer = api.useQuery("get", "/predict", { params: { query } }, { enabled: complete });
   if (!complete) {
@@ -72,7 +73,7 @@ export function Predictions({ question, change }: AskProps) {
               {clipboard.copied ? "Copied" : "Copy link"}
             </Action>
           )}
-          {run && <ShortlistMenu of={{ triples, ...modelChoice(question) }} />}
+          {!isNew(question) && run && <ShortlistMenu of={{ triples, ...modelChoice(question) }} />}
         </>
       }
     >

@@ -3,6 +3,7 @@ import type { Schemas } from "../api/client";
 import { isBareName } from "../datasets/dataset";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { Choice } from "../ui/Choice";
+import { Description } from "./Description";
 import { NameInput } from "./NameInput";
 import { type AskProps, PARTS, type Part, turn } from "./question";
 import { TypeSelect } from "./types";
@@ -12,7 +13,8 @@ export function QuestionForm({
   question,
   change,
   runs,
-}: AskProps & { runs: Schemas["Entry"][] }) {
+  answering,
+}: AskProps & { runs: Schemas["Entry"][]; answering: number }) {
   const choices = useRunChoices(runs, question.run);
   const champion = isBareName(question.dataset) ? "Champion" : "Last champion";
   return (
@@ -76,6 +78,13 @@ export function QuestionForm({
             ),
           )}
         </Flex>
+        {runs.find(({ id }) => id === answering)?.reads_text && question.find !== "relation" && (
+          <Description
+            key={question.description}
+            value={question.description}
+            onChange={(description) => change({ description })}
+          />
+        )}
       </Stack>
     </Paper>
   );

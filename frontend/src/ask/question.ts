@@ -15,6 +15,7 @@ export const DEFAULTS = {
   novel: "false",
   seen: "false",
   type: "",
+  description: "",
 };
 
 type Question = typeof DEFAULTS;
@@ -44,8 +45,11 @@ export function turn(question: Question, find: Part): Partial<Question> {
 export function goOn({ find }: Question, answer: string): Partial<Question> {
   return find === "relation"
     ? { find: "tail", relation: answer, tail: "" }
-    : { [subjectPart(find)]: answer };
+    : { [subjectPart(find)]: answer, description: "" };
 }
 
 export const modelChoice = ({ dataset, run }: Pick<Question, "dataset" | "run">) =>
   run ? { run: runReference(dataset, run) } : { dataset };
+
+/** Whether it is about an entity that the graph lacks, and that the user has described. */
+export const isNew = ({ description, find }: Question) => description !== "" && find !== "relation";

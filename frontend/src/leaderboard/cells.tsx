@@ -7,12 +7,18 @@ import { ModelName } from "../ui/ModelName";
 import { AliasBadges, Tags } from "../ui/Tags";
 import { Aside, TextLink } from "../ui/text";
 
-export function ModelCell({ entry: { model, recipe, dim } }: { entry: Schemas["Entry"] }) {
+export function ModelCell({
+  entry: { model, recipe, dim, reads_text },
+}: {
+  entry: Schemas["Entry"];
+}) {
   return (
     <Group gap={6} wrap="nowrap" align="baseline" className="nowrap" fw={500}>
       <ModelName model={model} />
       <Aside span>
-        {[recipe !== "default" && recipe, dim && `dim ${dim}`].filter(Boolean).join(", ")}
+        {[recipe !== "default" && recipe, dim && `dim ${dim}`, reads_text && "reads text"]
+          .filter(Boolean)
+          .join(", ")}
       </Aside>
     </Group>
   );

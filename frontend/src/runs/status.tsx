@@ -15,6 +15,7 @@ export const STATUSES = {
 
 const PHASES = {
   preparing: "Preparing",
+  encoding: "Encoding the texts",
   reranking: "Weighing evidence",
   evaluating: "Ranking the held-out triples",
   finishing: "Refitting and fitting the confidence",

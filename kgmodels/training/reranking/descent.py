@@ -42,6 +42,6 @@ def teach(
         given = examples.relations[batch], examples.base[batch], examples.features[batch]
         scores = reranker.rerank(*given)
         negatives = scores.masked_fill(examples.is_answer[batch], ABSENT).logsumexp(1, True)
-        return (softplus(negatives - scores) * taught[batch]).sum() / size
+        return (softplus(negatives - scores) * taught[batch] * examples.weights[batch]).sum() / size
 
     return descend(reranker, loss, batches, schedule.learning_rate)

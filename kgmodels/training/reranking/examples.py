@@ -11,18 +11,22 @@ from torch import Tensor
 
 from kgmodels.config import EvidenceConfig, PathConfig, TrainingConfig
 from kgmodels.evidence.adjacency import Adjacency
+from kgmodels.evidence.entity_features import feature_names
 from kgmodels.evidence.model import Evidence, vectors_of
 from kgmodels.evidence.projection import Projection
 from kgmodels.evidence.ranker import EvidenceRanker
 from kgmodels.evidence.rules import mine_rules
 from kgmodels.evidence.shortlist import Shortlister
+from kgmodels.evidence.text_model import TextModel
 from kgmodels.graph import Graph
 from kgmodels.graph.indexes import index_of
 from kgmodels.module import Model
-from kgmodels.queries import AnswerIndex
+from kgmodels.queries import AnswerIndex, as_triples
 from kgmodels.training.base import Setup
+from kgmodels.training.reranking.text_fitting import fit_text
 from kgmodels.training.trainer import Trainer
 from kgmodels.training.warm_start import cold_config
+from kgmodels.training.weights import relative_weights
 
 _REHEARSAL_SHARE = 0.1
 _REHEARSAL_EPOCH_SHARE = 1 / 3
@@ -39,6 +43,7 @@ class Examples:
     base: Tensor  # [queries, width]
     features: Tensor  # [queries, width, features], in half precision
     is_answer: Tensor  # [queries, width]
+    weights: Tensor  # [queries, width], what each answer counts for
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -47,11 +52,21 @@ class Examples:
 
 
 def mine_evidence(
-    config: PathConfig, base: Model, longest: int
+    config: PathConfig,
+    base: Model,
+    longest: int,
+    text: TextModel | None = None,
+    features: Sequence[str] | None = None,
 ) -> Generator[float, None, Evidence]:
-    """A base with the rules of its graph, and no re-ranker yet."""
+    """A base with the rules of its graph, and no re-ranker yet.
+
+    A re-ranker that exists already gives the `features` that it reads.
+    """
     rules = yield from mine_rules(index_of(Adjacency, base.graph), longest, config.path_budget)
-    return Evidence(config, base, rules, Projection.fit(vectors_of(base)), [], None, {})
+    if features is None:
+        features = feature_names(base.graph.entities) if config.entity_features else []
+    projection = Projection.fit(vectors_of(base))
+    return Evidence(config, base, rules, projection, [], None, {}, features, text)
 
 
 def shortlister_of(model: Model, graph: Graph) -> Shortlister:
@@ -80,11 +95,17 @@ def validation_examples(
     ids, base, features = columns
     anchors, relations = asked[..., None].numpy()
     is_answer = torch.from_numpy(index.contains(anchors, relations, ids.numpy())) & (ids >= 0)
-    return Examples(asked[0], asked[1], ids, base, features, is_answer)
+    weights = is_answer.float()
+    if getattr(shortlister.config, "fact_weights", False):
+        facts = as_triples(anchors, relations, ids.numpy(), len(graph.relations))
+        weights[is_answer] = torch.from_numpy(
+            relative_weights(graph, facts[is_answer.numpy().ravel()])
+        )
+    return Examples(asked[0], asked[1], ids, base, features, is_answer, weights)
 
 
 def rehearsal_examples(
-    setup: Setup, config: EvidenceConfig, base: Model, longest: int
+    setup: Setup, config: EvidenceConfig, base: Model, longest: int, text: TextModel | None = None
 ) -> Generator[float, None, Examples]:
     """More examples than validation holds: a part of train, hidden from a briefly trained twin."""
     graph, start_from, settings = setup.graph, setup.start_from, base.config
@@ -107,7 +128,8 @@ def rehearsal_examples(
     yield from (0.0 for _ in twin.run())
     trained = twin.result().module
     del twin  # Its optimizer's state is several times the size of its result.
-    shortlister = shortlister_of((yield from mine_evidence(config, trained, longest)), rest)
+    text = yield from fit_text(text, rest, config)
+    shortlister = shortlister_of((yield from mine_evidence(config, trained, longest, text)), rest)
     return (
         yield from validation_examples(
             replace(rest, valid=shuffled[:count]), shortlister, config.most_queries

@@ -1,6 +1,6 @@
 """From a trained base to an evidence model. Only train and valid are read."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
 
@@ -15,6 +15,7 @@ from kgmodels.evidence.model import Evidence
 from kgmodels.evidence.paths import affordable_length, longest_packable
 from kgmodels.evidence.reranker import Reranker, rerank_by_fold
 from kgmodels.evidence.shortlist import ABSENT
+from kgmodels.evidence.text_model import TextModel
 from kgmodels.graph import Graph, Triples
 from kgmodels.graph.indexes import index_of
 from kgmodels.module import Model
@@ -29,19 +30,21 @@ from kgmodels.training.reranking.examples import (
     shortlister_of,
     validation_examples,
 )
+from kgmodels.training.reranking.text_fitting import fit_text
 
 FEWEST_VALID_TRIPLES = 50
 _REFIT_QUERIES = 6000
 
 
 def fit_evidence(
-    setup: Setup, config: EvidenceConfig, base: Model
+    setup: Setup, config: EvidenceConfig, base: Model, text: TextModel | None = None
 ) -> Generator[float, None, Evidence]:
     """Yields often, so that the caller can stop it: the share done of the stage in hand."""
     graph = setup.graph
     yield 0.0
     longest = path_length(graph, config)
-    mined = yield from mine_evidence(config, base, longest)
+    taught = yield from fit_text(text, graph, config)
+    mined = yield from mine_evidence(config, base, longest, taught)
 
     rerankers: list[Reranker] = []
     if graph.stats.valid < FEWEST_VALID_TRIPLES:
@@ -50,7 +53,7 @@ def fit_evidence(
             f"{FEWEST_VALID_TRIPLES}, so answers keep the base model's order."
         )
     else:
-        rehearsed = yield from _rehearse(setup, config, base, longest)
+        rehearsed = yield from _rehearse(setup, config, base, longest, text)
         examples = yield from validation_examples(
             graph, shortlister_of(mined, graph).cross_fitted(), config.most_queries
         )
@@ -90,30 +93,52 @@ def refit_evidence(
             schedule = FROM_SCRATCH
         yield from teach(reranker, examples, examples.is_answer, schedule, generator)
         rerankers = [reranker]
-    mined = yield from mine_evidence(config, base, measured.rules.longest)
+    text = yield from fit_text(measured.text, base.graph, config)
+    mined = yield from mine_evidence(config, base, measured.rules.longest, text, measured.features)
     return with_rerankers(mined, rerankers, "Rules come from every fact.")
 
 
 def with_rerankers(mined: Evidence, rerankers: Sequence[Reranker], note: str) -> Evidence:
     rules = mined.rules
     summary = {
-        "notes": [note],
+        "notes": [note, *_what_it_reads(mined, rerankers)],
         "reranked": bool(rerankers),
         "path_length": rules.longest,
         "rule_count": len(rules.keys),
         "best_rules": best_rules(rules, mined.graph),
     }
-    return Evidence(mined.config, mined.base, rules, mined.projection, rerankers, None, summary)
+    return Evidence(
+        mined.config,
+        mined.base,
+        rules,
+        mined.projection,
+        rerankers,
+        None,
+        summary,
+        mined.features,
+        mined.text,
+    )
+
+
+def _what_it_reads(mined: Evidence, rerankers: Sequence[Reranker]) -> Iterator[str]:
+    if mined.features and rerankers:
+        names = ", ".join(name.split(":", 1)[-1] for name in mined.features)
+        yield f"Of the entities, the re-ranker reads: {names}."
+    if mined.text:
+        yield (
+            f"It reads labels and descriptions, encoded by {mined.text.encoder}. Its figures do "
+            "not compare with those of models that read only the facts."
+        )
 
 
 def _rehearse(
-    setup: Setup, config: EvidenceConfig, base: Model, longest: int
+    setup: Setup, config: EvidenceConfig, base: Model, longest: int, text: TextModel | None
 ) -> Generator[float, None, Reranker | None]:
     """A network taught on train alone. An ensemble has no twin that could be trained for that."""
     graph = setup.graph
     if not config.rehearsal or base.config.needed_runs() or graph.stats.train < 10:
         return None
-    examples = yield from rehearsal_examples(setup, config, base, longest)
+    examples = yield from rehearsal_examples(setup, config, base, longest, text)
     generator = reseed(torch.Generator(), config.seed)
     reranker = Reranker.untrained(examples.features, 2 * graph.stats.relations, generator)
     yield from teach(reranker, examples, examples.is_answer, FROM_SCRATCH, generator)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Generator, Iterator
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -20,6 +20,7 @@ from kgmodels.evaluation.ranks import Validation
 from kgmodels.evidence.model import Evidence
 from kgmodels.evidence.reranker import Reranker
 from kgmodels.evidence.roles import Roles
+from kgmodels.evidence.text_model import TextModel
 from kgmodels.graph import Graph, Triples
 from kgmodels.graph.inductive import merged
 from kgmodels.model import TrainedModel
@@ -34,10 +35,15 @@ from kgmodels.training.reranking.examples import (
     validation_examples,
 )
 from kgmodels.training.reranking.fitting import path_length, with_rerankers
+from kgmodels.training.reranking.text_fitting import fit_text
+from kgmodels.training.reranking.text_vectors import read_texts
 
 _FOLDS = 10
+_TEXT_FITS = 3
 _FEWEST_ANSWERS = 20
 _VALIDATION_SAMPLE = 2000
+
+T = TypeVar("T")
 
 
 class RulesTraining(Training):
@@ -45,6 +51,7 @@ class RulesTraining(Training):
 
     def __init__(self, setup: Setup, config: RulesConfig) -> None:
         super().__init__(replace(setup, device=torch.device("cpu")))
+        self._encoding = setup  # Only that is quicker on a GPU.
         self._config, self._reported = config, 0
         self._result: TrainedModel | None = None
 
@@ -60,7 +67,8 @@ class RulesTraining(Training):
 
     def run(self) -> Iterator[Event]:
         started, epochs = time.perf_counter(), self._config.epochs
-        for share in self._fit():
+        text = yield from read_texts(self._encoding, self._config, 1)
+        for share in self._fit(text):
             done, fraction = divmod(share * epochs, 1)
             yield Progress(int(done) + 1, fraction, stage="reranking")
         if self._reported != epochs:
@@ -72,8 +80,8 @@ class RulesTraining(Training):
             self._reported = epochs
             yield EpochReport(epochs, 0.0, time.perf_counter() - started, valid, improved=True)
 
-    def _fit(self) -> Iterator[float]:
-        model = yield from fit_rules(self.setup.graph, self._config)
+    def _fit(self, text: TextModel | None) -> Iterator[float]:
+        model = yield from fit_rules(self.setup.graph, self._config, text)
         model.name = self.setup.model
         self._result = TrainedModel(model.requires_grad_(False), dataset=self.setup.graph)
 
@@ -89,7 +97,9 @@ class RulesTraining(Training):
         return self._result
 
 
-def fit_rules(graph: Graph, config: RulesConfig) -> Generator[float, None, Evidence]:
+def fit_rules(
+    graph: Graph, config: RulesConfig, text: TextModel | None = None
+) -> Generator[float, None, Evidence]:
     """Yields the share done, from 0 to below 1."""
     parts = [facts for facts in (graph.train, graph.inference) if len(facts)]
     if len(parts) > 1:
@@ -101,10 +111,19 @@ def fit_rules(graph: Graph, config: RulesConfig) -> Generator[float, None, Evide
     wanted = config.queries / 2 / graph.stats.train
     folds = min(_FOLDS, math.ceil(wanted * _FOLDS))
     share, stages, found = min(1 / _FOLDS, wanted / folds), folds + 2, list[Examples]()
+    sharing, taught = math.ceil(folds / _TEXT_FITS), None
     for fold in range(folds):
+        if text and fold % sharing == 0:
+            # A text model is dear, so a few folds share one that has seen none of their facts.
+            spans = (_bounds(len(facts), share * sharing, fold // sharing) for facts in shuffled)
+            left = [np.delete(f, slice(*span), 0) for f, span in zip(shuffled, spans, strict=True)]
+            fitting = fit_text(text, replace(graph, train=np.concatenate(left)), config)
+            taught = yield from _at(fitting, fold / stages)
         cut = [np.split(facts, _bounds(len(facts), share, fold)) for facts in shuffled]
         rest = [np.concatenate([before, after]) for before, _, after in cut]
-        steps = _add_examples(found, graph, config, longest, rest, [part[1] for part in cut])
+        steps = _add_examples(
+            found, graph, config, longest, rest, [part[1] for part in cut], taught
+        )
         yield from (fold / stages for _ in steps)
 
     rerankers, note = [], "The graph has too few facts to learn from, so roles alone rank answers."
@@ -119,7 +138,8 @@ def fit_rules(graph: Graph, config: RulesConfig) -> Generator[float, None, Evide
         note = "The re-ranker learned to find facts that were hidden from the graph itself."
         note += " It learned from the inference graph's facts too." * (len(parts) > 1)
     del examples
-    mining = mine_evidence(config, Roles.fit(config, graph), longest)
+    taught = yield from _at(fit_text(text, graph, config), (folds + 1) / stages)
+    mining = mine_evidence(config, Roles.fit(config, graph), longest, taught)
     return with_rerankers((yield from _at(mining, (folds + 1) / stages)), rerankers, note)
 
 
@@ -127,18 +147,21 @@ def refit_rules(measured: Model, facts: Graph) -> Generator[float, None, Evidenc
     """Roles and rules from every fact. The re-ranker has met real gaps already."""
     assert isinstance(measured, Evidence)
     config = measured.config
-    mined = yield from mine_evidence(config, Roles.fit(config, facts), measured.rules.longest)
+    text = yield from fit_text(measured.text, facts, config)
+    mined = yield from mine_evidence(
+        config, Roles.fit(config, facts), measured.rules.longest, text, measured.features
+    )
     return with_rerankers(mined, deepcopy(measured.rerankers), "Rules come from every fact.")
 
 
-def _at(steps: Generator[float, None, Evidence], share: float) -> Generator[float, None, Evidence]:
+def _at(steps: Generator[float, None, T], share: float) -> Generator[float, None, T]:
     """The same steps, each of which reports this share."""
     while True:
         try:
             next(steps)
         except StopIteration as end:
-            model: Evidence = end.value
-            return model
+            result: T = end.value
+            return result
         yield share
 
 
@@ -153,14 +176,15 @@ def _add_examples(
     longest: int,
     rest: list[Triples],
     hidden: list[Triples],
+    text: TextModel | None,
 ) -> Iterator[float]:
     """Rules come from what is left of every part, and each part is asked by itself."""
     known = replace(graph, train=np.concatenate(rest))
-    mined = yield from mine_evidence(config, Roles.fit(config, known), longest)
+    mined = yield from mine_evidence(config, Roles.fit(config, known), longest, text)
     for facts, answers in zip(rest, hidden, strict=True):
         part = known if len(rest) == 1 else replace(known, train=facts)
-        # An entity that is left with no fact could not be asked about, nor found.
-        answers = answers[~part.unseen[answers[:, ::2]].any(1)]
+        if not text:  # An entity that is left with no fact could not be asked about, nor found.
+            answers = answers[~part.unseen[answers[:, ::2]].any(1)]
         if len(answers):
             shortlister = shortlister_of(mined, part)
             asked = replace(part, valid=answers)

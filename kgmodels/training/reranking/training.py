@@ -11,11 +11,13 @@ from kgmodels.config import EvidenceConfig, impossible
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.metrics import summarise
 from kgmodels.evaluation.ranks import Validation
+from kgmodels.evidence.text_model import TextModel
 from kgmodels.model import TrainedModel
 from kgmodels.models.complex import MODEL as BASE
 from kgmodels.ranker import TwoWay, require
 from kgmodels.training.base import EpochReport, Event, Progress, Setup, State, Training
 from kgmodels.training.reranking.fitting import fit_evidence
+from kgmodels.training.reranking.text_vectors import read_texts
 from kgmodels.training.trainer import Trainer
 
 
@@ -90,12 +92,16 @@ class EvidenceTraining(Training):
         return self._base.parameter_count
 
     def run(self) -> Iterator[Event]:
+        # First, so that a text model which cannot be loaded fails the run at once.
+        text = yield from read_texts(self.setup, self._config, self.epochs_done + 1)
         yield from self._base.run()
-        for _ in self._fit():
+        for _ in self._fit(text):
             yield Progress(self.epochs_done + 1, 0.0, stage="reranking")
 
-    def _fit(self) -> Iterator[float]:
-        evidence = yield from fit_evidence(self.setup, self._config, self._base.result().module)
+    def _fit(self, text: TextModel | None) -> Iterator[float]:
+        evidence = yield from fit_evidence(
+            self.setup, self._config, self._base.result().module, text
+        )
         evidence.name = self.setup.model
         self._result = TrainedModel(evidence.requires_grad_(False), self.setup.inherited)
 

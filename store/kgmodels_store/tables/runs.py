@@ -9,7 +9,9 @@ from kgmodels_store.tables.datasets import Alias, Dataset
 from kgmodels_store.tables.jobs import Job
 from kgmodels_store.tables.refits import Refit
 
-Phase = Literal["preparing", "training", "reranking", "evaluating", "finishing", "saving"]
+Phase = Literal[
+    "preparing", "encoding", "training", "reranking", "evaluating", "finishing", "saving"
+]
 Origin = Literal["trained", "published", "imported", "self_reported"]
 HAS_NOTES = text("notes <> ''")  # A partial index serves only a query with this very text.
 

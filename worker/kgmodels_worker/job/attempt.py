@@ -112,7 +112,7 @@ class Attempt:
                 self._recorder.note(
                     phase=event.stage,
                     epoch=event.epoch - 1,
-                    progress=progress,
+                    progress=event.fraction if event.stage == "encoding" else progress,
                     training_seconds=self._seconds,
                 )
             self._channel.check_stop()
