@@ -1,12 +1,13 @@
 """The HTTP service."""
 
 import mimetypes
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import Depends, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
+from starlette.types import StatefulLifespan
 
 from kgmodels_api.datasets import benchmarks, drift, exploring, facts, uploads
 from kgmodels_api.datasets import exports as dataset_exports
@@ -30,6 +31,7 @@ from kgmodels_api.serving import (
     predict,
     query,
     reviews,
+    rules,
     shortlists,
 )
 from kgmodels_api.state.services import Services
@@ -42,17 +44,15 @@ from kgmodels_store.storage.periodic import repeating
 
 STATIC = Path(__file__).parent / "static"
 # Routes are tried in order, and predictions are what must be quickest.
+PREDICTIONS = (predict, batches, nearest, query, explaining)
 ROUTES = (
-    *(predict, batches, nearest, aliases, discoveries, exports),
-    *(query, explaining, shortlists),
+    *(*PREDICTIONS, aliases, discoveries, exports, rules, shortlists),
     *(datasets, uploads, benchmarks, exploring, facts, drift, reviews, dataset_exports),
     *(runs, submissions, refits, records, models, sweeps),
     *(activity, preview, retraining, storage),
     *(publishing, reports, repeats),
-    *(leaderboard, compare, health, metrics, workers),
+    *(leaderboard, compare, workers),
 )
-# Monitors add parameters of their own, which could change no answer.
-MONITORED = (health, metrics)
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -71,6 +71,23 @@ def create_app(settings: Settings) -> FastAPI:
             yield {"services": services}
         services.close()
 
+    routers = [module.router for module in ROUTES]
+    app = assemble(settings, lifespan, routers, [health.router, metrics.router])
+    openapi.enrich(app)
+    if STATIC.is_dir():
+        # Windows' registry may call scripts plain text, which browsers then refuse to run.
+        mimetypes.add_type("text/javascript", ".js")
+        app.frontend("/", directory=STATIC, fallback="index.html")
+    return app
+
+
+def assemble(
+    settings: Settings,
+    lifespan: StatefulLifespan[FastAPI],
+    routers: Sequence[APIRouter],
+    monitored: Sequence[APIRouter],
+) -> FastAPI:
+    """Routes behind the guard, with our errors and our timing."""
     app = FastAPI(
         title="kgmodels",
         summary="Train, compare and serve knowledge-graph link prediction models.",
@@ -81,14 +98,10 @@ def create_app(settings: Settings) -> FastAPI:
         responses=errors.DOCUMENTED,
         generate_unique_id_function=lambda route: route.name,
     )
-    for module in ROUTES:
-        checks = [] if module in MONITORED else [Depends(refuse_unknown_inputs)]
-        app.include_router(module.router, dependencies=checks)
-    openapi.enrich(app)
-    if STATIC.is_dir():
-        # Windows' registry may call scripts plain text, which browsers then refuse to run.
-        mimetypes.add_type("text/javascript", ".js")
-        app.frontend("/", directory=STATIC, fallback="index.html")
+    for router in routers:
+        app.include_router(router, dependencies=[Depends(refuse_unknown_inputs)])
+    for router in monitored:  # Monitors add parameters of their own, which could change no answer.
+        app.include_router(router)
     errors.handle_in(app)
     app.add_middleware(Guard, settings=settings)
     app.add_middleware(Timing)

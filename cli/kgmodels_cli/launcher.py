@@ -6,14 +6,17 @@ import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import torch
 import uvicorn
+from fastapi import FastAPI
 from pydantic import SecretStr
 
 from kgmodels.errors import KgmodelsError
 from kgmodels_api.app import create_app
 from kgmodels_api.http.guard import is_loopback
+from kgmodels_api.model_app import create_model_app
 from kgmodels_cli.local_workers import local_workers
 from kgmodels_migrations import schema
 from kgmodels_store import tokens
@@ -39,17 +42,7 @@ def serve(
     with suppress(KeyboardInterrupt), _listen(host, port) as listener, scratch.own_folder():
         schema.upgrade(database)
         with local_workers(settings, workers, device):
-            # Requests run side by side already. A team of threads for each would stall them all,
-            # and the training too, whenever the cores are busy.
-            torch.set_num_threads(1)
-            url = f"http://{_shown(host)}:{listener.getsockname()[1]}"
-            config = uvicorn.Config(
-                create_app(settings),
-                log_level="warning",
-                access_log=False,
-                lifespan="on",
-                timeout_graceful_shutdown=5,
-            )
+            url, server = _server(create_app(settings), host, listener)
             print(f"kgmodels is at {url}", flush=True)
             needs_token = _ensure_token(settings, database, url)
             database.close()
@@ -58,9 +51,34 @@ def serve(
                     settings.token = SecretStr(tokens.new_secret())
                 token = settings.token and settings.token.get_secret_value()
                 threading.Thread(target=then, args=[url, token], daemon=True).start()
-            # A full collection walks all that PyTorch and Numba import, and stalls requests 0.2 s.
-            gc.freeze()
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
+
+
+def serve_model(settings: Settings, folder: Path, host: str, port: int) -> None:
+    """Serve one exported model until a signal."""
+    first_token = None
+    if not settings.token and (settings.require_token or not is_loopback(host)):
+        settings.token = SecretStr(first_token := tokens.new_secret())
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), _listen(host, port) as listener:
+        url, server = _server(create_model_app(settings, folder), host, listener)
+        print(f"{folder} answers at {url}/predict", flush=True)
+        if first_token:
+            print("It needs this token. Set KGMODELS_TOKEN to keep one across starts:", flush=True)
+            print(f"  {first_token}", flush=True)
+        server.run([listener])
+
+
+def _server(app: FastAPI, host: str, listener: socket.socket) -> tuple[str, uvicorn.Server]:
+    # Requests run side by side already. A team of threads for each would stall them all,
+    # and the training too, whenever the cores are busy.
+    torch.set_num_threads(1)
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, lifespan="on", timeout_graceful_shutdown=5
+    )
+    # A full collection walks all that PyTorch and Numba import, and stalls requests 0.2 s.
+    gc.freeze()
+    return f"http://{_shown(host)}:{listener.getsockname()[1]}", uvicorn.Server(config)
 
 
 def _listen(host: str, port: int) -> socket.socket:

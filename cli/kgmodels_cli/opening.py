@@ -25,18 +25,13 @@ Home = Annotated[
 
 
 @contextmanager
-def opened(home: Path | None, *, migrated: bool = False) -> Iterator[tuple["Settings", "Database"]]:
-    """The settings and the database. A fault that the user can mend ends in one line.
-
-    With `migrated`, a database that is not at this version is such a fault.
-    """
+def configured(home: Path | None = None) -> Iterator["Settings"]:
+    """The settings. A fault that the user can mend ends in one line."""
     if not find_spec("kgmodels_store"):
         fail("Only the client is installed here. To run a service, install the whole of kgmodels.")
     from pydantic import ValidationError
-    from sqlalchemy.exc import ArgumentError, DBAPIError
 
     from kgmodels_store.settings import Settings
-    from kgmodels_store.storage.database import Database
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     for package in ("cli", "migrations", "store", "worker"):
@@ -50,20 +45,31 @@ def opened(home: Path | None, *, migrated: bool = False) -> Iterator[tuple["Sett
     except ValidationError as error:
         fail("; ".join(f"KGMODELS_{e['loc'][0]}".upper() + f": {e['msg']}" for e in error.errors()))
     try:
-        database = Database(settings)
-    except (ArgumentError, OSError) as error:
-        fail(f"Check KGMODELS_DATABASE_URL and the data folder. {error}")
-    except KgmodelsError as error:
-        fail(str(error))
-    try:
-        if migrated:
-            from kgmodels_migrations import schema
-
-            schema.require_current(database)
-        yield settings, database
-    except (DBAPIError, sqlite3.Error) as error:
-        fail(f"The database cannot be used: {' '.join(str(getattr(error, 'orig', error)).split())}")
+        yield settings
     except (KgmodelsError, OSError) as error:
         fail(str(error))
-    finally:
-        database.close()
+
+
+@contextmanager
+def opened(home: Path | None, *, migrated: bool = False) -> Iterator[tuple["Settings", "Database"]]:
+    """The settings and the database. With `migrated`, it must be at this version."""
+    with configured(home) as settings:
+        from sqlalchemy.exc import ArgumentError, DBAPIError
+
+        from kgmodels_store.storage.database import Database
+
+        try:
+            database = Database(settings)
+        except (ArgumentError, OSError) as error:
+            fail(f"Check KGMODELS_DATABASE_URL and the data folder. {error}")
+        try:
+            if migrated:
+                from kgmodels_migrations import schema
+
+                schema.require_current(database)
+            yield settings, database
+        except (DBAPIError, sqlite3.Error) as error:
+            cause = " ".join(str(getattr(error, "orig", error)).split())
+            fail(f"The database cannot be used: {cause}")
+        finally:
+            database.close()

@@ -11,7 +11,7 @@ from typing import IO, Annotated
 import typer
 
 from kgmodels.errors import KgmodelsError
-from kgmodels_cli.opening import Home, opened
+from kgmodels_cli.opening import Home, configured, opened
 
 app = typer.Typer()
 
@@ -38,8 +38,24 @@ def serve(
         int | None, typer.Option(min=0, help="By default one per usable GPU, else one.")
     ] = None,
     device: Device = "auto",
+    model: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True,
+            file_okay=False,
+            help="Serve only this exported model's predictions, with no database or worker.",
+        ),
+    ] = None,
 ) -> None:
     """Run the API, the browser app and workers. Unfinished runs go on at the next start."""
+    if model:
+        if home or workers or device not in ("auto", "cpu"):
+            raise typer.BadParameter("--model has no data folder or workers, and uses the CPU")
+        with configured() as settings:
+            from kgmodels_cli import launcher
+
+            launcher.serve_model(settings, model, host, port)
+        return
     with opened(home) as (settings, database):
         from kgmodels_cli import launcher
 

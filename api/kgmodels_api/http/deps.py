@@ -5,6 +5,7 @@ from typing import Annotated, Generic, TypeVar
 from fastapi import Depends, Form, Path, Query, Request
 from pydantic import BaseModel
 
+from kgmodels_api.state.answering import Answering
 from kgmodels_api.state.services import Services
 from kgmodels_store.errors import LimitError
 from kgmodels_store.storage.paging import Window
@@ -37,9 +38,11 @@ async def _services(request: Request) -> Services:
 
 
 Shared = Annotated[Services, Depends(_services)]
+Answerer = Annotated[Answering, Depends(_services)]
+"""For a route that `serve --model` has too."""
 
 
-def check_limit(services: Services, what: str, value: int, setting: str) -> None:
+def check_limit(services: Answering, what: str, value: int, setting: str) -> None:
     limit = getattr(services.settings, setting)
     if value > limit:
         raise LimitError(

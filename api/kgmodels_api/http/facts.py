@@ -8,7 +8,7 @@ from kgmodels.graph import Graph
 from kgmodels.graph.changes import Changes
 from kgmodels.model import TrainedModel
 from kgmodels_api.http.deps import NO_NUL, check_limit
-from kgmodels_api.state.services import Services
+from kgmodels_api.state.answering import Answering
 
 Name = Annotated[str, Field(min_length=1, pattern=NO_NUL, description="An id or a label.")]
 
@@ -27,7 +27,7 @@ class FactChanges(BaseModel, extra="forbid"):
     add: list[StatedFact] = Field([], description="A name that the graph lacks is something new.")
     remove: list[StatedFact] = []
 
-    def check_limits(self, services: Services) -> None:
+    def check_limits(self, services: Answering) -> None:
         facts = [*self.add, *self.remove]
         check_limit(services, "The number of facts", len(facts), "max_batch_size")
         longest = max((len(name) for fact in facts for name in fact.names), default=0)

@@ -2,7 +2,6 @@
 
 from ipaddress import ip_address
 
-from sqlalchemy.orm import Session
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -79,7 +78,7 @@ class Guard:
         if is_local and not is_private:
             return None
         try:
-            is_required, rights = await scope["state"]["services"].answers.get(self._access)
+            is_required, rights = await scope["state"]["services"].access()
         except OUTAGES as error:
             return unavailable(error)
         # A page of another site can have its own name lead here.
@@ -105,13 +104,6 @@ class Guard:
         if not can_write and not only_reads:
             return problem(403, "This token is read-only. Use a read-write token.")
         return None
-
-    def _access(self, session: Session) -> tuple[bool, dict[str, tuple[str, bool]]]:
-        """Whether a token is required, and for each token's digest its name and if it writes."""
-        rights = {t.sha256: (t.name, t.can_write) for t in tokens.listing(session)}
-        if own := self._settings.token:
-            rights[tokens.digest(own.get_secret_value())] = actor.OPERATOR, True
-        return tokens.are_required(session, self._settings), rights
 
 
 def _from_another_site(headers: Headers) -> Response | None:

@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field
 from kgmodels.model import TrainedModel
 from kgmodels.prediction.predictor import Prediction
 from kgmodels.prediction.scoring import ScoredTriple
-from kgmodels_api.http.deps import NO_NUL, Shared, check_limit
+from kgmodels_api.http.deps import NO_NUL, Answerer, check_limit
 from kgmodels_api.http.facts import FactChanges
 from kgmodels_api.serving.choosing import NAMES_THAT_CHOOSE, Answer, choose_model, source
 from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
-from kgmodels_api.state.services import Services
+from kgmodels_api.state.answering import Answering
 from kgmodels_store.serving.serving import Candidate
 
 router = APIRouter(prefix="/predict", tags=["predictions"])
@@ -71,7 +71,7 @@ class Scores(Answer):
 
 
 @router.post("/batch", response_model=BatchPredictions)
-async def predict_batch(services: Shared, asked: Questions) -> Response:
+async def predict_batch(services: Answerer, asked: Questions) -> Response:
     """Answer each query as `GET /predict` would."""
     check_limit(services, "k times the queries", asked.k * len(asked.queries), "max_k")
     chosen, model = await _choose(services, asked, asked.queries)
@@ -88,7 +88,7 @@ async def predict_batch(services: Shared, asked: Questions) -> Response:
 
 
 @router.post("/score", response_model=Scores)
-async def score_triples(services: Shared, asked: Triples) -> Response:
+async def score_triples(services: Answerer, asked: Triples) -> Response:
     """Each triple's confidence, by which triples compare, and its raw score and tail's rank."""
     chosen, model = await _choose(services, asked, asked.triples)
 
@@ -101,7 +101,7 @@ async def score_triples(services: Shared, asked: Triples) -> Response:
 
 
 async def _choose(
-    services: Services, asked: Batch, items: Sequence[Question | Triple]
+    services: Answering, asked: Batch, items: Sequence[Question | Triple]
 ) -> tuple[Candidate, TrainedModel]:
     check_limit(services, "The batch's size", len(items), "max_batch_size")
     some = items[:NAMES_THAT_CHOOSE]

@@ -11,9 +11,8 @@ from kgmodels.graph import Graph, Split
 from kgmodels.model import TrainedModel
 from kgmodels.prediction.predictor import Predictor
 from kgmodels_api.http.facts import FactChanges
-from kgmodels_api.state.services import Services
+from kgmodels_api.state.answering import Answering
 from kgmodels_store.errors import NotFoundError
-from kgmodels_store.serving import serving
 from kgmodels_store.serving.serving import Candidate, Reason
 
 NAMES_THAT_CHOOSE = 100
@@ -55,7 +54,7 @@ def source(chosen: Candidate, predictor: Predictor) -> dict[str, Any]:
 
 
 async def choose_model(
-    services: Services,
+    services: Answering,
     run: str | None,
     dataset: str | None,
     entities: Sequence[str],
@@ -69,19 +68,19 @@ async def choose_model(
         entities = [*entities, *(name for fact in some for name in fact.names[::2])]
         chosen, model = await choose_model(services, run, dataset, entities, relations)
         return chosen, await to_thread.run_sync(supposing.applied_to, model)
-    found = await services.answers.get(serving.candidates, run, dataset)
+    found = await services.candidates(run, dataset)
     try:
         one = found[0] if len(found) == 1 else await _knowing(services, found, entities, relations)
         return one, await services.model_of(one)
     except NotFoundError:
-        if found == await services.answers.get(serving.candidates, run, dataset):
+        if found == await services.candidates(run, dataset):
             raise
     # What was chosen has been deleted before it could be loaded, and something else answers now.
     return await choose_model(services, run, dataset, entities, relations)
 
 
 async def _knowing(
-    services: Services,
+    services: Answering,
     found: Sequence[Candidate],
     entities: Sequence[str],
     relations: Sequence[str],

@@ -1,16 +1,13 @@
-"""What a model says of one entity or one triple, and its rules."""
+"""What a model says of one entity or one triple."""
 
 from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Query
 
-from kgmodels.explanations import Rule
 from kgmodels.prediction.entity_page import EntityPage
 from kgmodels.prediction.explaining import End, Explanation
-from kgmodels.prediction.rules import find_rules
-from kgmodels_api.http.deps import Page, Paging, Shared, check_limit
-from kgmodels_api.http.references import RunId
+from kgmodels_api.http.deps import Answerer, check_limit
 from kgmodels_api.serving.choosing import Answer, DatasetChoice, RunChoice, choose_model, source
 
 router = APIRouter(prefix="/api", tags=["predictions"])
@@ -28,7 +25,7 @@ class Explained(Answer, Explanation):
 
 @router.get("/entity")
 async def get_entity(
-    services: Shared,
+    services: Answerer,
     entity: Name,
     k: Annotated[int, Query(ge=1, description="How many missing facts, and similar ones.")] = 10,
     per_relation: Annotated[int, Query(ge=1, description="How many known facts of each.")] = 50,
@@ -45,7 +42,7 @@ async def get_entity(
 
 @router.get("/explain")
 async def explain_triple(
-    services: Shared,
+    services: Answerer,
     head: Name,
     relation: Name,
     tail: Name,
@@ -59,18 +56,3 @@ async def explain_triple(
     chosen, model = await choose_model(services, run, dataset, [head, tail], [relation])
     found = await to_thread.run_sync(model.explain, head, relation, tail, side, k)
     return Explained(**source(chosen, model.predictor), **vars(found))
-
-
-@router.get("/runs/{id}/rules")
-async def list_rules(
-    services: Shared,
-    id: RunId,
-    window: Paging,
-    search: Annotated[str, Query(description="Words that a rule must all mention.")] = "",
-    relation: Annotated[str | None, Query(description="Only rules that suggest it.")] = None,
-) -> Page[Rule]:
-    """The rules of an `evidence` or `rules` run, most confident first."""
-    _, model = await choose_model(services, str(id), None, [])
-    asked = search, relation, window.limit, window.offset
-    rules, total = await to_thread.run_sync(find_rules, model.predictor.ranker, *asked)
-    return Page(items=rules, total=total)

@@ -11,6 +11,7 @@ from kgmodels_api.http.deps import Shared
 from kgmodels_api.http.downloads import documented, download, download_folder
 from kgmodels_api.http.references import RunId
 from kgmodels_api.serving.choosing import choose_model
+from kgmodels_api.state.one_model import Source
 from kgmodels_store.runs import results, runs
 
 router = APIRouter(prefix="/api/runs/{id}", tags=["exports"], default_response_class=Response)
@@ -20,8 +21,9 @@ router = APIRouter(prefix="/api/runs/{id}", tags=["exports"], default_response_c
 def export_model(services: Shared, id: RunId) -> Response:
     """A zip of the folder that `kgmodels.load_model` opens."""
     with services.database.read() as session:
-        runs.get_with_model(session, id)
+        version = runs.get_with_model(session, id).dataset
     with results.model_folder(services.database, id) as folder:
+        Source(run=id, dataset=version.name, dataset_version=version.version).write(folder)
         return download_folder(f"run-{id}", folder)
 
 

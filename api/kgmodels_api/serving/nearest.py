@@ -3,7 +3,7 @@ from typing import Annotated
 from anyio import to_thread
 from fastapi import APIRouter, Query
 
-from kgmodels_api.http.deps import Shared, check_limit
+from kgmodels_api.http.deps import Answerer, check_limit
 from kgmodels_api.serving.choosing import DatasetChoice, RunChoice, choose_model
 from kgmodels_api.serving.predict import Predictions
 
@@ -12,7 +12,7 @@ router = APIRouter(prefix="/api", tags=["predictions"])
 
 @router.get("/nearest")
 async def find_nearest(
-    services: Shared,
+    services: Answerer,
     entity: Annotated[str, Query(description="An id or a label.")],
     k: Annotated[int, Query(ge=1, description="How many entities.")] = 10,
     run: RunChoice = None,

@@ -12,11 +12,11 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from kgmodels.errors import QueryError
 from kgmodels.prediction import questions
 from kgmodels.prediction.predictor import Options, Prediction, Predictor
-from kgmodels_api.http.deps import NO_NUL, Shared, check_limit
+from kgmodels_api.http.deps import NO_NUL, Answerer, check_limit
 from kgmodels_api.http.facts import FactChanges
 from kgmodels_api.serving.choosing import Answer, DatasetChoice, RunChoice, choose_model, source
 from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
-from kgmodels_api.state.services import Services
+from kgmodels_api.state.answering import Answering
 from kgmodels_store.serving.serving import Candidate
 
 MOST_IN_A_BATCH = 64
@@ -89,13 +89,13 @@ class DirectRoute(APIRoute):
 router = APIRouter(tags=["predictions"])
 
 
-async def predict(services: Shared, asked: Annotated[Asked, Query()]) -> Response:
+async def predict(services: Answerer, asked: Annotated[Asked, Query()]) -> Response:
     """Give two of `head`, `relation` and `tail`, and get the most plausible values of the third."""
     return await _predict(services, asked)
 
 
 @router.post("/predict", response_model=Predictions)
-async def predict_from_body(services: Shared, asked: AskedInBody) -> Response:
+async def predict_from_body(services: Answerer, asked: AskedInBody) -> Response:
     """As `GET /predict`, for more candidates than an address can hold, or to suppose facts.
 
     `add` and `remove` hold for this request only, and are stored nowhere.
@@ -104,7 +104,7 @@ async def predict_from_body(services: Shared, asked: AskedInBody) -> Response:
 
 
 async def _predict(
-    services: Services, asked: Asked, supposing: FactChanges | None = None
+    services: Answering, asked: Asked, supposing: FactChanges | None = None
 ) -> Response:
     check_limit(services, "k", asked.k, "max_k")
     entities = [name for name in (asked.head, asked.tail) if name is not None]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from kgmodels.model import TrainedModel
 from kgmodels.prediction.multistep.answers import QueryAnswer
 from kgmodels.prediction.multistep.tree import MOST_CONDITIONS, is_variable
-from kgmodels_api.http.deps import Shared, check_limit
+from kgmodels_api.http.deps import Answerer, check_limit
 from kgmodels_api.serving.batches import Batch, Triple
 from kgmodels_api.serving.choosing import Answer, choose_model, source
 from kgmodels_api.serving.confidence import UNLIKELY_HELP, are_unlikely
@@ -57,7 +57,7 @@ class QueryAnswers(Answer):
 
 
 @router.post("/query", response_model=QueryAnswers)
-async def answer_query(services: Shared, asked: QueryRequest) -> Response:
+async def answer_query(services: Answerer, asked: QueryRequest) -> Response:
     """The entities that meet several conditions, through known and predicted facts."""
     check_limit(services, "k", asked.k, "max_k")
     chosen, model = await choose_model(services, *asked.choice(), *asked.names(), supposing=asked)

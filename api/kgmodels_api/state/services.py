@@ -1,18 +1,19 @@
 from functools import partial
 
-from prometheus_client import Histogram
+from sqlalchemy.orm import Session
 
 from kgmodels.graph import SPLITS, Graph
 from kgmodels.graph.changes import changed
 from kgmodels.model import TrainedModel
-from kgmodels.prediction.questions import Query
 from kgmodels_api.reader.pool import Readers
-from kgmodels_api.state.batching import Batcher
+from kgmodels_api.state.answering import Access, Answering, index_names
 from kgmodels_api.state.caches import Answers, Loaded
 from kgmodels_api.state.following import Followed, Follower
+from kgmodels_store import tokens
 from kgmodels_store.datasets import datasets, pending
 from kgmodels_store.jobs.broker import Broker
 from kgmodels_store.runs import results, runs
+from kgmodels_store.serving import serving
 from kgmodels_store.serving.serving import Candidate
 from kgmodels_store.settings import Settings
 from kgmodels_store.storage.database import Database
@@ -20,23 +21,15 @@ from kgmodels_store.storage.database import Database
 BYTES_PER_NAME = 400  # The strings' own overhead, and their entries in the look-up tables.
 
 
-class Services:
+class Services(Answering):
     """What the routes of one API process share."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        super().__init__(settings)
         self.database = Database(settings)
         self.broker = Broker(settings)
         self.readers = Readers(settings)
         self.answers = Answers(self.database)
-        self.predictions: Batcher[Query, str] = Batcher()
-        self.request_seconds = Histogram(
-            "kgmodels_request_seconds",
-            "Time until a request's answer begins.",
-            ["operation", "status"],
-            buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 30),
-            registry=None,
-        )
         self.models = Loaded(
             partial(_load_model, self.database),
             lambda model: model.nbytes,
@@ -55,6 +48,12 @@ class Services:
             self._follow_graph, lambda graph: _graph_bytes(graph.value), settings.cache_bytes // 4
         )
         """The newest facts, by dataset name."""
+
+    async def access(self) -> Access:
+        return await self.answers.get(self._access)
+
+    async def candidates(self, run: str | None, dataset: str | None) -> list[Candidate]:
+        return await self.answers.get(serving.candidates, run, dataset)
 
     async def model_of(self, chosen: Candidate) -> TrainedModel:
         if chosen.has_its_own_facts:
@@ -79,6 +78,11 @@ class Services:
         self.broker.close()
         self.database.close()
 
+    def _access(self, session: Session) -> Access:
+        rights = {token.sha256: (token.name, token.can_write) for token in tokens.listing(session)}
+        needs_token = tokens.are_required(session, self.settings)
+        return Access(needs_token, rights | self._operators_rights())
+
     def _follow_model(self, run_id: int) -> Followed[TrainedModel]:
         with self.database.read() as session:
             own, version = runs.get(session, run_id).dataset, results.model_version(session, run_id)
@@ -95,7 +99,7 @@ class Services:
     def _follow_graph(self, name: str) -> Followed[Graph]:
         follower = Follower[Graph](self.database, lambda graph: graph, changed)
         followed = follower.advance(self.live_graphs.held(name), name, self.graphs.get_from_thread)
-        _index_names(followed.value)
+        index_names(followed.value)
         return followed
 
 
@@ -107,13 +111,8 @@ def _load_model(database: Database, run_id: int) -> TrainedModel:
 
 def _load_graph(database: Database, dataset_id: int) -> Graph:
     graph = datasets.load_graph(database, dataset_id)
-    _index_names(graph)
+    index_names(graph)
     return graph
-
-
-def _index_names(graph: Graph) -> None:
-    """The first miss builds every index of names, which must not fall to the event loop."""
-    _ = "\0" in graph.entities, "\0" in graph.relations
 
 
 def _graph_bytes(graph: Graph) -> int:

@@ -1,11 +1,13 @@
 """Commands that bring in a model which was trained elsewhere."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
+from kgmodels.errors import KgmodelsError
 from kgmodels_cli.remote import following, options
 from kgmodels_cli.remote.command import Report, remote
 from kgmodels_cli.remote.configuration import read_request
@@ -56,6 +58,8 @@ def import_vectors(
 
     Complex vectors have all real parts first, and then all imaginary parts.
     """
+    if not find_spec("torch"):
+        raise KgmodelsError("Only the client is installed here. This needs the whole of kgmodels.")
     from kgmodels.importing import vectors
 
     version, settings = client.datasets.get(dataset), read_request(None, words or (), ())["config"]

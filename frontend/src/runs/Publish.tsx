@@ -37,7 +37,7 @@ export function Publish() {
             have been trained on the dataset's train split.
           </Text>
           <Select
-            label="Dataset"
+            label="Trained on"
             allowDeselect={false}
             data={datasets.map((each) => ({ value: String(each.id), label: datasetName(each) }))}
             value={dataset}
