@@ -333,3 +333,31 @@ def test_axe_finds_nothing_serious_on_any_page_in_either_theme(page, service):
         expect(page.locator("#operations-predictions-predict")).to_be_visible()
         found[f"/docs, {theme}"] = serious_violations(page)
     assert not any(found.values()), "\n".join(f"{k}: {v}" for k, v in found.items() if v)
+
+
+def test_runs_from_elsewhere_are_marked_and_seeds_compare_as_a_group(page, service):
+    begun = {"dataset": "ring", "model": "mine"}
+    logged = ok(service.http.post("/api/runs/track", json=begun))["id"]
+    report = {"epochs": [{"epoch": 1, "figures": {"gradient": 2}}], "status": "succeeded"}
+    report["results"] = {"test_mrr": 0.987}
+    ok(service.http.post(f"/api/runs/{logged}/report", json=report))
+    page.goto(f"/runs/{logged}")
+    expect(page.get_by_role("region", name="Self-reported figures")).to_contain_text("0.987")
+    expect(page.get_by_role("region", name="Other figures")).to_be_visible()
+    expect(button(page, "Make champion")).to_have_count(0)
+
+    page.goto(f"/compare?runs=1,{logged}")
+    page.get_by_role("switch", name="Group seeds").click()
+    expect(rows(page, "Compared runs").first).to_contain_text(re.compile(r"\d seeds"))
+    expect(rows(page, "Compared runs").last).to_contain_text(re.compile("self-reported.*0.987"))
+
+    page.goto("/runs")
+    button(page, "Publish a model").click()
+    choose(page, "Trained on", "ring")
+    exported = service.http.get("/api/runs/1/model").content
+    file = {"name": "run-1.zip", "mimeType": "application/zip", "buffer": exported}
+    page.locator("input[type=file]").set_input_files(file)
+    page.get_by_role("button", name="Publish", exact=True).click()
+    expect(page.get_by_role("region", name="Repeat it")).to_contain_text("kgmodels train ring@1")
+    expect(button(page, "Make champion")).to_be_visible()
+    expect(page.get_by_text("Trained elsewhere")).to_be_visible()
