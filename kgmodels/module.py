@@ -1,6 +1,7 @@
 """A model is a PyTorch module that holds what was learned. Binding it to a graph gives a ranker."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from kgmodels.config import RunConfig
 from kgmodels.errors import QueryError
 from kgmodels.graph import Graph, Vocabulary
+from kgmodels.peers import Peers
 from kgmodels.queries import Ids
 from kgmodels.ranker import Ranker
 
@@ -54,21 +56,35 @@ class Model(nn.Module):
 
     def bind(self, graph: Graph) -> Ranker:
         """A ranker for the facts of any graph, whose names are matched with ours by id."""
-        graph, ours = self.renumbered(graph), self.graph.entities
-        is_same = graph.entities is ours or graph.entities.ids == ours.ids
-        return self.ranker(graph, None if is_same else ours.positions(graph.entities.ids))
+        graph, ours = self.renumbered(graph), self.graph
+        if graph is ours:
+            return self.ranker(graph, None)
+        rows, count = np.arange(len(graph.entities)), len(ours.entities)
+        is_extended = graph.entities.ids[:count] == ours.entities.ids
+        if is_extended:
+            rows[count:] = -1
+        else:
+            rows = ours.entities.positions(graph.entities.ids)
+        if ours.unseen.any():  # It has learned nothing of these, and the graph may now have facts.
+            rows[ours.unseen[rows] & ~graph.unseen] = -1
+        return self.ranker(graph, None if is_extended and rows.min() >= 0 else rows)
 
     def renumbered(self, graph: Graph) -> Graph:
-        """The same facts, with the relations numbered as ours are."""
+        """The facts of the relations that we know, with those numbered as ours are."""
         ours = self.graph.relations
         if graph.relations.ids == ours.ids:
             return graph
         numbers = ours.positions(graph.relations.ids)
-        require_known(numbers, graph.relations, "relations")
-        splits: dict[str, Any] = {name: rows.copy() for name, rows in graph.arrays.items()}
-        for triples in splits.values():
-            triples[:, 1] = numbers[triples[:, 1]]
-        return replace(graph, relations=ours, **splits)
+        require_some(numbers, graph.relations, "relations")
+        arrays: dict[str, Any] = {}
+        for name, triples in graph.arrays.items():
+            arrays[name] = kept = triples[numbers[triples[:, 1]] >= 0]
+            kept[:, 1] = numbers[kept[:, 1]]
+        return replace(graph, relations=_Learned(ours, graph.relations), **arrays)
+
+    @cached_property
+    def peers(self) -> Peers:
+        return Peers(self.graph)
 
     def ranker(self, graph: Graph, rows: Ids | None) -> Ranker:
         """`rows` has our number for each of the graph's entities, or -1. None if they are ours."""
@@ -87,25 +103,50 @@ class Model(nn.Module):
         return next(iter(self.state_dict().values()), torch.empty(0)).device
 
 
-def require_known(numbers: Ids, names: Vocabulary, kind: str) -> None:
-    if len(missing := np.flatnonzero(numbers < 0)):
+def require_some(numbers: Ids, names: Vocabulary, kind: str) -> None:
+    if numbers.max() < 0:
         raise QueryError(
-            f"This model has learned nothing about {len(missing):,} of the graph's {kind}, such as "
-            f"{names.ids[missing[0]]!r}. Train a model on this graph."
+            f"This model has learned nothing about any of the graph's {kind}, such as "
+            f"{names.ids[0]!r}. Train a model on this graph."
         )
 
 
+class _Learned(Vocabulary):
+    """A model's relations, which can say why one that the graph has gained is not among them."""
+
+    def __init__(self, ours: Vocabulary, all_of_the_graph: Vocabulary) -> None:
+        super().__init__(ours.ids, ours.labels, ours.descriptions)
+        self._all = all_of_the_graph
+
+    def index(self, name: str, kind: str = "relation") -> int:
+        if name not in self and name in self._all:
+            raise QueryError(
+                f"The relation {name!r} is newer than this model, which has learned nothing about "
+                "it. Train a new run."
+            )
+        return super().index(name, kind)
+
+
 class _Forward(Ranker):
-    """Asks a module's `forward`, which knows only the entities that it was trained on."""
+    """Asks a module's `forward`, with its likest peer in the place of each new entity."""
 
     def __init__(self, model: Model, graph: Graph, rows: Ids | None) -> None:
         super().__init__(graph, model.device)
-        if rows is not None:
-            require_known(rows, graph.entities, "entities")
-        self._model = model
-        self._rows = self.on_device(np.arange(len(graph.entities)) if rows is None else rows)
+        unplaced = np.zeros(0, np.int64)
+        if rows is None:
+            rows = np.arange(len(graph.entities))
+        else:
+            require_some(rows, graph.entities, "entities")
+            new, peers, weights = model.peers.of_new(graph, rows)
+            rows, unplaced = rows.copy(), new[weights[:, 0] == 0]
+            rows[new] = peers[:, 0]
+        self._model, self._rows, self._unplaced = model, *map(self.on_device, (rows, unplaced))
 
     @torch.no_grad()
     def scores(self, anchors: Tensor, relations: Tensor) -> Tensor:
         scores: Tensor = self._model(self._rows[anchors], relations)
-        return scores.index_select(1, self._rows).float()
+        scores = scores.index_select(1, self._rows).float()
+        if len(self._unplaced):  # Nothing is known for or against them.
+            scores[:, self._unplaced] = scores.amin(1, keepdim=True)
+            scores[torch.isin(anchors, self._unplaced)] = 0
+        return scores

@@ -1,6 +1,6 @@
 """What is kept of a model that learns vectors: two tables, and the score that reads them."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,13 @@ from torch.nn import functional
 from kgmodels.config import EmbeddingConfig
 from kgmodels.graph import Graph
 from kgmodels.models.scorer import Comparison, Scorer
-from kgmodels.module import Model, require_known
+from kgmodels.module import Model, require_some
 from kgmodels.queries import Ids, both_directions
 from kgmodels.ranker import Ranker
 
 ROUNDS = 3
 """How many steps away from the known entities a new one may be and still get a vector from them."""
+_TIMID = 0.3
 
 
 class Tables(Model):
@@ -39,16 +40,36 @@ class Tables(Model):
         self.scorer = scorer
 
     def ranker(self, graph: Graph, rows: Ids | None) -> Ranker:
-        entities = self.entities
-        if rows is not None:
-            if rows.max() < 0:
-                require_known(rows, graph.entities, "entities")
-            entities = entities.new_zeros(len(rows), entities.shape[1])
-            self.fill(entities, graph)
+        entities = self.entities if rows is None else self._with_newcomers(graph, rows)
         return TableRanker(graph, self.scorer, entities, self.relations)
 
     def details(self) -> dict[str, Any]:
         return {"imported_from": self.imported_from} if self.imported_from else {}
+
+    @torch.no_grad()
+    def _with_newcomers(self, graph: Graph, rows: Ids) -> Tensor:
+        """A mean of real vectors scores as a real one does. What `_reach` gives would come first
+        for every question that it suits at all, so it is only for those who have no peers."""
+        require_some(rows, graph.entities, "entities")
+        is_distance = self.scorer.measure.is_distance
+        on_device = partial(torch.as_tensor, device=self.device)
+        entities = self.entities.index_select(0, on_device(rows.clip(0)))
+        new, peers, weights = map(on_device, self.peers.of_new(graph, rows))
+        if is_distance:  # The mean of many lies near the centre, and so near everything.
+            peers, weights = peers[:, :2], weights[:, :2]
+        entities[new] = functional.embedding_bag(
+            peers, self.entities, mode="sum", per_sample_weights=functional.normalize(weights, 1)
+        )
+        placed = on_device(rows >= 0).index_put_((new,), weights[:, 0] > 0)
+        if not placed.all():
+            self._reach(entities, placed, graph, _TIMID * self._usual_length)
+            entities[~placed] = 2 * is_distance * self._usual_length / entities.shape[1] ** 0.5
+        return entities
+
+    @cached_property
+    def _usual_length(self) -> Tensor:
+        length: Tensor = self.entities.norm(dim=1).median()
+        return length
 
     def directed_rows(self, graph: Graph) -> Tensor:
         """Our row for each directed relation of that graph, or -1."""
@@ -60,12 +81,16 @@ class Tables(Model):
     def fill(self, entities: Tensor, graph: Graph) -> None:
         """Write the vector of each entity that we know, or that this graph's facts reach."""
         rows = torch.from_numpy(self.graph.entities.positions(graph.entities.ids)).to(self.device)
-        placed, relation_rows = rows >= 0, self.directed_rows(graph)
+        placed = rows >= 0
         entities[placed] = self.entities[rows[placed]]
-        length = entities[placed].norm(dim=1).median()
-        facts = np.stack(both_directions(graph.train, len(graph.relations)))
-        anchors, relations, answers = torch.from_numpy(facts).to(self.device)
-        relations = relation_rows[relations]
+        self._reach(entities, placed, graph, self._usual_length)
+
+    def _reach(self, entities: Tensor, placed: Tensor, graph: Graph, length: Tensor) -> None:
+        is_placed, facts = placed.cpu().numpy(), graph.train
+        facts = facts[~(is_placed[facts[:, 0]] & is_placed[facts[:, 2]])]
+        directed = np.stack(both_directions(facts, len(graph.relations)))
+        anchors, relations, answers = torch.from_numpy(directed).to(self.device)
+        relations = self.directed_rows(graph)[relations]
         for _ in range(ROUNDS):
             usable = placed[anchors] & (relations >= 0) & ~placed[answers]
             if not usable.any():
