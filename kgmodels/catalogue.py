@@ -14,7 +14,7 @@ import torch
 from pydantic import ValidationError
 from torch import Tensor
 
-from kgmodels.config import RunConfig, models_named
+from kgmodels.config import DEFAULT_MODEL, RunConfig, models_named
 from kgmodels.errors import CheckpointError, ConfigError, no_such
 from kgmodels.graph import Graph, GraphStats
 from kgmodels.module import Model
@@ -82,6 +82,11 @@ def catalogue() -> dict[str, ModelEntry[Any]]:
         except Exception as error:  # Someone else's fault must not stop the other models.
             log.warning("The model %r is left out: %s", point.name, error)
     return found
+
+
+def default_model(stats: GraphStats) -> str:
+    """A table has no rows for the entities that an inductive dataset asks about."""
+    return "rules" if stats.inference else DEFAULT_MODEL
 
 
 def find_model(name: str) -> ModelEntry[Any]:

@@ -565,6 +565,7 @@ class Dataset(Record):
     version: int
     parent_version: int | None
     fingerprint: str
+    default_model: str
     created_at: datetime
     created_by: str | None
 

@@ -42,7 +42,7 @@ class PathConfig(RunConfig):
 class RulesConfig(PathConfig):
     """Settings of the path re-ranker with no embedding base."""
 
-    epochs: Count = 8
+    epochs: Count = 4
     """Passes of the re-ranker over its examples."""
     queries: int = Field(12_000, ge=100, le=1_000_000)
     """The most queries that the re-ranker learns from, each with answers hidden from the graph."""

@@ -1,5 +1,6 @@
 """The two graphs of an inductive dataset, each with only its own entities."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from kgmodels.graph.changes import with_entities
 from kgmodels.graph.graph import HELD_OUT, NEGATIVES, Graph, Triples
+from kgmodels.graph.keys import TripleKeys
 
 
 class Parts(NamedTuple):
@@ -16,30 +18,30 @@ class Parts(NamedTuple):
 
 
 def parts_of(graph: Graph) -> Parts:
-    """Test is ranked in the inference graph, and valid in the one that has more of its entities.
+    """Each held-out split goes with the facts that it is ranked from.
 
     Any other dataset is both of its parts.
     """
-    if not len(graph.inference):
+    if not graph.is_inductive:
         return Parts(graph, graph)
     nothing = graph.train[:0]
-    trained_with = [split for split in HELD_OUT if graph.predicted_from(split) == "train"]
 
-    def part(facts: Triples, has_held_out: bool) -> Graph:
-        lacking = [split for split in HELD_OUT if (split in trained_with) == has_held_out]
-        emptied: dict[str, Any] = dict.fromkeys(
-            [*lacking, *(NEGATIVES[s] for s in lacking)], nothing
+    def part(facts: str) -> Graph:
+        others = [split for split in HELD_OUT if graph.predicted_from(split) != facts]
+        emptied: dict[str, Any] = dict.fromkeys([*others, *(NEGATIVES[s] for s in others)], nothing)
+        return _without_others(
+            replace(graph, train=graph.arrays[facts], inference=nothing, **emptied)
         )
-        return _without_others(replace(graph, train=facts, inference=nothing, **emptied))
 
-    return Parts(part(graph.train, False), part(graph.inference, True))
+    return Parts(part("train"), part("inference"))
 
 
-def merged(graph: Graph) -> Graph:
-    """The facts of both graphs as one train split, with nothing held out."""
-    emptied: dict[str, Any] = dict.fromkeys(graph.arrays, graph.train[:0])
-    emptied["train"] = np.concatenate([graph.train, graph.inference])
-    return replace(graph, **emptied)
+def merged(graph: Graph, parts: Sequence[Triples]) -> Graph:
+    """The facts of these parts as one train split, with nothing held out."""
+    keys = TripleKeys(len(graph.entities), len(graph.relations))
+    arrays: dict[str, Any] = dict.fromkeys(graph.arrays, graph.train[:0])
+    arrays["train"] = keys.triples(keys.distinct(np.concatenate(parts)))
+    return replace(graph, **arrays)
 
 
 def _without_others(graph: Graph) -> Graph:

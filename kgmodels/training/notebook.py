@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from tqdm.auto import tqdm
 
-from kgmodels.catalogue import find_model, resolve_config
-from kgmodels.config import DEFAULT_MODEL, impossible
+from kgmodels.catalogue import default_model, find_model, resolve_config
+from kgmodels.config import impossible
 from kgmodels.environment import choose_device
 from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
@@ -59,7 +59,7 @@ def train(
                 reason = f"a warm start keeps the earlier model's {name}, which is not {recipe}'s"
                 raise impossible("recipe", reason)
     else:
-        model = model or DEFAULT_MODEL
+        model = model or default_model(graph.stats)
         config = resolve_config(model, recipe, settings, graph.stats)
     training = start_training(graph, model, config, device, members, start_from=start_from)
     with tqdm(total=config.epochs, desc=model, bar_format=_BAR, disable=not progress) as bar:

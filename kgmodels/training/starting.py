@@ -60,7 +60,7 @@ def start_training(
         from kgmodels.training.reranking.rules import RulesTraining
 
         return RulesTraining(setup, config)
-    if len(graph.inference):
+    if graph.is_inductive:
         return InductiveTraining(setup, partial(_of_tables, config=config))
     return _of_tables(setup, config)
 

@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
+from kgmodels.catalogue import default_model
 from kgmodels.graph.extras import MOST_TYPES, Extras
 from kgmodels.graph.graph import SplitBy
 from kgmodels.graph.unseen import entity_problems
@@ -54,6 +55,7 @@ class Dataset(GraphSummary):
     version: int
     parent_version: int | None = Field(description="The version that this one is an update of.")
     fingerprint: str = Field(description="A hash of each split's named triples.")
+    default_model: str = Field(description="What a run gets if it names no model.")
     created_at: datetime
     created_by: str | None = Field(description=CREATED_BY_HELP)
 
@@ -66,6 +68,7 @@ class Dataset(GraphSummary):
             *entity_problems("test", audit["unseen"]["test"], row.test),
         ]
         derived = {"triples": vars(row), "warning": audit["warning"] or " ".join(lacking) or None}
+        derived["default_model"] = default_model(row.stats)
         none_stored = {"negatives": {"valid": 0, "test": 0}, "sizes": {}}
         extras = asdict(Extras()) | row.details.get("extras", {})
         extras |= {"inference": row.stats.inference, "inductive": row.stats.inference > 0}

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header
 from pydantic import BaseModel, Field
 
-from kgmodels.catalogue import check_memory, resolve_config
+from kgmodels.catalogue import check_memory, default_model, resolve_config
 from kgmodels.config import DEFAULT_MODEL, RunConfig
 from kgmodels.errors import ConfigError
 from kgmodels.evaluation.narrowing import check_selection
@@ -44,7 +44,7 @@ class Placement(BaseModel, extra="forbid"):
 
 
 class Submission(Placement):
-    model: str = DEFAULT_MODEL
+    model: str = Field(DEFAULT_MODEL, description="Left out, it is the dataset's `default_model`.")
     recipe: str = "default"
     config: dict[str, Any] = Field({}, description="Settings that override the recipe's.")
     start_from: RunReference | None = Field(
@@ -142,6 +142,8 @@ def _settings(
             services, dataset, start_from, stated, asked.config
         )
     else:
+        if "model" not in asked.model_fields_set:
+            asked.model = default_model(dataset.stats)
         config = resolve_config(asked.model, asked.recipe, asked.config, dataset.stats)
     is_weighted = getattr(config, "fact_weights", False)
     if is_weighted or config.rank_among or config.select_protocol != "filtered":

@@ -1,6 +1,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from kgmodels.catalogue import default_model
 from kgmodels.sweeps.importance import importances
 from kgmodels.sweeps.plan import SweepPlan
 from kgmodels.sweeps.search import Search
@@ -160,4 +161,6 @@ def _prepare(services: Services, asked: SweepSubmission) -> tuple[int, Search]:
         memory = workers.largest_memory(session, asked.device)
         for part in ("config", "space"):
             fields[part] = fields[part] and with_run_ids(session, fields[part], dataset.title)
+    if "model" not in asked.model_fields_set:
+        fields["model"] = default_model(dataset.stats)
     return dataset.id, Search.prepare(SweepPlan(**fields), dataset.stats, memory)

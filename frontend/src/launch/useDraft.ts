@@ -21,7 +21,7 @@ export function useDraft({ firstDataset, models, source }: DraftStart) {
   const overrides = Object.entries(source?.overrides ?? {});
   const [values, set] = useSetState({
     dataset: firstDataset,
-    model: source?.model ?? models.find((model) => model.default)?.name ?? "",
+    model: source?.model ?? firstDataset.default_model,
     recipe: source?.recipe ?? "default",
     startFrom: source?.start_from ?? null,
     device: source?.device ?? "auto",

@@ -14,7 +14,7 @@ export function useSweepDraft(firstDataset: Dataset, models: Schemas["Model"][])
   const [values, set] = useSetState({
     dataset: firstDataset,
     name: "",
-    models: models.filter((model) => model.default).map(({ name }) => name),
+    models: [firstDataset.default_model],
     recipe: "default",
     sampler: "tpe" as NonNullable<Body["sampler"]>,
     trials: "" as number | string,

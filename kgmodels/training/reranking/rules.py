@@ -103,7 +103,7 @@ def fit_rules(
     """Yields the share done, from 0 to below 1."""
     parts = [facts for facts in (graph.train, graph.inference) if len(facts)]
     if len(parts) > 1:
-        graph = merged(graph)
+        graph = merged(graph, parts)
     longest = max(path_length(replace(graph, train=facts), config) for facts in parts)
     random = np.random.default_rng(config.seed)
     shuffled = [random.permutation(facts) for facts in parts]
@@ -117,7 +117,7 @@ def fit_rules(
             # A text model is dear, so a few folds share one that has seen none of their facts.
             spans = (_bounds(len(facts), share * sharing, fold // sharing) for facts in shuffled)
             left = [np.delete(f, slice(*span), 0) for f, span in zip(shuffled, spans, strict=True)]
-            fitting = fit_text(text, replace(graph, train=np.concatenate(left)), config)
+            fitting = fit_text(text, merged(graph, left), config)
             taught = yield from _at(fitting, fold / stages)
         cut = [np.split(facts, _bounds(len(facts), share, fold)) for facts in shuffled]
         rest = [np.concatenate([before, after]) for before, _, after in cut]
@@ -179,7 +179,7 @@ def _add_examples(
     text: TextModel | None,
 ) -> Iterator[float]:
     """Rules come from what is left of every part, and each part is asked by itself."""
-    known = replace(graph, train=np.concatenate(rest))
+    known = merged(graph, rest)
     mined = yield from mine_evidence(config, Roles.fit(config, known), longest, text)
     for facts, answers in zip(rest, hidden, strict=True):
         part = known if len(rest) == 1 else replace(known, train=facts)
