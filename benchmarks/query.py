@@ -18,6 +18,7 @@ from kgmodels.graph import Graph
 from kgmodels.model import TrainedModel
 
 DEPTH = MOST_ANSWERS = 100
+TIMED = 11
 # Each pair is a condition, from a variable to another or, if None, to an entity.
 SHAPES = {
     "two steps": [("?x", "?y"), ("?y", None)],
@@ -84,7 +85,8 @@ def measure(model: TrainedModel, questions: list[Question]) -> str:
             total += (answer.entity in hard and rank <= DEPTH) / rank
             rank += answer.entity not in answers
         means.append(total / len(hard))
-        seconds.append(timed(model.query, "?x", where, novel=True)[1])
+        if len(seconds) < TIMED:
+            seconds.append(timed(model.query, "?x", where, novel=True)[1])
     return f"{fmean(means):.3f} in {1000 * median(seconds):.0f} ms"
 
 

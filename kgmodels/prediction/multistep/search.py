@@ -2,7 +2,7 @@
 
 This is the max-product search of Bai et al. 2023, without their matrix of every triple's chance.
 Known facts are all followed. New ones are tried where the estimates favour them, up to a `Budget`,
-which on a graph of up to 200 entities covers every triple.
+which on a graph of up to 160 entities covers every triple.
 """
 
 from dataclasses import dataclass
@@ -39,8 +39,8 @@ class Budget:
         entities = len(predictor.graph.entities)
         # With no confidence to lean on, every anchor's answers are re-ranked, which is slow.
         is_slow = isinstance(predictor.ranker, Explains) and not predictor.judge
-        anchors = (2**16 if is_slow else 2**20) // entities
-        return cls(min(256, max(16, anchors)), max(1024, 2**23 // entities, 4 * k))
+        anchors = (2**16 if is_slow else 2**19) // entities
+        return cls(min(256, max(16, anchors)), max(512, 2**22 // entities, 4 * k))
 
 
 @dataclass(frozen=True)
