@@ -4,6 +4,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import polars as pl
 import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import select
@@ -362,5 +363,14 @@ def test_a_filled_in_shortlist_gives_the_runs_acceptance_by_confidence(ring):
     found = ok(ring.http.get(f"/api/runs/{ring.run}/acceptance"))
     bands = [(band["low"], band["reviewed"], band["accepted"]) for band in found["by_confidence"]]
     assert (found["reviewed"], found["accepted"], bands) == (3, 1, [(0.1, 1, 0), (0.9, 2, 1)])
+    body = {"dataset": ring.name, "triples": rows(("e0", "next", f"e{n}") for n in (9, 8, 6))}
+    exported = ring.http.post("/predict/shortlist", json=body).content
+    assert pl.read_csv(exported)["review"].to_list() == ["accepted", "rejected", None]
+    workbook = ring.http.post("/predict/shortlist?format=xlsx", json=body).content
+    again = ok(ring.http.post(f"{ring.path}/reviews/file", files={"file": ("a.xlsx", workbook)}))
+    assert [decision["note"] for decision in again["decisions"]] == ["Sure", ""]
+    where = [{"head": "e0", "relation": "next", "tail": "?x"}]
+    answers = ok(ring.http.post("/query", json={"dataset": ring.name, "where": where, "k": 99}))
+    assert {"e9", "e8", "e6"} & {answer["entity"] for answer in answers["answers"]} == {"e9", "e6"}
     drift = ring.get("/drift")["since_training"]
     assert (drift["added"], drift["reviewed"], drift["figures"]) == (1, 1, None)

@@ -1,5 +1,6 @@
 """Predictions, a discovery or a question's answers as a file to hand over."""
 
+from functools import partial
 from typing import Annotated
 
 import polars as pl
@@ -8,6 +9,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from kgmodels.errors import QueryError
+from kgmodels.graph.changes import Fact
 from kgmodels.prediction.shortlist import Found
 from kgmodels.prediction.shortlist_formats import SUFFIXES, ShortlistFormat
 from kgmodels_api.http.deps import Shared, check_limit
@@ -16,6 +18,7 @@ from kgmodels_api.serving.batches import Batch, Triple
 from kgmodels_api.serving.choosing import NAMES_THAT_CHOOSE, choose_model
 from kgmodels_api.serving.query import Conditions
 from kgmodels_api.state.services import Services
+from kgmodels_store.datasets import reviews
 from kgmodels_store.serving import discoveries
 from kgmodels_store.tables import LARGEST_ID
 
@@ -57,7 +60,8 @@ async def export_shortlist(
     chosen, model = await choose_model(services, run, dataset, *names, supposing=asked)
 
     def answer() -> Response:
-        shortlist = model.shortlist(asked.query.answers(model) if asked.query else found).made_by(
+        rows = asked.query.answers(model) if asked.query else found
+        shortlist = model.shortlist(rows, partial(_verdicts, services, chosen.dataset)).made_by(
             run=chosen.run,
             dataset=chosen.dataset,
             dataset_version=chosen.dataset_version,
@@ -68,6 +72,12 @@ async def export_shortlist(
         return download(stem, SUFFIXES[format], lambda file: shortlist.write(file, format))
 
     return await to_thread.run_sync(answer)
+
+
+def _verdicts(services: Services, dataset: str, facts: list[Fact]) -> list[str | None]:
+    with services.database.read() as session:
+        decided = reviews.verdicts(session, dataset, facts)
+        return [decided[fact].verdict if fact in decided else None for fact in facts]
 
 
 def _discovered(services: Services, discovery: int) -> tuple[str, pl.DataFrame]:

@@ -1,6 +1,6 @@
 import { ActionIcon, Button } from "@mantine/core";
 import { CornerDownRight } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Schemas } from "../api/client";
 import { Known } from "../entity/Fact";
 import { EntityLink, type Triple, WhyLink } from "../entity/links";
@@ -21,12 +21,14 @@ interface Props {
   onlyKnown?: boolean;
   /** The question, which an answer makes a whole fact. */
   asked?: Triple & { find: keyof Triple };
+  /** What can be done about an answer. */
+  actions?: (answer: Answer) => ReactNode;
   /** Go on from an answer. */
   onPick?: (id: string) => void;
 }
 
 export function Answers(props: Props) {
-  const { label, answers, scoreName, answersFrom, onlyKnown, asked, onPick } = props;
+  const { label, answers, scoreName, answersFrom, onlyKnown, asked, actions, onPick } = props;
   const [toggled, setToggled] = useState<string[]>([]);
   // The best new answer starts with its paths showing.
   const featured = answers.find(({ known, paths }) => !known && paths?.length);
@@ -40,6 +42,7 @@ export function Answers(props: Props) {
   const shown: Record<string, boolean | undefined> = {
     known: Boolean(answersFrom),
     why: Boolean(asked),
+    review: Boolean(actions),
     pick: Boolean(onPick),
     paths: rows.some(({ paths }) => paths?.length),
     confidence: rows.some(({ confidence }) => confidence != null),
@@ -116,6 +119,7 @@ export function Answers(props: Props) {
           />
         ),
     },
+    { key: "review", label: "Review", width: 56, cell: (answer) => actions?.(answer) },
     {
       key: "pick",
       label: "Go on",

@@ -1,4 +1,5 @@
 import { Grid } from "@mantine/core";
+import { ChangeFacts } from "../facts/ChangeFacts";
 import { useUrlState } from "../ui/useUrlState";
 import { ModelPage } from "./ModelPage";
 import { Nearest } from "./Nearest";
@@ -24,12 +25,13 @@ export function AskPage() {
         return (
           <>
             <QuestionForm {...ask} runs={runs} answering={Number(question.run) || run} />
+            <ChangeFacts {...ask} />
             <Grid>
               <Grid.Col span={{ base: 12, md: 8 }}>
                 <Predictions {...ask} />
               </Grid.Col>
               <Grid.Col span={{ base: 12, md: 4 }}>
-                {!isNew(question) && <Nearest {...ask} />}
+                {!isNew(question) && !question.suppose && <Nearest {...ask} />}
               </Grid.Col>
             </Grid>
           </>

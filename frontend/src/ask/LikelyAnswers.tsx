@@ -2,6 +2,7 @@ import { Alert, Button, Group } from "@mantine/core";
 import { useState } from "react";
 import type { Schemas } from "../api/client";
 import { percent } from "../format";
+import { useAnswerReview } from "../review/useAnswerReview";
 import { Answers } from "./Answers";
 import type { AskProps } from "./question";
 
@@ -13,10 +14,12 @@ interface Props {
 
 /** When no new answer is likely, it says so, and lists them only on request. */
 export function LikelyAnswers({
-  answer: { predictions, unlikely, answers_from },
+  answer,
   asked,
   onPick,
 }: Props) {
+  const { predictions, unlikely, answers_from } = answer;
+  const { actions, rejected } = useAnswerReview(asked, answer);
   const [showAll, setShowAll] = useState(false);
   const best = Math.max(...predictions.map(({ confidence }) => confidence ?? 0));
   return (
@@ -38,8 +41,10 @@ export function LikelyAnswers({
         answersFrom={answers_from}
         onlyKnown={unlikely && !showAll}
         asked={asked}
+        actions={actions}
         onPick={onPick}
       />
+      {rejected}
     </>
   );
 }

@@ -7,6 +7,7 @@ import { Scope } from "../entity/links";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
 import { AskTabs } from "./AskTabs";
+import { NewestFacts } from "./NameInput";
 import { type Answerer, useAnswerer } from "./useAnswerer";
 
 interface Props {
@@ -33,9 +34,9 @@ export function ModelPage({ title, about, wanted, onDataset, children }: Props) 
           >
             <Scope value={{ dataset: reference, run: wanted.run }}>
               <AskTabs />
-              <WithAnswerer key={reference} reference={reference} named={named} run={wanted.run}>
+              <NewestFacts value={isBareName(reference) ? named.name : undefined}><WithAnswerer key={reference} reference={reference} named={named} run={wanted.run}>
                 {children}
-              </WithAnswerer>
+              </WithAnswerer></NewestFacts>
             </Scope>
           </Page>
         );

@@ -1,14 +1,17 @@
 import { CloseButton, Combobox, Text, TextInput, useCombobox } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
-import { useState } from "react";
+import { createContext, use, useState } from "react";
 import { api } from "../api/client";
 import { Types } from "./types";
 
 type Kind = "entity" | "relation";
 
+/** The dataset's bare name, on a page that answers from its newest facts and so offers their names. */
+export const NewestFacts = createContext<string | undefined>(undefined);
+
 function useNames(dataset: number, kind: Kind, search: string, enabled: boolean) {
-  const params = { path: { dataset: String(dataset) }, query: { kind, search } };
+  const params = { path: { dataset: use(NewestFacts) ?? String(dataset) }, query: { kind, search } };
   return api.useQuery(
     "get",
     "/api/datasets/{dataset}/names",
@@ -30,6 +33,7 @@ interface Props {
   placeholder?: string;
   /** Options that stand before the graph's names while nothing is typed. */
   offered?: { id: string; about: string }[];
+  mayBeNew?: boolean;
   value: string;
   onChange: (name: string) => void;
 }
@@ -81,7 +85,7 @@ export function NameInput(props: Props) {
           }}
         />
       </Combobox.Target>
-      <Combobox.Dropdown hidden={!matches}>
+      <Combobox.Dropdown hidden={!matches || (props.mayBeNew && matches.length === 0)}>
         <Combobox.Options mah={320} style={{ overflowY: "auto" }}>
           {offered
             .filter(({ id }) => id.startsWith(typed ?? ""))

@@ -2,6 +2,7 @@ import { Paper, Text } from "@mantine/core";
 import { useClipboard } from "@mantine/hooks";
 import { Check, Link2, Search } from "lucide-react";
 import { api } from "../api/client";
+import { supposedFacts } from "../facts/supposing";
 import { Action } from "../ui/Action";
 import { Choice } from "../ui/Choice";
 import { Panel } from "../ui/Page";
@@ -28,7 +29,11 @@ export function Predictions({ question, change }: AskProps) {
     ...(question.type && question.find !== "relation" && { type: question.type }),
     ...(isNew(question) && { description: question.description }),
   };
-  const answer = api.useQuery("get", "/predict", { params: { query } }, { enabled: complete });
+  const supposed = supposedFacts(question.suppose);
+  const body = { ...query, ...supposed };
+  const plain = api.useQuery("get", "/predict", { params: { query } }, { enabled: complete && !supposed });
+  const whatIf = api.useQuery("post", "/predict", { body }, { enabled: complete && Boolean(supposed) });
+  const answer = supposed ? whatIf : plain;
   if (!complete) {
     return (
       <Paper withBorder>
@@ -73,7 +78,7 @@ export function Predictions({ question, change }: AskProps) {
               {clipboard.copied ? "Copied" : "Copy link"}
             </Action>
           )}
-          {!isNew(question) && run && <ShortlistMenu of={{ triples, ...modelChoice(question) }} />}
+          {!isNew(question) && run && <ShortlistMenu of={{ triples, ...modelChoice(question), ...supposed }} />}
         </>
       }
     >
@@ -96,7 +101,7 @@ export function Predictions({ question, change }: AskProps) {
         }
       </Loaded>
       {unexplained && <Aside>{unexplained}</Aside>}
-      <Snippet text={curl(`/predict?${asText}`)} />
+      <Snippet text={supposed ? curl("/predict", body) : curl(`/predict?${asText}`)} />
     </Panel>
   );
 }

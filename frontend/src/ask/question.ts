@@ -16,6 +16,7 @@ export const DEFAULTS = {
   seen: "false",
   type: "",
   description: "",
+  suppose: "",
 };
 
 type Question = typeof DEFAULTS;

@@ -2,7 +2,7 @@ import { Select, type SelectProps } from "@mantine/core";
 import { Database } from "lucide-react";
 import { type Dataset, datasetName, useDatasets } from "./dataset";
 
-interface Props extends Pick<SelectProps, "label" | "w"> {
+interface Props extends Pick<SelectProps, "label" | "description" | "w"> {
   dataset: Dataset;
   onChange: (dataset: Dataset) => void;
 }

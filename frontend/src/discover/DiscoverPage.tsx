@@ -7,6 +7,7 @@ import { NameInput, useLabel } from "../ask/NameInput";
 import { runReference } from "../ask/runReference";
 import { TypeSelect } from "../ask/types";
 import type { Answerer } from "../ask/useAnswerer";
+import { isBareName } from "../datasets/dataset";
 import { useRunChoices } from "../leaderboard/useRunChoices";
 import { isLive } from "../runs/status";
 import { labelled } from "../ui/Choice";
@@ -51,7 +52,7 @@ function Searches({ reference, dataset, runs, run: answering }: Answerer) {
     { params },
     { refetchInterval: ({ state }) => Boolean(state.data?.items.some(isLive)) && LIVE },
   );
-  const search = useNewSearch(dataset.id, ({ id }) => change({ search: String(id) }));
+  const search = useNewSearch(isBareName(reference) ? reference : String(dataset.id), ({ id }) => change({ search: String(id) }));
   return (
     <>
       <Paper withBorder p="md">
@@ -139,7 +140,7 @@ function Searches({ reference, dataset, runs, run: answering }: Answerer) {
           return shown ? (
             <Findings
               key={shown.id}
-              dataset={dataset.id}
+              dataset={dataset}
               searches={items}
               shown={shown}
               page={state.page}

@@ -1,5 +1,4 @@
 import { Alert, Progress, Select, Text } from "@mantine/core";
-import { keepPreviousData } from "@tanstack/react-query";
 import { Square } from "lucide-react";
 import { api, http, type Schemas } from "../api/client";
 import { type Deletion, useDeletion } from "../api/useDeletion";
@@ -7,6 +6,10 @@ import { CONFIDENCE } from "../ask/confidence";
 import { ShortlistMenu } from "../ask/ShortlistMenu";
 import { EntityLink, WhyLink } from "../entity/links";
 import { ago, percent, plural } from "../format";
+import type { Dataset } from "../datasets/dataset";
+import { ReviewButtons } from "../review/ReviewButtons";
+import { useReviewing } from "../review/reviewing";
+import { KEYS, useReviewKeys } from "../review/useReviewKeys";
 import { isLive, waiting } from "../runs/status";
 import { Action } from "../ui/Action";
 import { type Column, DataTable, numberColumn } from "../ui/DataTable";
@@ -22,7 +25,7 @@ const describe = ({ n, found, relation, heads, type }: Search) =>
   `${plural(found ?? n, "fact")} of ${relation ?? "any relation"}${heads ? `, from ${plural(heads.length, "head")}` : ""}${type ? `, to ${type}` : ""}`;
 
 interface Props {
-  dataset: number;
+  dataset: Dataset;
   searches: Search[];
   shown: Search;
   page: string;
@@ -32,7 +35,7 @@ interface Props {
 export function Findings({ dataset, searches, shown, page, change }: Props) {
   const path = { id: shown.id };
   // The form is emptied if the address names the dataset in another way.
-  const named = new URLSearchParams(location.search).get("dataset") ?? String(dataset);
+  const named = new URLSearchParams(location.search).get("dataset") ?? String(dataset.id);
   const deletion: Deletion = {
     remove: () => http.DELETE("/api/discoveries/{id}", { params: { path } }),
     leaveTo: `/discover?${new URLSearchParams({ dataset: named, run: String(shown.run_id) })}`,
@@ -87,19 +90,21 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
           These are only the least unlikely.
         </Alert>
       )}
-      {shown.status === "succeeded" && <FactTable shown={shown} page={page} change={change} />}
+      {shown.status === "succeeded" && <FactTable key={page} dataset={dataset} shown={shown} page={page} change={change} />}
     </Panel>
   );
 }
 
-function FactTable({ shown, page, change }: Omit<Props, "searches" | "dataset">) {
+function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
   const { pager, slice } = paging(page, change);
   const facts = api.useQuery(
     "get",
     "/api/discoveries/{id}/facts",
     { params: { path: { id: shown.id }, query: slice } },
-    { placeholderData: keepPreviousData, staleTime: "static" },
   );
+  const reviewing = useReviewing(dataset.name, shown.run_id);
+  const hasMore = slice.offset + slice.limit < (facts.data?.total ?? 0);
+  const current = useReviewKeys(facts.data?.items ?? [], reviewing, () => hasMore && pager.onChange(pager.page + 1));
   const hasConfidence = facts.data?.items.some(({ confidence }) => confidence != null);
   const hidden: Record<string, boolean> = {
     relation: Boolean(shown.relation),
@@ -129,16 +134,19 @@ function FactTable({ shown, page, change }: Omit<Props, "searches" | "dataset">)
     },
     numberColumn("Score", ({ score }) => score.toFixed(3)),
     { key: "why", label: "Explain", width: 50, cell: (fact) => <WhyLink fact={fact} /> },
+    { key: "review", label: "Review", width: 120, cell: (fact) => <ReviewButtons proposal={fact} decision={fact.review} reviewing={reviewing} /> },
   ];
   return (
     <Loaded query={facts} height={420}>
       {({ items, total }) => (
         <>
+          {KEYS}
           <DataTable
             label="Missing facts"
             columns={columns.filter(({ key }) => !hidden[key])}
             rows={items}
-            rowKey={(fact) => JSON.stringify(fact)}
+            rowKey={({ head, relation, tail }) => JSON.stringify([head, relation, tail])}
+ rowClass={(fact) => (fact === current ? "current" : undefined)}
             minWidth={shown.relation ? 0 : 720}
           />
           <Pager {...pager} total={total} />

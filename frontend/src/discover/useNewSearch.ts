@@ -8,11 +8,11 @@ interface Request {
 
 const asSet = (ids: unknown[]) => JSON.stringify([...new Set(ids)].sort());
 
-export function useNewSearch(dataset: number, onMade: (search: Schemas["Discovery"]) => void) {
+export function useNewSearch(dataset: string, onMade: (search: Schemas["Discovery"]) => void) {
   /** A search records ids, and a user may have typed labels. */
   async function idOf(kind: "entity" | "relation", search: string) {
     const { data } = await http.GET("/api/datasets/{dataset}/names", {
-      params: { path: { dataset: String(dataset) }, query: { kind, search } },
+      params: { path: { dataset: dataset }, query: { kind, search } },
     });
     const named = (field: "id" | "label") => data?.items.find((item) => item[field] === search);
     return (named("id") ?? named("label") ?? data?.items[0])?.id;

@@ -1,5 +1,6 @@
 import { Select, SimpleGrid } from "@mantine/core";
 import { DatasetSelect } from "../datasets/DatasetSelect";
+import { useTrainingOn } from "../facts/changes";
 import { Panel } from "../ui/Page";
 import type { PanelProps } from "./LaunchForm";
 import { StartFrom } from "./StartFrom";
@@ -13,6 +14,7 @@ export function WhatToTrain({ draft, faults }: PanelProps<Draft>) {
       <SimpleGrid cols={{ base: 1, sm: 3 }}>
         <DatasetSelect
           label="Dataset"
+          description={useTrainingOn(dataset).note}
           dataset={dataset}
           onChange={(dataset) => set({ dataset, startFrom: null })}
         />

@@ -1,7 +1,8 @@
 import { useDebouncedValue, useSetState } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { api, type Schemas } from "../api/client";
-import { type Dataset, pinned } from "../datasets/dataset";
+import type { Dataset } from "../datasets/dataset";
+import { useTrainingOn } from "../facts/changes";
 import { setting } from "../format";
 import { placed } from "./LaunchForm";
 import { parseSetting, schemaOf } from "./schema";
@@ -38,7 +39,7 @@ export function useDraft({ firstDataset, models, source }: DraftStart) {
     }),
   );
   const body = {
-    dataset: pinned(dataset),
+    dataset: useTrainingOn(dataset).reference,
     ...(startFrom ? { start_from: startFrom } : { model: values.model }),
     ...(!startFrom && recipe !== "default" && { recipe }),
     ...(Object.keys(config).length > 0 && { config }),

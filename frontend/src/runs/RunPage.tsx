@@ -4,6 +4,7 @@ import { Navigate, useParams } from "react-router";
 import { api, LIVE } from "../api/client";
 import { ModelDetails } from "../evidence/ModelDetails";
 import { count, duration, moment, plural, share, size } from "../format";
+import { Acceptance } from "../review/Acceptance";
 import { type Entries, Figures } from "../ui/Facts";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
@@ -153,6 +154,7 @@ function RunDetails({ run }: { run: Run }) {
       )}
       {(valid || test) && <Breakdown run={run} />}
       <Classification run={run} />
+      {run.status === "succeeded" && <Acceptance run={run.id} />}
       {hasModel(run) && <ModelDetails run={run} />}
       <Log run={run} />
       <SimpleGrid cols={{ base: 1, sm: 2 }} style={{ alignItems: "start" }}>

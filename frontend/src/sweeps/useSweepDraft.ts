@@ -1,7 +1,8 @@
 import { useDebouncedValue, useSetState } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { api, type Schemas } from "../api/client";
-import { type Dataset, pinned } from "../datasets/dataset";
+import type { Dataset } from "../datasets/dataset";
+import { useTrainingOn } from "../facts/changes";
 import { type Placement, placed } from "../launch/LaunchForm";
 import { schemaOf } from "../launch/schema";
 import { type Dimension, readField } from "./spaceText";
@@ -39,7 +40,7 @@ export function useSweepDraft(firstDataset: Dataset, models: Schemas["Model"][])
     else if (read) config[setting] = read.fixed;
   }
   const body: Body = {
-    dataset: pinned(dataset),
+    dataset: useTrainingOn(dataset).reference,
     model: values.models,
     ...(name && { name }),
     ...(recipe !== "default" && { recipe }),

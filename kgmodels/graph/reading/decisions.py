@@ -5,10 +5,10 @@ from typing import Literal
 
 from kgmodels.errors import GraphError
 from kgmodels.graph.graph import ROLES
-from kgmodels.graph.reading.delimited import text_table
+from kgmodels.graph.reading.contents import parsed, parts_by_role
 from kgmodels.graph.reading.files import SizeLimit, Upload
 from kgmodels.graph.reading.headers import plain
-from kgmodels.graph.reading.tables import Table, parquet_table
+from kgmodels.graph.reading.tables import Table
 from kgmodels.graph.wording import quote
 
 Verdict = Literal["accepted", "rejected"]
@@ -76,10 +76,11 @@ def _chance(text: str) -> float | None:
 
 
 def _table(upload: Upload, size_limit: SizeLimit) -> Table:
-    file = size_limit.read(upload.name, lambda: upload.file)
-    if file.suffix == ".parquet":
-        return parquet_table(file, size_limit)
-    return text_table(file.name, file.text(), _is_header)
+    part, *others = parts_by_role({"review": upload}, size_limit, [])["review"]
+    table = parsed(part, _is_header, size_limit)
+    if others or not isinstance(table, Table):
+        raise GraphError(f"{upload.name} is not one table. Give one file of decisions.")
+    return table
 
 
 def _is_header(row: list[str]) -> bool:
