@@ -50,6 +50,17 @@ class NameSearch:
         self._by_hash = np.argsort(hashes)
         self._hashes = hashes[self._by_hash]
 
+    def extended(self, ids: list[str], first: int) -> "NameSearch":
+        """With these ids as well, at the positions from `first` on. Only they are folded."""
+        joined = NameSearch(ids, ids)
+        places = self._hashes.searchsorted(joined._hashes)
+        joined._hashes = np.insert(self._hashes, places, joined._hashes)
+        joined._by_hash = np.insert(self._by_hash, places, joined._by_hash + len(self._names))
+        joined._owners = np.concatenate([self._owners, joined._owners + first])
+        joined._ends = np.concatenate([self._ends, joined._ends + len(self._text) - 1])
+        joined._names, joined._text = self._names + ids, self._text + joined._text[1:]
+        return joined
+
     def equal(self, name: str) -> list[int]:
         """Whose id or label this is, in any letter case."""
         key = fold(name.strip())

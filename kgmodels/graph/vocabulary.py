@@ -103,13 +103,16 @@ class Vocabulary:
         new = [id_ for id_ in dict.fromkeys(ids) if id_ not in self._by_id]
         if not new:
             return self
-        return Vocabulary(
-            self.ids + new,
-            self.labels + new,
-            self.descriptions + [""] * len(new),
-            self.types + [()] * len(new),
-            {name: values + [None] * len(new) for name, values in self.attributes.items()},
-        )
+        # Columns and indexes are copied, not built again, which takes seconds for a million names.
+        longer = Vocabulary([])
+        longer.ids, longer.labels = self.ids + new, self.labels + new
+        longer.descriptions = self.descriptions + [""] * len(new)
+        longer.types = self.types + [()] * len(new)
+        longer.attributes = {key: row + [None] * len(new) for key, row in self.attributes.items()}
+        longer._by_id = self._by_id | {id_: place for place, id_ in enumerate(new, len(self))}
+        if "_search" in vars(self):
+            longer._search = self._search.extended(new, len(self))
+        return longer
 
     def as_json(self) -> dict[str, Any]:
         """The constructor's arguments, with nothing that it can work out itself."""

@@ -2,6 +2,7 @@ import pytest
 
 from kgmodels import load_graph
 from kgmodels.errors import GraphError, QueryError
+from kgmodels.graph import Vocabulary
 from kgmodels.graph.changes import Changes, as_facts, changed, standings, with_rejected_as_false
 from tests.support.graphs import small_triples
 
@@ -15,6 +16,16 @@ def test_ids_are_exact_and_labels_match_in_any_letter_case():
     for unusable in ("e1", ("e1", "next"), ("e1", " ", "e2")):
         with pytest.raises(QueryError, match="a head, a relation and a tail"):
             Changes.named(graph, [unusable])
+
+
+def test_an_extended_vocabulary_finds_names_as_one_built_whole():
+    names = load_graph(**TRIPLES, entities=[("e1", "Ada")]).entities
+    assert "ADA" in names
+    longer = names.extended(["Zoë", "e1 bis"]).extended(["e1", "Adam"])
+    whole = Vocabulary(longer.ids, longer.labels)
+    for text in ("ada", "ZOË", "zoe", "e1", "bis", "m"):
+        assert (longer.search(text, 40), text in longer) == (whole.search(text, 40), text in whole)
+    assert "Adam" not in names
 
 
 def test_a_triple_stands_where_its_last_change_put_it():
