@@ -41,6 +41,7 @@ export const theme = createTheme({
     Table: { defaultProps: { highlightOnHover: true, verticalSpacing: 7 } },
     Select: { defaultProps: { checkIconPosition: "right", allowDeselect: false, filter } },
     TagsInput: { defaultProps: { filter } },
+    Notification: { defaultProps: { closeButtonProps: { "aria-label": "Dismiss" } } },
     Modal: {
       defaultProps: { closeButtonProps: { "aria-label": "Close" } },
       classNames: { title: "name" },

@@ -22,6 +22,13 @@ def test_facts_are_changed_and_reviewed(page, service):
     look_back(page, service)
 
 
+def without_notifications(page):
+    """Axe must not meet one while it fades."""
+    page.mouse.move(0, 0)
+    expect(button(page, "Dismiss")).to_have_count(0)
+    return page
+
+
 def change_and_review_answers(page):
     page.goto("/ask?head=e0&relation=next&k=100")
     answers = rows(page, "Predictions")
@@ -48,7 +55,7 @@ def change_and_review_answers(page):
     expect(answers).to_have_count(30)
     expect(button(page, "Undo the review of e0 · next · e9")).to_be_visible()
     expect(page.get_by_role("dialog")).to_have_count(0)
-    expect_to_suit_everyone(page)
+    expect_to_suit_everyone(without_notifications(page))
 
 
 def review_a_discovery_by_keyboard(page, service):
@@ -74,7 +81,7 @@ def look_back(page, service):
     chooser.value.set_files({"name": "list.csv", "mimeType": "text/csv", "buffer": text})
     expect(rows(page, "Reviews").first).to_contain_text("Too far.")
     expect(page.get_by_role("region", name="Since the leader was trained")).to_be_visible()
-    expect_to_suit_everyone(page)
+    expect_to_suit_everyone(without_notifications(page))
     button(page, f"Discard {MARKUP} · next · e5").click()
     expect(rows(page, "Pending changes").filter(has_text=MARKUP)).to_have_count(0)
 

@@ -13,11 +13,7 @@ interface Props {
 }
 
 /** When no new answer is likely, it says so, and lists them only on request. */
-export function LikelyAnswers({
-  answer,
-  asked,
-  onPick,
-}: Props) {
+export function LikelyAnswers({ answer, asked, onPick }: Props) {
   const { predictions, unlikely, answers_from } = answer;
   const { actions, rejected } = useAnswerReview(asked, answer);
   const [showAll, setShowAll] = useState(false);

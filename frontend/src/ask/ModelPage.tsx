@@ -34,9 +34,11 @@ export function ModelPage({ title, about, wanted, onDataset, children }: Props) 
           >
             <Scope value={{ dataset: reference, run: wanted.run }}>
               <AskTabs />
-              <NewestFacts value={isBareName(reference) ? named.name : undefined}><WithAnswerer key={reference} reference={reference} named={named} run={wanted.run}>
-                {children}
-              </WithAnswerer></NewestFacts>
+              <NewestFacts value={isBareName(reference) ? named.name : undefined}>
+                <WithAnswerer key={reference} reference={reference} named={named} run={wanted.run}>
+                  {children}
+                </WithAnswerer>
+              </NewestFacts>
             </Scope>
           </Page>
         );

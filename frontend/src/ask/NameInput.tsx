@@ -11,7 +11,10 @@ type Kind = "entity" | "relation";
 export const NewestFacts = createContext<string | undefined>(undefined);
 
 function useNames(dataset: number, kind: Kind, search: string, enabled: boolean) {
-  const params = { path: { dataset: use(NewestFacts) ?? String(dataset) }, query: { kind, search } };
+  const params = {
+    path: { dataset: use(NewestFacts) ?? String(dataset) },
+    query: { kind, search },
+  };
   return api.useQuery(
     "get",
     "/api/datasets/{dataset}/names",

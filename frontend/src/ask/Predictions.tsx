@@ -31,8 +31,18 @@ export function Predictions({ question, change }: AskProps) {
   };
   const supposed = supposedFacts(question.suppose);
   const body = { ...query, ...supposed };
-  const plain = api.useQuery("get", "/predict", { params: { query } }, { enabled: complete && !supposed });
-  const whatIf = api.useQuery("post", "/predict", { body }, { enabled: complete && Boolean(supposed) });
+  const plain = api.useQuery(
+    "get",
+    "/predict",
+    { params: { query } },
+    { enabled: complete && !supposed },
+  );
+  const whatIf = api.useQuery(
+    "post",
+    "/predict",
+    { body },
+    { enabled: complete && Boolean(supposed) },
+  );
   const answer = supposed ? whatIf : plain;
   if (!complete) {
     return (
@@ -78,7 +88,9 @@ export function Predictions({ question, change }: AskProps) {
               {clipboard.copied ? "Copied" : "Copy link"}
             </Action>
           )}
-          {!isNew(question) && run && <ShortlistMenu of={{ triples, ...modelChoice(question), ...supposed }} />}
+          {!isNew(question) && run && (
+            <ShortlistMenu of={{ triples, ...modelChoice(question), ...supposed }} />
+          )}
         </>
       }
     >

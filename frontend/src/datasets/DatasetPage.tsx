@@ -1,9 +1,9 @@
 import { Crown, Play, Search, Trophy } from "lucide-react";
 import { useParams } from "react-router";
 import { http } from "../api/client";
-import { count, moment } from "../format";
 import { Drift } from "../facts/Drift";
 import { PendingChanges } from "../facts/PendingChanges";
+import { count, moment } from "../format";
 import { Decisions } from "../review/Decisions";
 import { Action } from "../ui/Action";
 import { DeleteButton } from "../ui/DeleteButton";
@@ -74,7 +74,12 @@ function Details({ dataset }: { dataset: Dataset }) {
       <OlderChampion dataset={dataset} />
       <SplitWarning warning={dataset.warning} />
       <ReadingNotes notes={notes} />
-      {!isOutdated && (<><Drift dataset={name} /><PendingChanges dataset={name} /></>)}
+      {!isOutdated && (
+        <>
+          <Drift dataset={name} />
+          <PendingChanges dataset={name} />
+        </>
+      )}
       <Statistics dataset={id} />
       <Audit dataset={id} />
       <Decisions dataset={name} />

@@ -15,7 +15,8 @@ export function OlderChampion({ dataset }: { dataset: Dataset }) {
       className="name"
     >
       Predictions for {dataset.name} come from <RunLink id={champion.run_id} />, of version{" "}
-      {champion.dataset_version}. It answers from the newest facts. For a model that has learned from them, make a run of version {dataset.version} the champion.
+      {champion.dataset_version}. It answers from the newest facts. For a model that has learned
+      from them, make a run of version {dataset.version} the champion.
     </Alert>
   );
 }

@@ -52,7 +52,9 @@ function Searches({ reference, dataset, runs, run: answering }: Answerer) {
     { params },
     { refetchInterval: ({ state }) => Boolean(state.data?.items.some(isLive)) && LIVE },
   );
-  const search = useNewSearch(isBareName(reference) ? reference : String(dataset.id), ({ id }) => change({ search: String(id) }));
+  const search = useNewSearch(isBareName(reference) ? reference : String(dataset.id), ({ id }) =>
+    change({ search: String(id) }),
+  );
   return (
     <>
       <Paper withBorder p="md">

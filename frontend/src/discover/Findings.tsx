@@ -4,9 +4,9 @@ import { api, http, type Schemas } from "../api/client";
 import { type Deletion, useDeletion } from "../api/useDeletion";
 import { CONFIDENCE } from "../ask/confidence";
 import { ShortlistMenu } from "../ask/ShortlistMenu";
+import type { Dataset } from "../datasets/dataset";
 import { EntityLink, WhyLink } from "../entity/links";
 import { ago, percent, plural } from "../format";
-import type { Dataset } from "../datasets/dataset";
 import { ReviewButtons } from "../review/ReviewButtons";
 import { useReviewing } from "../review/reviewing";
 import { KEYS, useReviewKeys } from "../review/useReviewKeys";
@@ -90,21 +90,25 @@ export function Findings({ dataset, searches, shown, page, change }: Props) {
           These are only the least unlikely.
         </Alert>
       )}
-      {shown.status === "succeeded" && <FactTable key={page} dataset={dataset} shown={shown} page={page} change={change} />}
+      {shown.status === "succeeded" && (
+        <FactTable key={page} dataset={dataset} shown={shown} page={page} change={change} />
+      )}
     </Panel>
   );
 }
 
 function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
   const { pager, slice } = paging(page, change);
-  const facts = api.useQuery(
-    "get",
-    "/api/discoveries/{id}/facts",
-    { params: { path: { id: shown.id }, query: slice } },
-  );
+  const facts = api.useQuery("get", "/api/discoveries/{id}/facts", {
+    params: { path: { id: shown.id }, query: slice },
+  });
   const reviewing = useReviewing(dataset.name, shown.run_id);
   const hasMore = slice.offset + slice.limit < (facts.data?.total ?? 0);
-  const current = useReviewKeys(facts.data?.items ?? [], reviewing, () => hasMore && pager.onChange(pager.page + 1));
+  const current = useReviewKeys(
+    facts.data?.items ?? [],
+    reviewing,
+    () => hasMore && pager.onChange(pager.page + 1),
+  );
   const hasConfidence = facts.data?.items.some(({ confidence }) => confidence != null);
   const hidden: Record<string, boolean> = {
     relation: Boolean(shown.relation),
@@ -134,7 +138,14 @@ function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
     },
     numberColumn("Score", ({ score }) => score.toFixed(3)),
     { key: "why", label: "Explain", width: 50, cell: (fact) => <WhyLink fact={fact} /> },
-    { key: "review", label: "Review", width: 120, cell: (fact) => <ReviewButtons proposal={fact} decision={fact.review} reviewing={reviewing} /> },
+    {
+      key: "review",
+      label: "Review",
+      width: 120,
+      cell: (fact) => (
+        <ReviewButtons proposal={fact} decision={fact.review} reviewing={reviewing} />
+      ),
+    },
   ];
   return (
     <Loaded query={facts} height={420}>
@@ -146,7 +157,7 @@ function FactTable({ dataset, shown, page, change }: Omit<Props, "searches">) {
             columns={columns.filter(({ key }) => !hidden[key])}
             rows={items}
             rowKey={({ head, relation, tail }) => JSON.stringify([head, relation, tail])}
- rowClass={(fact) => (fact === current ? "current" : undefined)}
+            rowClass={(fact) => (fact === current ? "current" : undefined)}
             minWidth={shown.relation ? 0 : 720}
           />
           <Pager {...pager} total={total} />

@@ -1,7 +1,7 @@
 import { Group } from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { api, type Schemas } from "../api/client";
-import { type AskProps, givenParts } from "../ask/question";
+import { type AskProps, givenParts, isNew } from "../ask/question";
 import { isBareName } from "../datasets/dataset";
 import { inWords, useFactChanging } from "../facts/changes";
 import { confirm } from "../ui/confirm";
@@ -60,6 +60,6 @@ export function useAnswerReview(question: AskProps["question"], answer: Schemas[
       ))}
     </Group>
   );
-  // What rests on supposed facts is no proposal about the real graph.
-  return question.suppose ? {} : { actions, rejected };
+  // What rests on supposed facts, or on a description, is no proposal about the real graph.
+  return question.suppose || isNew(question) ? {} : { actions, rejected };
 }

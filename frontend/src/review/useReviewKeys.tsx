@@ -12,7 +12,8 @@ export function useReviewKeys(facts: Fact[], reviewing: Reviewing, onEnd: () => 
   const [place, setPlace] = useState<number>();
   const current = facts[place ?? 0];
   useEffect(() => {
-    if (place !== undefined) document.querySelector("tr.current")?.scrollIntoView({ block: "nearest" });
+    if (place !== undefined)
+      document.querySelector("tr.current")?.scrollIntoView({ block: "nearest" });
   }, [place]);
 
   function move(by: number) {
