@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo check test extras test-extras test-gpu test-installs test-image soak bench settings schemas lock
+.PHONY: install demo check python-check test extras test-extras test-gpu test-installs test-image soak bench settings schemas lock
 
 install: .venv/installed
 
@@ -16,6 +16,9 @@ demo: install
 	$(BIN)/kgmodels demo --home .demo --port $(PORT)
 
 check: install
+	$(MAKE) --jobs 2 python-check frontend-check frontend
+
+python-check: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -25,5 +25,3 @@ api-types: $(NODE_MODULES)
 
 frontend-check: api-types
 	$(NPM) run check
-
-check: frontend-check frontend
