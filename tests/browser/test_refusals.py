@@ -147,7 +147,7 @@ def test_a_worker_says_what_it_cannot_do_and_a_run_what_it_waits_for(page, servi
     models = [name for name in catalogue() if name != "transe"]
     worker = workers.Identity(name="lab", device="cpu", device_note=note, models=models, **machine)
     with service.database.write() as session:
-        workers.report(session, worker, seconds=60)
+        workers.report(session, worker, seconds=3600)
     service.submit(NAME, "transe")
     page.goto(f"/runs#token={TOKEN}")
     expect(rows(page, "Workers")).to_contain_text(note)

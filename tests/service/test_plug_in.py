@@ -13,13 +13,13 @@ import pytest
 
 import kgmodels
 from kgmodels.errors import CheckpointError
-from tests.support.faults import artifacts_of, job_of, send
+from tests.support.faults import artifacts_of, signal_when
 from tests.support.graphs import QUESTION, small_files
 from tests.support.processes import until
 from tests.support.service import Service, ok
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "gated"
-SETTINGS = {"dim": 16, "hidden": 7, "epochs": 150, "patience": 0, "validate_every": 25}
+SETTINGS = {"dim": 16, "hidden": 7, "epochs": 40, "patience": 0, "validate_every": 10}
 
 
 def test_it_trains_survives_a_kill_is_swept_and_predicts_alike_after_export(tmp_path, monkeypatch):
@@ -33,10 +33,9 @@ def test_it_trains_survives_a_kill_is_swept_and_predicts_alike_after_export(tmp_
         assert "hidden layer" in listed["config_schema"]["properties"]["hidden"]["description"]
         service.upload("ring", **small_files())
         killed = service.submit("ring", "gated", **SETTINGS)
-        service.wait_until(killed, lambda run: run["phase"] == "training")
-        (worker,) = service.get("/api/workers")["items"]
-        until(lambda: artifacts_of(service, killed, "complete"), pause=0.001)
-        send(signal.SIGKILL, job_of(worker["pid"]))
+        signal_when(
+            service, killed, lambda _: artifacts_of(service, killed, "complete"), signal.SIGKILL
+        )
 
         fixed = {name: value for name, value in SETTINGS.items() if name != "hidden"}
         fixed["confidence"] = False

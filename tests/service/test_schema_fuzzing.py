@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.graph.helpers import file_server
 from tests.support.graphs import small_files
 from tests.support.service import Service, ok
@@ -24,6 +26,8 @@ relation = { dictionary = "relations", probability = 0.7 }
 """
 
 
+# PostgreSQL refuses more than SQLite does: NUL in text, and numbers past 32 bits.
+@pytest.mark.usual_deployment("postgres")
 def test_no_request_gets_a_server_error(deployment, tmp_path):
     # A request for a named benchmark must find a mirror of our own, which has nothing.
     with (

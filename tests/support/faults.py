@@ -74,20 +74,25 @@ def kill_if_saving(service, job, run_id):
     return caught
 
 
-def cancel_when(service, run_id, condition):
-    """Cancel a run as soon as `condition(run)` holds, though it might end before it next looked."""
+def signal_when(service, run_id, condition, number, cancel=False):
+    """Signal a run's job as soon as `condition(run)` holds, before it can write anything more."""
     (worker,) = until(lambda: service.get("/api/workers")["items"])
 
     def caught():
         with service.database.write() as session:
             run = session.get(Run, run_id, with_for_update={"of": Run})
             assert run.status in ("queued", "running"), run.status
-            if condition(run):
-                run.cancel_requested = True
-                send(signal.SIGTERM, job_of(worker["pid"]))
-            return run.cancel_requested
+            if is_due := condition(run):
+                run.cancel_requested = cancel
+                send(number, job_of(worker["pid"]))
+            return is_due
 
     until(caught, pause=0.02)
+
+
+def cancel_when(service, run_id, condition):
+    """For a run so short that it might end before a request to cancel it had been noticed."""
+    signal_when(service, run_id, condition, signal.SIGTERM, cancel=True)
     return service.wait(run_id, "cancelled")
 
 
