@@ -52,7 +52,7 @@ if TYPE_CHECKING:
 _BYTES_PER_TRIPLE = 40
 # Python strings and dictionary entries for an id and a label.
 _BYTES_PER_NAME = 300
-# The folder of the graph that a model answers from, where that is not the one it was trained on.
+# The name of the graph that a model answers from, where that is not the one it was trained on.
 _BOUND = "bound"
 # No attribute of a module can have this name, so its tensors cannot clash.
 _SERVING = "(serving)"
@@ -338,7 +338,7 @@ class TrainedModel:
         write_checkpoint(path, "model", self._tensors(), metadata)
         self.module.graph.save(path)
         if is_bound:
-            self.dataset.save(path / _BOUND)
+            self.dataset.save(path, _BOUND)
 
     def _tensors(self) -> dict[str, Tensor]:
         tensors = self.module.state_dict()
@@ -361,7 +361,7 @@ def load_model(folder: str | PathLike[str], device: str | torch.device = "cpu") 
             (entities[h], relations[r], entities[t]) for h, r, t in inherited or ()
         ] or None
     inherited = inherited and list(map(tuple, inherited))
-    bound = Graph.load(path / _BOUND) if metadata.get(_BOUND) else None
+    bound = Graph.load(path, _BOUND) if metadata.get(_BOUND) else None
     serving = _restore_serving(graph, unnest(_SERVING, tensors), metadata.get("serving", {}))
     own = {key: tensor for key, tensor in tensors.items() if not key.startswith(_SERVING)}
     return TrainedModel(restore_model(graph, own, metadata), inherited, bound, serving)

@@ -216,7 +216,7 @@ class Graph:
                     digest.update(column.astype("<i8").tobytes())
         return digest.hexdigest()
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, stem: str = "graph") -> None:
         """Write `graph.safetensors` and `graph.json`. Other files may share the folder."""
         folder.mkdir(parents=True, exist_ok=True)
         arrays = {name: np.ascontiguousarray(rows, np.int32) for name, rows in self.arrays.items()}
@@ -225,7 +225,7 @@ class Graph:
             for name in DETAILS
             if (stored := getattr(self, name))
         }
-        save_file({**arrays, **details}, folder / "graph.safetensors")
+        save_file({**arrays, **details}, folder / f"{stem}.safetensors")
         names = {
             "format": FORMAT_VERSION,
             "entities": self.entities.as_json(),
@@ -239,18 +239,18 @@ class Graph:
             "split_by": self.split_by,
             "min_weight": self.min_weight,
         }
-        (folder / "graph.json").write_text(json.dumps(names, ensure_ascii=False), "utf-8")
+        (folder / f"{stem}.json").write_text(json.dumps(names, ensure_ascii=False), "utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> "Graph":
+    def load(cls, folder: Path, stem: str = "graph") -> "Graph":
         try:
-            names = json.loads((folder / "graph.json").read_bytes())
+            names = json.loads((folder / f"{stem}.json").read_bytes())
             if names["format"] > FORMAT_VERSION:
                 raise CheckpointError(
                     f"This graph was saved in format {names['format']}, and this kgmodels reads "
                     f"up to {FORMAT_VERSION}. Upgrade kgmodels."
                 )
-            arrays = load_file(folder / "graph.safetensors")
+            arrays = load_file(folder / f"{stem}.safetensors")
             details = {name: arrays.pop(name) for name in DETAILS if name in arrays}
             numbered: dict[str, Any] = {name: a.astype(np.int64) for name, a in arrays.items()}
             graph = cls(

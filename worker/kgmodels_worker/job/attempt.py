@@ -89,13 +89,12 @@ class Attempt:
 
     def _train(self, training: Training, config: RunConfig) -> None:
         epochs = config.epochs
-        self._recorder.say(
-            f"Training {training.parameter_count:,} parameters on {training.device_name}."
-        )
+        size = f" {training.parameter_count:,} parameters" if training.parameter_count else ""
+        self._recorder.say(f"Training{size} on {training.device_name}.")
         self._recorder.flush(
             phase="training",
             device_name=training.device_name,
-            parameter_count=training.parameter_count,
+            parameter_count=training.parameter_count or None,
             versions=self._versions,
         )
         since = time.monotonic()
