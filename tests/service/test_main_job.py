@@ -2,6 +2,7 @@
 
 import pytest
 
+from kgmodels.contract import families
 from tests.support.graphs import QUESTION, small_files, small_triples
 from tests.support.service import ok, refusal
 
@@ -144,3 +145,26 @@ def test_ranks_from_predict_give_the_reported_mrr_also_after_a_restart(service, 
     service.start()
     assert worked_out() == pytest.approx(reported)
     assert "Traceback" not in service.server.output
+
+
+@pytest.mark.usual_deployment("sqlite")
+def test_an_inductive_dataset_gets_rules_and_answers_from_its_live_inference_graph(service):
+    def as_file(split, prefix):
+        rows = families().named(split)
+        return "".join(f"{prefix}{h}\t{r}\t{prefix}{t}\n" for h, r, t in rows).encode()
+
+    parts = {split: as_file(split, "new-") for split in ("valid", "test")}
+    parts |= {"train": as_file("train", "old-"), "inference": as_file("train", "new-")}
+    assert service.upload("strangers", **parts)["default_model"] == "rules"
+    body = {"dataset": "strangers", "config": {"queries": 500, "confidence": False}}
+    run = service.wait(ok(service.http.post("/api/runs", json=body))["id"])
+    assert run["model"] == "rules"
+    assert run["metrics"]["test"]["filtered"]["both"]["mrr"] > 0.9
+
+    born = [{"head": "baby", "relation": "r0", "tail": kin} for kin in ("new-e0", "new-e1")]
+    ok(service.http.post("/api/datasets/strangers/facts", json={"add": born}))
+    found = service.get("/predict", dataset="strangers", head="baby", relation="r1", k=1000)
+    assert found["predictions"][0]["entity"] == "new-e80"
+    assert not [answer for answer in found["predictions"] if answer["entity"].startswith("old-")]
+    refused = service.wait(service.submit("strangers", "complex"), "failed")
+    assert (refused["attempt"], "Train rules" in refused["error"]) == (1, True)
