@@ -26,7 +26,7 @@ def test_the_clients_schemas_are_current():
 
 def test_the_client_has_every_route_and_no_other(description):
     source = "".join(path.read_text() for path in Path(kgmodels_client.__path__[0]).glob("*.py"))
-    used = set(re.findall(r'"(/(?:api/|predict)[^"]*)"', source))
+    used = set(re.findall(r'"(/(?:api/|predict|query)[^"]*)"', source))
     offered = {re.sub(r"{\w+}", "{}", path) for path in description["paths"]}
     assert used == offered - NOT_FOR_RESEARCHERS - ONLY_FOR_THE_BROWSER
 

@@ -50,7 +50,7 @@ def test_every_route_of_a_run_takes_an_alias(service, runs):
             service.http.get(path.format(id=reference, split="test"))
             for reference in (runs[0], "first", "named:first", "named@1:first")
         )
-        assert by_id.is_success, path
+        assert by_id.is_success or path.endswith("/rules"), path  # ComplEx has none.
         assert [answer.content for answer in by_alias] == [by_id.content] * 3, path
     assert ok(service.http.patch("/api/runs/first", json={"notes": "kept"}))["id"] == runs[0]
     assert "has succeeded" in refusal(service.http.post("/api/runs/first/resume"), 409)
