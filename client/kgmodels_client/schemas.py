@@ -624,6 +624,7 @@ class Leaderboard(Record):
     total: int
     models: list[str]
     narrowed: list[Literal["filtered", "raw", "typed", "listed"]]
+    inductive: bool
     warning: str | None
     benchmark: Benchmark | None
 

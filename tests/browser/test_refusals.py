@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from kgmodels.catalogue import catalogue
 from kgmodels_store.jobs import workers
-from tests.browser.pages import button, choose, drop, expect_to_suit_everyone, link, rows
+from tests.browser.pages import button, choose, drop, expect_to_suit_everyone, export, link, rows
 from tests.support.graphs import small_files
 from tests.support.service import Service, ok
 
@@ -128,6 +128,21 @@ def test_an_outage_passes_by_itself_and_a_missing_run_says_so(page, refusals):
     expect(page.get_by_role("alert")).to_contain_text("503")
     page.clock.fast_forward(5000)
     expect(page.get_by_text("There is no run 999")).to_be_visible()
+
+
+def test_nodes_beside_weighted_edges_are_previewed_stored_and_exported(page):
+    page.goto(f"/datasets#token={TOKEN}")
+    edges = "source\ttarget\tscore\n" + "".join(f"n{n}\tn{n + 1}\t0.{n}\n" for n in range(1, 10))
+    drop(page, my_nodes="id\ttype\tage\nn8\tPerson\t36\n", my_edges=edges)
+    expect(page.get_by_text("Weights: 0.1 to 0.9")).to_be_visible()
+    button(page, "Directions, dates and weights").click()
+    page.get_by_label("Edges are undirected").check()
+    page.get_by_label("Lowest weight").fill("0.5")
+    expect(page.get_by_text("Weights: 0.5 to 0.9")).to_be_visible()
+    button(page, "Upload").click()
+    expect(page.get_by_role("heading", name="my_edges")).to_be_visible()
+    expect(page.get_by_text("Undirected: linked_to")).to_be_visible()
+    assert "n8,n8,,Person,36" in export(page, "Entities, CSV").path().read_text()
 
 
 def test_naming_the_columns_mends_a_preview(page, refusals):

@@ -26,6 +26,7 @@ MOST_EXPORTED = 10_000
 class Leaderboard(Page[Entry]):
     models: list[str] = Field(description="Every model with a succeeded run, whatever the filters.")
     narrowed: list[Protocol] = Field(description="Those of `typed` and `listed` that some run has.")
+    inductive: bool = Field(description="Test is ranked from an inference graph, not from train.")
     warning: str | None = Field(description="Set if train gives away much of test.")
     benchmark: Benchmark | None = Field(
         description="Set if the dataset's content is a public benchmark's. Published results are "
@@ -70,6 +71,7 @@ def get_leaderboard(
             total=total,
             models=[count.model for count in leaderboard.counts(session, version.id)],
             narrowed=leaderboard.narrowed_protocols(session, version.id),
+            inductive=version.stats.inference > 0,
             warning=_warning(version, view, lines),
             benchmark=_benchmark(version, view),
         )
@@ -90,8 +92,9 @@ def export_leaderboard(
             )
         lines, _ = leaderboard.lines(session, version.id, view, Window(MOST_EXPORTED))
         benchmark = _benchmark(version, view)
+        inductive = ", inductive" * (version.stats.inference > 0)
         sheet = Sheet(
-            dataset=f"{version.name} (version {version.version})",
+            dataset=f"{version.name} (version {version.version}{inductive})",
             protocol=view.protocol,
             side=view.side,
             entries=[Entry.of(line) for line in lines],

@@ -83,6 +83,8 @@ def _only_dataset(client: "Client") -> str:
 
 
 def _ranked(board: "Leaderboard") -> Iterator[str]:
+    if board.inductive:
+        yield "This dataset is inductive: test is ranked from its inference graph."
     rows = (
         {
             "run": entry.group.runs if entry.group else entry.id,

@@ -11,6 +11,7 @@ import { Figures } from "../ui/Facts";
 import { Page } from "../ui/Page";
 import { Audit } from "./Audit";
 import { type Dataset, datasetName, useOtherVersions } from "./dataset";
+import { ExportDataset, Extras } from "./Extras";
 import { NewVersion } from "./NewVersion";
 import { OlderChampion, ReadingNotes, SplitWarning } from "./notices";
 import { Statistics } from "./Statistics";
@@ -45,6 +46,7 @@ function Details({ dataset }: { dataset: Dataset }) {
             Predict
           </Action>
           <NewVersion dataset={dataset} />
+          <ExportDataset dataset={dataset} />
           <Action icon={Crown} to={`/datasets/${id}/champion`}>
             Champion
           </Action>
@@ -71,6 +73,7 @@ function Details({ dataset }: { dataset: Dataset }) {
           ["Test triples", count(triples.test), andFalse(negatives.test)],
         ]}
       />
+      <Extras graph={dataset} />
       <OlderChampion dataset={dataset} />
       <SplitWarning warning={dataset.warning} />
       <ReadingNotes notes={notes} />

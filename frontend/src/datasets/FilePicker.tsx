@@ -35,10 +35,9 @@ export function FilePicker({ chosen, disabled, onChange }: Props) {
           <FileUp size={26} opacity={0.6} />
           <Text fw={500}>Drop files here, or click to choose them</Text>
           <Aside maw={620}>
-            TSV, CSV, Parquet, N-Triples or Turtle, gzipped or not, or an archive of splits. One
-            file of triples is enough: it is split for you. You can also give train, valid and test
-            files, false triples for valid and test, and a file of entities with id, label and
-            description.
+            CSV, TSV, Excel, Parquet, RDF, OWL, OBO, GraphML, GEXF or JSON, gzipped or not, or an
+            archive. One file of triples is enough: it is split for you. You can also give train,
+            valid and test files, and a table of entities with their labels, types and attributes.
           </Aside>
         </Stack>
       </Dropzone>

@@ -7,11 +7,12 @@ import { Action } from "../ui/Action";
 import { TextLink } from "../ui/text";
 import { type Dataset, datasetName, useOtherVersions } from "./dataset";
 import { type Fields, useUpload } from "./upload";
+import { usePreview } from "./usePreview";
 
 const FILES = {
   add: "Triples to add",
   remove: "Triples to remove",
-  entities: "New labels and descriptions",
+  entities: "Labels, types and attributes",
 };
 const NAMES = { remove_entities: "Entities to remove", remove_relations: "Relations to remove" };
 
@@ -23,6 +24,7 @@ export function NewVersion({ dataset }: { dataset: Dataset }) {
         Update
       </Action>
       <Modal
+        size="lg"
         opened={open}
         onClose={dialog.close}
         title={`Make a new version from ${datasetName(dataset)}`}
@@ -41,6 +43,10 @@ function Changes({ dataset }: { dataset: Dataset }) {
     const { data } = await http.GET("/api/datasets/{dataset}", { params });
     return data?.parent_version === dataset.version ? data : undefined;
   });
+  const { columns = "", ...picked } = fields;
+  const isReady = Object.values(picked).flat().some(Boolean);
+  const path = `/api/datasets/${dataset.id}/versions/preview`;
+  const preview = usePreview(path, picked, { columns }, isReady);
   const set = (name: string) => (value: Fields[string]) => setFields({ ...fields, [name]: value });
   return (
     <Stack gap="sm">
@@ -71,13 +77,11 @@ function Changes({ dataset }: { dataset: Dataset }) {
         onChange={({ target }) => set("columns")(target.value)}
       />
       {upload.status}
-      <Button
-        disabled={!Object.values(fields).flat().some(Boolean)}
-        loading={upload.isPending}
-        onClick={() => upload.start()}
-      >
+      <Button disabled={!isReady} loading={upload.isPending} onClick={() => upload.start()}>
         Make version
       </Button>
+      {preview.button}
+      {!upload.error && preview.shown}
     </Stack>
   );
 }

@@ -3,6 +3,7 @@ import type { Schemas } from "../api/client";
 import { count, plural } from "../format";
 import { DataTable } from "../ui/DataTable";
 import { Aside } from "../ui/text";
+import { Extras } from "./Extras";
 import { ReadingNotes, SplitWarning } from "./notices";
 
 const PARTS = ["Head", "Relation", "Tail"];
@@ -25,11 +26,14 @@ export function Preview({ preview }: { preview: Schemas["Preview"] }) {
         {negatives.valid + negatives.test > 0 &&
           ` It has ${plural(negatives.valid, "false triple")} for valid and ${count(negatives.test)} for test.`}
       </Text>
+      <Extras graph={preview} />
       <SplitWarning warning={warning} />
       {files.map(({ split, name, format, rows, columns, first_rows }) => (
-        <Stack key={split} gap={0}>
+        <Stack key={`${split} ${name}`} gap={0}>
           <Aside className="name">
             {name}: {format}, {plural(rows, "row")}
+            {split !== "train" &&
+              (split === "add" || split === "remove" ? ` to ${split}` : `, as ${split}`)}
           </Aside>
           <DataTable
             label={`First rows of ${name}`}

@@ -1,24 +1,17 @@
 import { Alert, Button, Group, SimpleGrid, Stack, TagsInput, Text, TextInput } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
-import { useQuery } from "@tanstack/react-query";
 import { useRef, useState } from "react";
-import type { Schemas } from "../api/client";
 import { faultsOf } from "../api/errors";
-import { identify } from "../api/useCreation";
 import { Form } from "../ui/Form";
 import { Panel } from "../ui/Page";
 import { singleClick } from "../ui/singleClick";
-import { Loaded } from "../ui/states";
 import { BenchmarkMenu } from "./BenchmarkMenu";
 import { useDatasets } from "./dataset";
+import { EdgeOptions, NO_EDGE_OPTIONS } from "./EdgeOptions";
 import { FilePicker } from "./FilePicker";
-import { Preview } from "./Preview";
 import { type Chosen, roleFault, suggestName } from "./roles";
 import { SizeInput } from "./SizeInput";
-import { postForm, useUpload } from "./upload";
-
-/** A preview sends the files once more, so above this size it waits to be asked for. */
-const PREVIEWED_BYTES = 50e6;
+import { useUpload } from "./upload";
+import { usePreview } from "./usePreview";
 
 export function UploadForm() {
   const [chosen, setChosen] = useState<Chosen[]>([]);
@@ -27,6 +20,7 @@ export function UploadForm() {
   const [holdOut, setHoldOut] = useState<string[]>([]);
   const [validSize, setValidSize] = useState("");
   const [testSize, setTestSize] = useState("");
+  const [edges, setEdges] = useState(NO_EDGE_OPTIONS);
   const name = typedName ?? suggestName(chosen);
   const nameField = useRef<HTMLInputElement>(null);
   const inUse = useDatasets().data?.items.some((dataset) => dataset.name === name.trim());
@@ -34,6 +28,7 @@ export function UploadForm() {
 
   const files = Object.fromEntries(chosen.map(({ role, file }) => [role, file]));
   const typed = {
+    ...edges,
     columns,
     valid_size: files.valid ? "" : validSize.trim(),
     test_size: files.test ? "" : testSize.trim(),
@@ -41,25 +36,8 @@ export function UploadForm() {
   const fields = { name, ...files, ...typed, hold_out: holdOut, reuse: "true" };
   const upload = useUpload("/api/datasets", fields);
   const unrelated = "replace" in faultsOf(upload.error);
-  // As text, so that only a change of content starts the wait again.
-  const [settled] = useDebouncedValue(JSON.stringify(typed), 600);
-  const preview = useQuery({
-    queryKey: ["preview", identify(files), settled, holdOut],
-    queryFn: () =>
-      postForm<Schemas["Preview"]>("/api/datasets/preview", {
-        ...files,
-        ...JSON.parse(settled),
-        hold_out: holdOut,
-      }).catch(({ message }) => {
-        // Not an `ApiError`, after which the files would be sent again and again unasked.
-        throw new Error(message);
-      }),
-    enabled: !fault && chosen.reduce((sum, { file }) => sum + file.size, 0) <= PREVIEWED_BYTES,
-    staleTime: "static",
-    refetchOnWindowFocus: false,
-    gcTime: 0,
-  });
-  const unasked = preview.isPending && !preview.isFetching;
+  const picked = { ...files, hold_out: holdOut };
+  const preview = usePreview("/api/datasets/preview", picked, typed, !fault);
 
   return (
     <Panel title="Upload a graph" actions={<BenchmarkMenu />}>
@@ -111,15 +89,12 @@ export function UploadForm() {
                 onChange={setTestSize}
               />
             </SimpleGrid>
+            <EdgeOptions value={edges} onChange={setEdges} />
             <Group gap="xs">
               <Button type="submit" disabled={Boolean(fault)} loading={upload.isPending}>
                 {inUse ? "Upload as a new version" : "Upload"}
               </Button>
-              {unasked && !fault && (
-                <Button variant="default" onClick={() => preview.refetch()}>
-                  Preview
-                </Button>
-              )}
+              {preview.button}
             </Group>
             {unrelated ? (
               <Alert
@@ -148,11 +123,7 @@ export function UploadForm() {
             ) : (
               upload.status
             )}
-            {!unasked && !upload.error && (
-              <Loaded query={preview} height={160}>
-                {(read) => <Preview preview={read} />}
-              </Loaded>
-            )}
+            {!upload.error && preview.shown}
           </Stack>
         </Form>
       )}

@@ -2,9 +2,10 @@ export const ROLES = {
   train: "Training triples",
   valid: "Validation triples",
   test: "Test triples",
+  inference: "Inference graph",
   valid_negatives: "False validation triples",
   test_negatives: "False test triples",
-  entities: "Labels and descriptions",
+  entities: "Entities or nodes",
 };
 
 export type Role = keyof typeof ROLES;
@@ -26,7 +27,9 @@ const HINTS: [Role, RegExp][] = [
   ["train", /(^|[^a-z])train/i],
   ["valid", /(^|[^a-z])(valid|validation|val|dev)([^a-z]|$)/i],
   ["test", /(^|[^a-z])test(ing)?([^a-z]|$)/i],
-  ["entities", /(^|[^a-z])(entit|node|label|description)/i],
+  ["inference", /(^|[^a-z])inference/i],
+  ["train", /(^|[^a-z])(edge|relationship)/i],
+  ["entities", /(^|[^a-z])(entit|node|vertices|label|description)/i],
 ];
 
 /** Suggest each file's part from its name. The form shows the suggestion, to be corrected. */
@@ -40,7 +43,7 @@ export function suggestRoles(files: File[]): Chosen[] {
 export function roleFault(chosen: Chosen[]): string | undefined {
   const roles = chosen.map(({ role }) => role);
   if (new Set(roles).size < roles.length)
-    return "Two files have the same part. Change or remove one.";
+    return "Two files have the same part. Change or remove one, or upload them as one zip.";
   if (!roles.includes("train")) return "One file must hold the training triples.";
 }
 

@@ -65,6 +65,8 @@ function Leaderboard({ dataset, state, change }: Props) {
             <TextLink to={`/datasets/${dataset.id}`}>{datasetName(dataset)}</TextLink>:{" "}
             {count(dataset.entities)} entities, {plural(dataset.relations, "relation")},{" "}
             {plural(dataset.triples.test, "test triple")}
+            {dataset.inductive && ", inductive: ranked from its inference graph"}
+            {dataset.split_by === "time" && ", split by time"}
             {dataset.held_out.length > 0 && `, held out from ${dataset.held_out.join(", ")}`}
           </span>
           {benchmark && <Badge color="teal">Recognised as {benchmark.name}</Badge>}
