@@ -5,7 +5,7 @@ import polars as pl
 from kgmodels.errors import GraphError
 from kgmodels.graph.reading import values
 from kgmodels.graph.reading.checks import loosely
-from kgmodels.graph.reading.facts import ATTRIBUTE, LAST_PART, MOST_ATTRIBUTES, TEXTS
+from kgmodels.graph.reading.facts import ATTRIBUTE, LAST_PART, MOST_ATTRIBUTES, TEXTS, normalized
 from kgmodels.graph.reading.sources import Reading
 from kgmodels.graph.vocabulary import Attribute, Vocabulary
 from kgmodels.graph.wording import count, quote, some
@@ -73,7 +73,7 @@ def _attribute(texts: pl.Series) -> list[Attribute]:
     given = values.present(texts)
     numbers = values.numbers(given)
     are_numbers = 0 < numbers.count() == given.count() and not given.str.contains(CODE).any()
-    return (numbers if are_numbers else texts).to_list()
+    return (numbers if are_numbers else normalized(texts)).to_list()
 
 
 def attribute_column(name: str, values: list[Attribute]) -> pl.Series:

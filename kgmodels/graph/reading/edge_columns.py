@@ -8,7 +8,7 @@ from kgmodels.errors import GraphError
 from kgmodels.graph.reading import headers, values
 from kgmodels.graph.reading.options import EdgeOptions
 from kgmodels.graph.reading.tables import TOP, Table
-from kgmodels.graph.wording import quote, some
+from kgmodels.graph.wording import count, quote, some
 
 DIRECTIONS = ["directed", "undirected", "mutual", "mixed", ""]
 READERS = {"date": values.dates, "weight": values.numbers}
@@ -58,8 +58,11 @@ def weights_and_dates(
             error = table.error(table.rows["line"][unread[0]], problem)
             if needed[kind] or kind in chosen:
                 raise error
-            table.notes.append(f"Did not use the {kind}s. {error}")
-        elif column.count():
+            if len(unread) > texts.count() / 10:
+                table.notes.append(f"Did not use the {kind}s. {error}")
+                continue
+            table.notes.append(f"Left {count(len(unread), 'row')} without a {kind}. {error}")
+        if column.count():
             found[kind] = position, column
     return found
 
@@ -90,8 +93,9 @@ def _likely(
         if kind == "weight":
             fits = not header and 2 * read.count() > len(top)
         elif not read.count():
-            fits = 2 * top.str.contains(r"^\d{1,4}[-/.]\w+[-/.]\d{1,4}\b").sum() > len(top)
-            fits = fits and bool(values.dates(top).count() or not header)
+            # Without a header, doubtful dates are taken too, so that a note says what is wrong.
+            doubtful = not header and top.str.contains(values.YEAR_LAST).all()
+            fits = doubtful or 2 * values.dates(top).count() > len(top)
         else:  # Among bare whole numbers, only years and Unix times are told from weights.
             is_time = read.is_between(1500, 2100).all() or read.is_between(1e8, 4e12).all()
             fits = not header and (read % 1 == 0).all() and (is_time or options.split_by == "time")

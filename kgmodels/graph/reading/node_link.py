@@ -71,7 +71,7 @@ def _parts(graph: PropertyGraph, values: list[Any]) -> tuple[list[Record], list[
             whole = inner
     if not any(isinstance(whole.get(key), list | dict) for key in (*NODES, *EDGES)):
         records = list(_records(graph.name, whole.get("elements", values)))
-        is_node = [r.get("type") == "node" or r.get("group") == "nodes" for r in records]
+        is_node = [_is_apoc_node(record) or record.get("group") == "nodes" for record in records]
         nodes = [record for record, node in zip(records, is_node, strict=True) if node]
         return nodes, [r for r, node in zip(records, is_node, strict=True) if not node], True
     if unread := [key for key in whole if key not in (*NODES, *EDGES, *SETTINGS)]:
@@ -101,13 +101,17 @@ def _records(name: str, listed: Any) -> Iterator[Record]:
             )
 
 
+def _is_apoc_node(record: Record) -> bool:
+    return record.get("type") == "node" or {"id", "labels", "properties"} <= record.keys()
+
+
 def _flat(record: Record) -> Record:
     """With its properties beside its own keys. APOC's own are renamed, so that none is lost."""
-    if record.get("type") == "node":
+    if _is_apoc_node(record):
         own = {"~id": record.get("id"), "~labels": record.get("labels")}
-    elif record.get("type") == "relationship" and "start" in record:
+    elif isinstance(record.get("start"), dict):
         own = {"source": record["start"], "target": record.get("end")}
-        own["~label"] = record.get("label")
+        own["~label"] = record.get("label", record.get("type"))
     else:
         own = record
     nested = [key for key in ("properties", "data", "attributes", "metadata") if key in record]

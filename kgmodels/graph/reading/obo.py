@@ -25,7 +25,7 @@ def obo_facts(name: str, text: str) -> Facts:
     for number, frame in enumerate(_frames(name, text), 1):
         id_ = str(frame.id)
         if isinstance(frame, fastobo.typedef.TypedefFrame):
-            relations += [(id_, c.raw_value()) for c in frame if c.raw_tag() == "name"]
+            relations += [(id_, c.raw_value().strip()) for c in frame if c.raw_tag() == "name"]
             continue
         values: dict[str, list[str]] = {"id": [id_]}
         for clause in frame:
@@ -44,7 +44,7 @@ def obo_facts(name: str, text: str) -> Facts:
         raise GraphError(f"{name} holds no `is_a` or `relationship` between terms.")
     triples = pl.DataFrame(edges, ["line", "head", "relation", "tail"], orient="row")
     facts = Facts(name, "OBO", triples, unit="stanza")
-    texts = terms.frame(name, facts.notes).select(pl.all().replace("", None))
+    texts = terms.frame(name, facts.notes).select(pl.all().str.strip_chars().replace("", None))
     if "types" in texts.columns:
         texts = texts.with_columns(pl.col("types").str.split("|"))
     facts.texts = pl.concat([facts.texts, texts], how="diagonal")

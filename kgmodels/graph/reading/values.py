@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from kgmodels.graph.reading.facts import code
+from kgmodels.graph.reading.facts import code, normalized
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "?", "\\n", "####-##-##"]
 DAY = 86_400
@@ -37,6 +37,7 @@ def _written_numbers(texts: pl.Series) -> pl.Series:
         bare = texts.str.replace_all(f"[{marks}]", "")
         return pl.select(pl.when(is_grouped).then(bare).otherwise(texts)).to_series()
 
+    texts = normalized(texts, "NFKC")
     scale = 1 + 99 * texts.str.ends_with("%").cast(pl.Float64)
     texts = ungrouped(texts.str.replace("\u2212", "-").str.replace(r"\s*%$", ""), "\\s'\u2019")
     has_comma = texts.str.contains(DECIMAL.format(",", r"\.")).any()
@@ -50,11 +51,12 @@ def _written_numbers(texts: pl.Series) -> pl.Series:
 
 def dates(texts: pl.Series) -> pl.Series:
     """Seconds since 1970, or null where a text is no date."""
-    read = texts.cast(pl.Float64, strict=False)
-    if read.null_count() == texts.null_count():
-        return _numbered_dates(read)
     distinct, codes = code(texts.fill_null(""))
-    return _written_dates(distinct).gather(codes)
+    # A spreadsheet may group a year's digits as those of any number.
+    distinct = normalized(distinct, "NFKC").str.replace(r"^([12])[.,' ](\d{3})$", "$1$2")
+    read = distinct.cast(pl.Float64, strict=False)
+    are_numbers = read.count() == (distinct != "").sum()
+    return (_numbered_dates(read) if are_numbers else _written_dates(distinct)).gather(codes)
 
 
 def _numbered_dates(read: pl.Series) -> pl.Series:
