@@ -89,6 +89,13 @@ def test_weights_are_kept_and_set_a_threshold_that_updates_keep_to(name, options
         load_graph(FACTS, min_weight=0.3)
 
 
+def test_one_unclear_weight_loses_no_other_unless_a_threshold_needs_it():
+    text = lines([*WEIGHED, ("p1", "knows", "p5", "about 1")])
+    assert sum(weight is None for weight in details(read(text), "weight").values()) == 1
+    with pytest.raises(GraphError, match="line 17: 'about 1' is not clearly a weight"):
+        read(text, min_weight=0.3)
+
+
 DATED = [
     (*fact, str(date(2020, 1, 1) + timedelta(i // 3)))
     for i, fact in enumerate(sum(zip(links("r"), links("s"), strict=True), ()))

@@ -34,8 +34,8 @@ def test_several_types_are_read_however_they_are_listed(types):
 
 
 def test_a_table_may_have_only_attributes():
-    graph = load_graph(FACTS, entities=upload("Staff\nid;height\np1;1,62\np2;1,8\n"))
-    assert described(graph, "p1")[2] == {"height": 1.62}
+    graph = load_graph(FACTS, entities=upload("Staff\nid;height;pay\np1;1,62;1.900\np2;1,8;\n"))
+    assert described(graph, "p1")[2] == {"height": 1.62, "pay": 1900}
 
 
 def test_they_last_through_saving_updates_and_export(tmp_path):

@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from kgmodels.errors import GraphError
+from kgmodels.graph.reading import values
 from kgmodels.graph.reading.facts import ATTRIBUTE, code, on_one_line
 from kgmodels.graph.reading.headers import id_prefix, is_own_id, plain, untyped
 from kgmodels.graph.reading.tables import Table
@@ -48,6 +49,8 @@ def entity_texts(table: Table) -> pl.DataFrame:
 
     attributes = _attributes(table, header or [], set(positions.values()))
     texts = table.select({role: positions.get(role) for role in WORDS} | attributes)
+    if table.unit == "line":
+        texts = texts.with_columns(values.ungrouped_as(table.cells, texts[n]) for n in attributes)
     prefix = id_prefix(header[positions["id"]]) if header else ""
     texts = texts.with_columns(
         pl.exclude("line", "id", "types").replace("", None),

@@ -5,6 +5,8 @@ import polars as pl
 from kgmodels.graph.reading.facts import code, normalized
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "?", "\\n", "####-##-##"]
+MISSING += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "inf", "infinity"]
+SAMPLE = 10_000
 DAY = 86_400
 SPREADSHEET_DAYS_TO_1970 = 25_569
 
@@ -21,6 +23,17 @@ def present(texts: pl.Series) -> pl.Series:
     """With nulls for the usual ways to write that there is no value."""
     is_missing = texts.str.to_lowercase().is_in(MISSING)
     return pl.select(pl.when(~is_missing).then(texts)).to_series()
+
+
+def ungrouped_as(cells: pl.Series, texts: pl.Series) -> pl.Series:
+    """A column such as `1.900` is of thousands if its table's other cells are like `1,62`."""
+    sample = cells.head(SAMPLE)
+    shown = {mark for mark in ".," if sample.str.contains(rf"^-?\d+[{mark}]\d\d?$").any()}
+    if len(shown) != 1:
+        return texts
+    mark = "," if "." in shown else "."
+    is_grouped = texts.str.contains(rf"^(-?[1-9]\d{{0,2}}([{mark}]\d{{3}})*|0?)$").all()
+    return texts.str.replace_all(mark, "", literal=True) if is_grouped else texts
 
 
 def numbers(texts: pl.Series) -> pl.Series:
