@@ -17,7 +17,8 @@ from kgmodels_cli.terminal import say
 def read_triples(path: Path, columns: str | None) -> pl.DataFrame:
     reading = read_sources({"scored": path}, columns)
     for note in reading.notes:
-        say(note)
+        if "skipped" in note:  # Those rows get no score.
+            say(note)
     return reading.facts["scored"].triples.select(ROLES)
 
 
