@@ -188,7 +188,7 @@ def predict(page, service):
     expect(answers.filter(has_text="Known")).to_have_text([re.compile(re.escape(FORMULA))])
     expect(rows(page, "Nearest entities")).to_have_count(10)
 
-    answers.get_by_role("button", name=FORMULA).click()
+    button(answers, f"Go on from {FORMULA}").click()
     button(page, "Copy link").click()
     shared = page.evaluate("navigator.clipboard.readText()")
     assert "run=2" in shared

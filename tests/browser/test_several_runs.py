@@ -213,8 +213,7 @@ def test_a_name_is_answered_by_its_champion_of_any_version(page, service):
         sentence = f"Answered by run {run}, from version {version} of grown, because {reason}"
         expect(page.get_by_text(sentence)).to_be_visible()
         head.fill("e3")
-        known = ["e3"] if version == 1 else ["e3", "e30", "e31"]
-        expect(page.get_by_role("option")).to_have_count(len(known))
+        expect(page.get_by_role("option")).to_have_count(3)  # The newest facts have e30 and e31.
         head.fill("e0")
 
     page.goto("/ask?head=e0&relation=next")

@@ -137,7 +137,10 @@ def test_requests_at_the_same_time_get_what_each_would_get_alone(http, saved):
         if "e99" in question.values():
             assert "Unknown entity 'e99'" in refusal(response, 404)
             continue
-        alone = [pytest.approx(asdict(found), abs=1e-5) for found in model.predict(**question)]
+        alone = [
+            asdict(found) | {"score": pytest.approx(found.score, abs=1e-5)}
+            for found in model.predict(**question)
+        ]
         assert ok(response)["predictions"] == alone
 
 
