@@ -38,6 +38,9 @@ def test_the_apis_examples_work(service, outputs):
     }
     assert {*examples.REQUESTS, *examples.OWN_PARAMETERS} <= operations.keys()
     ok(service.http.post("/api/runs/1/discoveries", json={}))
+    # Last, since the next run would make a new version of these, which runs 1 and 2 are not of.
+    for name in ("change_facts", "review_facts"):
+        operations[name] = operations.pop(name)
     for method, path, operation in operations.values():
         content = operation.get("requestBody", {}).get("content", {}).get("application/json")
         if method != "get" and (not content or path.endswith("preview")):
