@@ -98,7 +98,7 @@ export function Builder({ dataset, runs, state, change }: Props) {
               direction={{ base: "column", md: "row" }}
               align={{ md: "end" }}
             >
-              <Group mb={3}>
+              <Group mb={3} miw={90}>
                 <Choice
                   label="Whether it holds"
                   options={{ holds: place ? "and" : "where", not: "not" }}

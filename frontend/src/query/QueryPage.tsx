@@ -147,7 +147,7 @@ function AnswerTable({ found }: { found: Schemas["QueryAnswers"] }) {
     <>
       {unlikely && (
         <Alert color="gray" role="note" title="No predicted answer is likely">
-          Those listed are only the least unlikely.
+          Those marked as predicted are only the least unlikely.
         </Alert>
       )}
       <DataTable label="Answers" columns={columns} rows={answers} rowKey={({ entity }) => entity} />
