@@ -1,5 +1,6 @@
 """A PyKEEN pipeline as a self-reported run."""
 
+import re
 import sys
 import threading
 import traceback
@@ -21,6 +22,8 @@ FIGURES = {
 }
 SPLITS = {"validation": "valid", "testing": "test", "training": "train"}
 SETTINGS = {"num_epochs": "epochs", "model_kwargs.random_seed": "seed"}
+# PyKEEN's own name for the dataset would hide the version in comparisons.
+LEFT_OUT = re.compile(r"^dataset$|tqdm|additional_filter_triples")
 
 
 class PipelineTracker(ResultTracker):  # type: ignore[misc]
@@ -36,11 +39,10 @@ class PipelineTracker(ResultTracker):  # type: ignore[misc]
 
     def log_params(self, params: Mapping[str, Any], prefix: str | None = None) -> None:
         flat = flatten_dictionary(params, prefix).items()
-        # PyKEEN's `dataset` is its own name for it, and would hide the version in comparisons.
         settings = {
             SETTINGS.get(name, name): value
             for name, value in flat
-            if name != "dataset" and str(value) not in ("None", "<user defined>")
+            if not LEFT_OUT.search(name) and str(value) not in ("None", "<user defined>")
         }
         if "model" in settings:
             settings["model"] = str(settings["model"]).lower()

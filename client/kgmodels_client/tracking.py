@@ -231,5 +231,7 @@ def _flat(settings: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, 
             continue
         if getattr(value, "shape", None) == () and hasattr(value, "item"):
             value = value.item()
+        if callable(value):  # Its address would differ between equal runs.
+            value = getattr(value, "__name__", value)
         is_plain = isinstance(value, int | None) or (type(value) is float and math.isfinite(value))
         yield name, value if is_plain else _text(value, LONGEST_TEXT)

@@ -167,7 +167,7 @@ def _refit(session: Session, row: tables.Refit) -> Refit:
 def unused_settings(row: tables.Run) -> list[str]:
     unused: set[str] = set()
     if row.origin == "imported":
-        unused |= (OF_THE_BASE | {"seed"}) - {"dim", "reciprocal"}
+        unused |= (OF_THE_BASE | {"seed", "select_protocol", "select_side"}) - {"dim", "reciprocal"}
     elif row.origin != "self_reported" and row.config.get("base_run"):
         unused |= OF_THE_BASE
     if row.origin == "published":  # These numbers are of no runs of this service.

@@ -55,6 +55,7 @@ export function Curves({ runs, live }: { runs: NamedRun[]; live: boolean }) {
     (name) => !Object.hasOwn(VALIDATION, name.replace(/^valid_/, "")) || !name.startsWith("valid_"),
   );
   const other = others.find((name) => name === wanted) ?? others[0];
+  const isReported = runs.every(({ origin }) => origin === "self_reported");
   const error = curves.find((curve) => curve.error)?.error;
   const thinned = curves.find(({ data }) => data && data.total > data.items.length)?.data;
   const samples = curves.flatMap(({ data }) =>
@@ -74,7 +75,9 @@ export function Curves({ runs, live }: { runs: NamedRun[]; live: boolean }) {
         about={
           thinned
             ? `${count(thinned.items.length)} of ${count(thinned.total)} epochs shown`
-            : "The mean over each epoch"
+            : isReported
+              ? "Self-reported"
+              : "The mean over each epoch"
         }
         actions={
           <Choice
@@ -96,7 +99,7 @@ export function Curves({ runs, live }: { runs: NamedRun[]; live: boolean }) {
       <Panel
         title="Validation"
         about={
-          runs.every(({ origin }) => origin === "self_reported")
+          isReported
             ? "Self-reported"
             : `Before test facts are filtered out, and before any re-ranking${sampleNote}`
         }

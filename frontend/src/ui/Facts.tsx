@@ -27,7 +27,13 @@ export function Facts({ entries }: { entries: Entries }) {
       <Table.Tbody>
         {entries.map(([name, value]) => (
           <Table.Tr key={name}>
-            <Table.Th scope="row" fw={500} w="45%" style={{ whiteSpace: "normal" }}>
+            <Table.Th
+              scope="row"
+              fw={500}
+              w="45%"
+              className="name"
+              style={{ whiteSpace: "normal" }}
+            >
               {name}
             </Table.Th>
             <Table.Td className="name">{value}</Table.Td>
