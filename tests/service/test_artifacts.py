@@ -93,6 +93,7 @@ def test_the_cache_belongs_to_one_dataset_version_and_outlives_the_run(database,
     )
     ours.put("text", b"first")
     ours.put("text", b"again")
+    assert (theirs.related("text"), theirs.related("other")) == ([b"again"], [])
     lease.fail("diverged", "done with")
     with database.write() as session:
         deletion.delete_run(session, lease.id)

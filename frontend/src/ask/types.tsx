@@ -18,7 +18,7 @@ export function Types({ types = [] }: { types?: string[] }) {
   );
 }
 
-export function useTypes(dataset: number) {
+function useTypes(dataset: number) {
   const params = { path: { dataset: String(dataset) }, query: { limit: 500 } };
   const options = { staleTime: 60_000 };
   return api.useQuery("get", "/api/datasets/{dataset}/types", { params }, options).data?.items;
