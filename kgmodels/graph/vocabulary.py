@@ -72,6 +72,11 @@ class Vocabulary:
         """The positions of those that have this type, ascending. An unknown type is refused."""
         return self.type_index.entities(name)
 
+    def types_of(self, position: int) -> list[str]:
+        """For showing: the rarest first, which is the most specific, then the plainest name."""
+        own = self.types[position]
+        return sorted(own, key=lambda name: (self.type_index.counts[name], len(name)))
+
     @cached_property
     def type_index(self) -> EntityTypes:
         """False if nothing has a type."""

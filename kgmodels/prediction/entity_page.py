@@ -73,7 +73,7 @@ def describe_entity(
     has_vectors = isinstance(predictor.ranker, HasEntityVectors)
     return EntityPage(
         *(names.ids[entity], names.labels[entity], names.descriptions[entity]),
-        types=list(names.types[entity]),
+        types=names.types_of(entity),
         attributes={name: value for name, value in values.items() if value is not None},
         facts=facts,
         missing=_missing(predictor, entity, counts, k),

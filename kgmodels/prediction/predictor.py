@@ -225,7 +225,7 @@ def _named(
             score,
             split,
             None if split else chance,
-            types=list(names.types[index]),
+            types=names.types_of(index),
         )
         for index, score, split, chance in rows
         if score > -torch.inf

@@ -15,7 +15,7 @@ from tests.support.installing import install
 from tests.support.service import ok, refusal
 from tests.support.typed import typed_families
 
-TOWN = ["ex:Thing", "ex:Town"]
+TOWN = ["ex:Town", "ex:Thing"]
 
 
 @pytest.fixture(scope="module")

@@ -139,7 +139,7 @@ def _name(names: Vocabulary, position: int) -> Name:
         id=names.ids[position],
         label=names.labels[position],
         description=names.descriptions[position],
-        types=list(names.types[position]),
+        types=names.types_of(position),
         attributes=names.attributes_of(position),
     )
 

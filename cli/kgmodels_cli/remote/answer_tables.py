@@ -75,10 +75,15 @@ def row(found: "schemas.Prediction", served: Sequence[str]) -> dict[str, object]
     return {
         "answer": found.label,
         "id": None if found.entity == found.label else found.entity,
-        "type": ", ".join(found.types or ()) or None,
+        "type": _types(found.types or []),
         **_figures(found.confidence, found.score),
         "known": _known(found.known, served),
     }
+
+
+def _types(names: Sequence[str]) -> str | None:
+    """The first is the most specific."""
+    return f"{names[0]} +{len(names) - 1}" if len(names) > 1 else next(iter(names), None)
 
 
 def _figures(confidence: float | None, score: float) -> dict[str, object]:

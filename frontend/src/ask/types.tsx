@@ -1,18 +1,16 @@
 import { Badge, Select, type SelectProps } from "@mantine/core";
 import { api } from "../api/client";
 
-const MOST_SHOWN = 2;
-
 /** `Gene` for `biolink:Gene`. */
 const shortType = (name: string) => name.split(/[:/#]/).at(-1) || name;
 
-/** An entity's types, to stand beside its name. */
+/** An entity's most specific type, to stand beside its name. */
 export function Types({ types = [] }: { types?: string[] }) {
   if (types.length === 0) return null;
-  const more = types.length - MOST_SHOWN;
+  const more = types.length - 1;
   return (
     <Badge component="span" color="gray" size="sm" tt="none" mr="xs" title={types.join(", ")}>
-      {types.slice(0, MOST_SHOWN).map(shortType).join(", ")}
+      {shortType(types[0] ?? "")}
       {more > 0 && ` +${more}`}
     </Badge>
   );
