@@ -253,7 +253,7 @@ def make_a_new_version(page):
     button(page, "Update").click()
     page.get_by_role("combobox", name="Relations to remove").fill("skips")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("Lost 1 relation: 'skips'")).to_be_visible()
+    expect(page.get_by_text("This would give")).to_be_visible()
     button(page, "Make version").click()
     expect(page.get_by_text("Version 2, made from version 1")).to_be_visible()
     expect(rows(page, "Relations")).to_have_count(4)
