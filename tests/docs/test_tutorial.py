@@ -48,6 +48,9 @@ def test_the_apis_examples_work(service, outputs):
         values = {
             p["name"]: p["example"] for p in operation.get("parameters", ()) if "example" in p
         }
+        if operation["operationId"] == "report_run":  # Only a self-reported run takes reports.
+            (tracked,) = examples.REQUESTS["track_run"].values()
+            values["id"] = ok(service.http.post("/api/runs/track", json=tracked))["id"]
         query = {name: value for name, value in values.items() if f"{{{name}}}" not in path}
         for body in content["examples"].values() if content else [{}]:
             url = path.format(**values)

@@ -46,6 +46,8 @@ REQUESTS: dict[str, dict[str, object]] = {
         },
         "Five seeds": {"dataset": "countries", "model": "complex", "seeds": 5},
     },
+    "track_run": {"Your own loop": {"dataset": "countries", "model": "mine"}},
+    "report_run": {"An epoch": {"epochs": [{"epoch": 1, "figures": {"loss": 2.5}}]}},
     "extend_run": {"To 200 epochs in all": {"epochs": 200}},
     "refit_run": {"On every fact": {"splits": "all"}},
     "annotate_run": {"Tags and notes": {"tags": ["baseline"], "notes": "Table 2, first row."}},
