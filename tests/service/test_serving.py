@@ -55,7 +55,8 @@ def database(settings, saved):
 @pytest.fixture(scope="module")
 def http(settings, database):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("kgmodels_api.sweeps.scheduler.ROUND_SECONDS", RARELY)
+        for task in ("sweeps.scheduler", "team.retrainer", "team.webhooks"):
+            patch.setattr(f"kgmodels_api.{task}.ROUND_SECONDS", RARELY)
         with TestClient(create_app(settings), headers=new_token(database)) as client:
             yield client
 
