@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgmodels.errors import GraphError, QueryError
+from kgmodels.graph import rdf_types
 from kgmodels.graph.graph import HELD_OUT, NEGATIVES, SPLITS, Graph, Triples
 from kgmodels.graph.keys import TripleKeys, among
 from kgmodels.graph.vocabulary import Vocabulary
@@ -17,7 +18,8 @@ from kgmodels.graph.vocabulary import Vocabulary
 Fact = tuple[str, str, str]
 """Head, relation and tail, as ids."""
 Standing = Literal["absent", "fact", "held_out", "false", "rejected"]
-"""What a graph says of a triple. `held_out` is a fact of a split that was given, not drawn."""
+"""What a graph says of a triple. `held_out` is a fact that no model answers from: one of a split
+that was given, not drawn, or one that only an inductive dataset's training graph has."""
 
 FACTS = (*SPLITS, "inference")
 """The arrays of a graph that hold true triples."""
@@ -82,17 +84,22 @@ def changed(graph: Graph, changes: Changes) -> Graph:
     entities = graph.entities.extended([name for fact in changes.add for name in fact[::2]])
     relations = graph.relations.extended([fact[1] for fact in changes.add])
     keys = TripleKeys(len(entities), len(relations))
-    wanted = dict.fromkeys(changes.add)
-    unwanted = dict.fromkeys(fact for fact in changes.reject if fact not in wanted)
+    # A change may be older than the upload that made its relation undirected.
     added, removed, rejected = (
-        _complete(numbered(list(facts), entities, relations))
-        for facts in (wanted, changes.remove, unwanted)
+        _complete(numbered(with_mirrors(graph, facts), entities, relations))
+        for facts in (changes.add, changes.remove, changes.reject)
     )
+    rejected = _without(rejected, added, keys)
     named = np.concatenate([added, removed, rejected])
+    leaving = dict.fromkeys(graph.arrays, named)
+    for split, name in NEGATIVES.items():  # The user's false triples stay until they are facts.
+        leaving[name] = np.concatenate([added, removed]) if split in graph.drawn else added
+    if graph.is_inductive:
+        leaving["train"] = named[len(added) :]
     arrays: dict[str, Any] = {
-        name: _without(triples, named, keys) for name, triples in graph.arrays.items()
+        name: _without(triples, leaving[name], keys) for name, triples in graph.arrays.items()
     }
-    target = "inference" if len(graph.inference) else "train"
+    target = "inference" if graph.is_inductive else "train"
     for name, new in ((target, added), ("rejected", rejected)):
         arrays[name] = np.concatenate([arrays[name], new]) if len(new) else arrays[name]
     for name in (target, "train"):
@@ -104,7 +111,8 @@ def changed(graph: Graph, changes: Changes) -> Graph:
         is_kept[named[:, ::2]] = False
         for name in FACTS:
             is_kept[arrays[name][:, 0]] = is_kept[arrays[name][:, 2]] = True
-    return with_entities(replace(graph, entities=entities, relations=relations, **arrays), is_kept)
+    later = replace(graph, entities=entities, relations=relations, **arrays)
+    return with_entities(rdf_types.following(graph, later, named), is_kept)
 
 
 def with_entities(graph: Graph, is_kept: NDArray[np.bool_]) -> Graph:
@@ -120,8 +128,9 @@ def with_entities(graph: Graph, is_kept: NDArray[np.bool_]) -> Graph:
 def standings(graph: Graph, facts: Sequence[Fact]) -> list[Standing]:
     triples = numbered(facts, graph.entities, graph.relations)
     is_named, keys = (triples >= 0).all(1), TripleKeys(len(graph.entities), len(graph.relations))
-    meanings: dict[str, Standing] = dict.fromkeys(FACTS, "fact")
-    meanings |= {split: "held_out" for split in HELD_OUT if split not in graph.drawn}
+    source = "inference" if graph.is_inductive else "train"
+    answering = [source, *(s for s in graph.drawn if graph.predicted_from(s) == source)]
+    meanings: dict[str, Standing] = {n: "fact" if n in answering else "held_out" for n in FACTS}
     meanings |= dict.fromkeys(NEGATIVES.values(), "false")
     meanings["rejected"] = "rejected"
     found = np.full(len(facts), "absent", object)

@@ -36,10 +36,34 @@ def vocabularies(
     iris = any(facts.iris for facts in files)
     if not iris:
         notes += _look_alikes(entities, "entity") + _look_alikes(relations, "relation")
+    described = _vocabulary(entities, entity_texts, iris, notes)
     return (
-        _vocabulary(entities, entity_texts, iris, notes),
+        _with_types_spelled_alike(described, earlier[0] if earlier else None, notes),
         _vocabulary(relations, relation_texts, iris, notes),
     )
+
+
+def _with_types_spelled_alike(
+    names: Vocabulary, earlier: Vocabulary | None, notes: list[str]
+) -> Vocabulary:
+    """Types that differ only in letter case are one: as spelled earlier, or else most often."""
+    if not any(names.types):
+        return names
+    counts, spellings = names.type_index.counts, dict[str, str]()
+    for name in (*(earlier.type_index.counts if earlier else ()), *counts):
+        spellings.setdefault(name.casefold(), name)
+    others = [name for name in counts if spellings[name.casefold()] != name]
+    if not others:
+        return names
+    notes.append(
+        f"Respelled {count(len(others), 'type')} that differed from another only in letter case, "
+        f"such as {quote(others[0])} to {quote(spellings[others[0].casefold()])}."
+    )
+    respelled = {
+        types: tuple(dict.fromkeys(spellings[name.casefold()] for name in types))
+        for types in names.type_index.combinations
+    }
+    return names.with_types([respelled[types] for types in names.types])
 
 
 def _vocabulary(

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kgmodels.graph.changes import FACTS
 from kgmodels.graph.graph import Graph, Triples
 from kgmodels.graph.keys import TripleKeys, among
 
@@ -29,7 +28,7 @@ def added_since(earlier: Graph, later: Graph) -> Triples:
     """The facts that only `later` has, numbered as in `earlier`, with -1 for a name it lacks."""
     entities = earlier.entities.positions(later.entities.ids)
     relations = earlier.relations.positions(later.relations.ids)
-    heads, middles, tails = later.facts.T
+    heads, middles, tails = _distinct_facts(later).T
     triples = np.stack([entities[heads], relations[middles], entities[tails]], 1)
     keys = TripleKeys(len(earlier.entities), len(earlier.relations))
     was_there = (triples >= 0).all(1) & among(keys.of(triples), keys.distinct(earlier.facts))
@@ -37,6 +36,12 @@ def added_since(earlier: Graph, later: Graph) -> Triples:
 
 
 def movement(earlier: Graph, later: Graph) -> Movement:
-    then, now = (sum(len(graph.arrays[name]) for name in FACTS) for graph in (earlier, later))
+    then, now = (len(_distinct_facts(graph)) for graph in (earlier, later))
     added = len(added_since(earlier, later))
     return Movement(then, added, removed=then + added - now)
+
+
+def _distinct_facts(graph: Graph) -> Triples:
+    """An inductive dataset's two graphs may share some."""
+    keys = TripleKeys(len(graph.entities), len(graph.relations))
+    return keys.triples(keys.distinct(graph.facts)) if graph.is_inductive else graph.facts

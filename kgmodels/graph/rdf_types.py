@@ -33,7 +33,7 @@ def with_types(graph: Graph) -> Graph:
         return graph
     for entity, classes in implied.items():
         types[entity] = tuple(dict.fromkeys((*types[entity], *sorted(classes))))
-    return replace(graph, entities=_retyped(graph.entities, types))
+    return replace(graph, entities=graph.entities.with_types(types))
 
 
 def stated_apart(graph: Graph) -> Vocabulary:
@@ -41,17 +41,27 @@ def stated_apart(graph: Graph) -> Vocabulary:
     types = list(graph.entities.types)
     for entity, classes in _implied(graph).items():
         types[entity] = tuple(name for name in types[entity] if name not in classes)
-    return _retyped(graph.entities, types)
+    return graph.entities.with_types(types)
 
 
-def _implied(graph: Graph) -> dict[int, set[str]]:
+def following(earlier: Graph, later: Graph, changed: Triples) -> Graph:
+    """With the types that changing these triples gives and takes. Both graphs number alike."""
+    subjects = np.unique(changed[_state_types(changed, later.relations), 0])
+    if not len(subjects):
+        return later
+    types, had, has = list(later.entities.types), *(_implied(g, subjects) for g in (earlier, later))
+    for entity in subjects.tolist():
+        stated = [name for name in types[entity] if name not in had[entity]]
+        types[entity] = tuple(dict.fromkeys((*stated, *sorted(has[entity]))))
+    return replace(later, entities=later.entities.with_types(types))
+
+
+def _implied(graph: Graph, subjects: NDArray[np.int64] | None = None) -> dict[int, set[str]]:
     names, found = graph.entities, defaultdict(set)
     for known in (graph.train, graph.inference):
-        for entity, _, kind in known[_state_types(known, graph.relations)].tolist():
+        rows = known[_state_types(known, graph.relations)]
+        rows = rows if subjects is None else rows[np.isin(rows[:, 0], subjects)]
+        for entity, _, kind in rows.tolist():
             if not names.ids[kind].startswith("_:"):
                 found[entity].add(names.labels[kind])
     return found
-
-
-def _retyped(names: Vocabulary, types: list[tuple[str, ...]]) -> Vocabulary:
-    return Vocabulary(names.ids, names.labels, names.descriptions, types, names.attributes)

@@ -1,6 +1,7 @@
 """The entities or the relations of a graph: their ids and what is known of each, by position."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -118,6 +119,13 @@ class Vocabulary:
         if "_search" in vars(self):
             longer._search = self._search.extended(new, len(self))
         return longer
+
+    def with_types(self, types: list[tuple[str, ...]]) -> "Vocabulary":
+        """It shares the other columns, and the indexes of names."""
+        retyped = copy(self)
+        retyped.types = types
+        vars(retyped).pop("type_index", None)
+        return retyped
 
     def as_json(self) -> dict[str, Any]:
         """The constructor's arguments, with nothing that it can work out itself."""

@@ -41,7 +41,15 @@ class Tables(Model):
 
     def ranker(self, graph: Graph, rows: Ids | None) -> Ranker:
         entities = self.entities if rows is None else self._with_newcomers(graph, rows)
+        # Only a scorer's own `against` has work worth keeping, and only for much the same graph.
+        kept = len(entities) if rows is None else np.count_nonzero(rows >= 0)
+        if self.scorer.defines("against") and 2 * kept > len(self.entities):
+            return _Rebound(graph, entities, self._own, rows)
         return TableRanker(graph, self.scorer, entities, self.relations)
+
+    @cached_property
+    def _own(self) -> "TableRanker":
+        return TableRanker(self.graph, self.scorer, self.entities, self.relations)
 
     def details(self) -> dict[str, Any]:
         return {"imported_from": self.imported_from} if self.imported_from else {}
@@ -125,6 +133,10 @@ class TableRanker(Ranker):
         return self.scorer.paired(queries, self.entities[candidates], self.relations, relations)
 
     def two_way(self) -> Ranker:
+        return self._two_way
+
+    @cached_property
+    def _two_way(self) -> "TableRanker":
         """Without an `inverse`, the other end is too dear to ask, and repeats this one."""
         turned = self.relations
         if self.scorer.defines("inverse"):
@@ -137,3 +149,28 @@ class TableRanker(Ranker):
 
     def relation_vectors(self) -> Tensor:
         return self.relations
+
+
+class _Rebound(TableRanker):
+    """Prepares only new entities for comparison. `own` has prepared the model's, once for all."""
+
+    def __init__(self, graph: Graph, entities: Tensor, own: TableRanker, rows: Ids | None) -> None:
+        super().__init__(graph, own.scorer, entities, own.relations)
+        self._own, self._rows = own, rows
+
+    @cached_property
+    def _compare(self) -> Comparison:
+        of_own = self._own._compare
+        if self._rows is None:
+            return of_own
+        rows, new = map(self.on_device, (self._rows.clip(0), np.flatnonzero(self._rows < 0)))
+        of_new = self.scorer.against(self.entities[new], self.relations) if len(new) else None
+
+        def compare(queries: Tensor, relations: Tensor) -> Tensor:
+            scores = of_own(queries, relations).index_select(1, rows)
+            return scores.index_copy_(1, new, of_new(queries, relations)) if of_new else scores
+
+        return compare
+
+    def two_way(self) -> Ranker:
+        return _Rebound(self.graph, self.entities, self._own._two_way, self._rows)

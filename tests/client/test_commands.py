@@ -68,6 +68,22 @@ def test_the_options_for_files_reach_the_service(kgmodels, client):
     client.datasets.delete("turned", with_runs=True)
 
 
+def test_weights_and_dates_go_up_with_their_options_and_come_back(kgmodels, client):
+    rows = [f"a{n % 5},to,b{n % 7},{n},2020-01-{n + 1:02}\n" for n in range(30)]
+    Path("dated.csv").write_text("head,relation,tail,sure,seen\n" + "".join(rows))
+    words = ["--weight-column", "sure", "--date-column", 5, "--min-weight", 2, "--undirected"]
+    kgmodels("datasets", "upload", "dated.csv", *words, "--split-by", "time", "--test-size", 4)
+    kgmodels("facts", "add", "b0", "to", "new", "--dataset", "dated")
+    kgmodels("export", "dataset", "dated", "facts.csv")
+    facts = {row[:3]: row[3:] for row in pl.read_csv("facts.csv").iter_rows()}
+    assert len(facts) == 2 * (28 + 1)
+    assert facts["b1", "to", "a4"] == ("test", 29, "2020-01-30")
+    assert facts["new", "to", "b0"] == ("train", None, None)
+    kgmodels("export", "dataset", "dated@1", "names.parquet", "--of", "entities")
+    assert len(pl.read_parquet("names.parquet")) == 12
+    client.datasets.delete("dated")
+
+
 def test_another_graph_in_a_file_of_the_same_name_needs_replace(kgmodels, client):
     Path("edges.csv").write_text(small_files("first")["train"])
     kgmodels("datasets", "upload", "edges.csv")

@@ -1,9 +1,12 @@
 import pytest
 
-from kgmodels import load_graph
+from kgmodels import load_graph, update_graph
 from kgmodels.errors import GraphError, QueryError
 from kgmodels.graph import Vocabulary
 from kgmodels.graph.changes import Changes, as_facts, changed, standings, with_rejected_as_false
+from kgmodels.graph.drift import movement
+from kgmodels.graph.rdf_types import RDF_TYPE
+from tests.graph.helpers import described
 from tests.support.graphs import small_triples
 
 TRIPLES = small_triples()
@@ -49,3 +52,30 @@ def test_rejected_triples_are_false_triples_of_drawn_splits_only():
     assert (bool(valid), bool(test), sorted(valid + test)) == (True, True, sorted(false))
     given = changed(load_graph(**TRIPLES), Changes(reject=false))
     assert not with_rejected_as_false(given).has_negatives
+
+
+def test_rejecting_a_given_false_triple_and_undoing_that_leave_it_false():
+    false = [("e0", "next", "e9")]
+    graph = changed(load_graph(**TRIPLES, test_negatives=false), Changes(reject=false))
+    assert (standings(graph, false), as_facts(graph, graph.test_negatives)) == (["rejected"], false)
+    assert standings(changed(graph, Changes(remove=false)), false) == ["false"]
+    assert not changed(graph, Changes(false)).has_negatives
+
+
+def test_a_fact_of_the_training_graph_can_be_added_to_the_inference_graph():
+    graph = load_graph(**TRIPLES, inference=TRIPLES["train"][1:])
+    fact = TRIPLES["train"][0]
+    assert standings(graph, TRIPLES["train"][:2]) == ["held_out", "fact"]
+    later = changed(graph, Changes([fact]))
+    assert (standings(later, [fact]), later.named("train")) == (["fact"], graph.named("train"))
+    assert movement(graph, later).changes == 0
+
+
+def test_a_change_to_rdf_type_gives_and_takes_a_type():
+    typed = [("e1", RDF_TYPE, "Pilot"), ("e2", RDF_TYPE, "Pilot")]
+    graph = load_graph(TRIPLES["train"] + typed)
+    assert len(graph.entities.of_type("Pilot")) == 2
+    later = changed(graph, Changes([("new", RDF_TYPE, "Pilot")], typed[:1]))
+    assert [later.entities.ids[i] for i in later.entities.of_type("Pilot")] == ["e2", "new"]
+    assert described(update_graph(later, [("e1", "next", "new")]), "e1")[1] == ()
+    assert described(graph, "e1")[1] == ("Pilot",)

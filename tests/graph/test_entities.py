@@ -33,6 +33,13 @@ def test_several_types_are_read_however_they_are_listed(types):
     assert described(graph, "p1")[1] == ("A", "B")
 
 
+def test_types_that_differ_only_in_letter_case_are_one():
+    graph = load_graph(FACTS, entities=upload("id,type\np1,pilot\np2,Pilot\np3,PILOT|Pilot\n"))
+    assert graph.entities.type_index.counts == {"Pilot": 3}
+    more = upload("id,type\n" + "".join(f"p{i},pilot\n" for i in range(3, 8)))
+    assert update_graph(graph, entities=more).entities.type_index.counts == {"Pilot": 7}
+
+
 def test_a_table_may_have_only_attributes():
     graph = load_graph(FACTS, entities=upload("Staff\nid;height;pay\np1;1,62;1.900\np2;1,8;\n"))
     assert described(graph, "p1")[2] == {"height": 1.62, "pay": 1900}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,6 +15,7 @@ from kgmodels.errors import QueryError
 from kgmodels.evidence.adjacency import Adjacency
 from kgmodels.graph import SPLITS
 from kgmodels.graph.indexes import index_of
+from kgmodels.models.tables import TableRanker
 from tests.library.helpers import quick, train
 from tests.library.test_custom_models import Net, _own_catalogue  # noqa: F401
 
@@ -37,6 +39,22 @@ def test_a_newcomer_is_answered_from_its_neighbours_and_a_leaver_is_gone(name, g
 
     bound.save(tmp_path)
     assert kgmodels.load_model(tmp_path).predict("new", "r1") == bound.predict("new", "r1")
+
+
+@pytest.mark.parametrize("name", ["pairre", "transr"])
+def test_a_change_prepares_only_new_entities_and_scores_as_if_it_had_all(name, graph, monkeypatch):
+    model = train(graph, name, dim=8, epochs=1)
+    model.predict("e0", "r0")
+    scorer, prepared = model.module.scorer, []
+    real = scorer.against
+    monkeypatch.setattr(scorer, "against", lambda *a: prepared.append(len(a[0])) or real(*a))
+    live = model.bind(changed(graph, [("new", "r0", "e0")], without="e4"))
+    live.predict("new", "r0")
+    assert prepared == [1]
+    for ranker in (live.ranker, live.ranker.two_way()):
+        whole = TableRanker(ranker.graph, scorer, ranker.entities, ranker.relations)
+        asked = torch.arange(len(ranker.relations)), torch.arange(len(ranker.relations))
+        torch.testing.assert_close(ranker.scores(*asked), whole.scores(*asked), atol=1e-3, rtol=0)
 
 
 def test_evidence_explains_by_the_new_facts(graph):

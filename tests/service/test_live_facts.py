@@ -339,6 +339,73 @@ def test_decisions_hold_in_every_later_version_until_they_are_undone(ring, datab
 
 
 @on_sqlite
+def test_a_rejection_yields_to_an_upload_of_that_fact_and_outlasts_its_entity(ring, database):
+    ok(ring.review("rejected", FALSE, ("e0", "next", "lone")))
+    uploaded = ring.upload([*FACTS[1:], FALSE], part="", role="train")
+    assert FALSE in facts_of(database, uploaded)
+    live.freeze(database, ring.name)
+    assert FALSE in facts_of(database, ring.get())
+    assert [decision["tail"] for decision in ring.get("/reviews")["items"]] == ["lone"]
+    ok(ring.change([LONE]))
+    assert {"e9", "lone"} & ring.tails().keys() == {"e9"}
+
+
+@on_sqlite
+def test_changes_take_their_mirrors_along_into_an_undirected_upload(ring, database):
+    ok(ring.review("accepted", OTHER))
+    ok(ring.change([NEW], [LONE]))
+    files = {"train": FACTS[:-9], "test": [OTHER, *FACTS[-9:]]}
+    files = {split: "".join("\t".join(f) + "\n" for f in facts) for split, facts in files.items()}
+    ok(ring.http.post("/api/datasets", data={"name": ring.name, "undirected": True}, files=files))
+    facts = facts_of(database, {"id": live.freeze(database, ring.name).id})
+    assert facts == {fact[::-1]: split for fact, split in facts.items()}
+    assert (facts[OTHER], facts[NEW], LONE in facts) == ("train", "train", False)
+
+
+def of_kind(kind):
+    if kind == "inductive":
+        return kgmodels.load_graph(FACTS[1:200:2], inference=FACTS)
+    details = {
+        "weight": range(len(FACTS)),
+        "date": [f"{1800 + n}-01-01" for n in range(len(FACTS))],
+    }
+    table = pl.DataFrame(FACTS, ROLES, orient="row").hstack(pl.DataFrame(details))
+    options = {"undirected": True} if kind == "undirected" else {"split_by": "time"}
+    return kgmodels.load_graph(table, **options)
+
+
+@on_sqlite
+@pytest.mark.parametrize("kind", ["undirected", "inductive", "by_time"])
+def test_every_kind_of_graph_answers_from_its_changes_and_keeps_them(
+    kind, http, database, tmp_path, monkeypatch
+):
+    def exported():
+        table = pl.read_csv(http.get(f"{ring.path}/export").content)
+        return {row[:3]: row[3:] for row in table.iter_rows()}
+
+    def check():
+        assert {"new", "lone", "e9"} & ring.tails().keys() == {"new"}
+        assert bool(ring.tails(head="new")["e0"])
+        assert bool(ring.tails()["new"]) == (kind == "undirected")
+        assert exported().items() >= expected.items()
+
+    monkeypatch.setattr(graphs, "LARGEST_DIFFERENCE", 9)
+    settings = {"dim": 8, "epochs": 1, "confidence": False, "progress": False}
+    kgmodels.train(of_kind(kind), "complex", **settings).save(tmp_path)
+    ring = Live(http, kind, install(database, kind, tmp_path, evaluate_on=["test"]))
+    expected = {fact: rest for fact, rest in exported().items() if "lone" not in fact}
+    expected[NEW] = ("inference",) if kind == "inductive" else ("train", None, None)
+    ok(ring.change([NEW], [LONE]))
+    ok(ring.review("rejected", FALSE))
+    check()
+    assert live.freeze(database, kind).base_artifact_id
+    check()
+    ring.upload([("e5", "next", "other")])
+    ok(http.delete(f"{ring.path}@2"))
+    check()
+
+
+@on_sqlite
 def test_a_review_refuses_what_is_no_prediction_and_yields_to_a_later_change(ring):
     assert "remove it" in refusal(ring.review("rejected", FALSE, LONE), 409)
     assert "Decision 2 of 2: Unknown entity" in refusal(ring.review("accepted", FALSE, NEW), 404)

@@ -12,8 +12,8 @@ def install(database, dataset, folder, evaluate_on=()):
     """Store a saved model as a run of `dataset`, and return the run's id."""
     model = kgmodels.load_model(folder)
     with database.read() as session:
-        version = datasets.with_fingerprint(session, dataset, model.graph.fingerprint)
-    version = version or datasets.create(database, dataset, model.graph, replace=True)
+        version = datasets.with_fingerprint(session, dataset, model.dataset.fingerprint)
+    version = version or datasets.create(database, dataset, model.dataset, replace=True)
     config = model.config.model_dump(mode="json")
     run = Run(dataset_id=version.id, model=model.name, recipe="default", config=config)
     run.overrides, run.status, run.attempt = {}, "running", 1

@@ -127,7 +127,7 @@ def search_names(
 
 
 @router.get("/types")
-def list_types(graph: DatasetGraph, window: Paging) -> Page[EntityType]:
+def list_types(graph: LiveGraph, window: Paging) -> Page[EntityType]:
     """The entities' types, commonest first."""
     counts = list(graph.entities.type_index.counts.items())
     items = [EntityType(name=name, entities=count) for name, count in window.of(counts)]

@@ -18,7 +18,7 @@ from kgmodels_store.errors import NotFoundError, SupersededError, UnrelatedGraph
 from kgmodels_store.storage import revision
 from kgmodels_store.storage.database import Database
 from kgmodels_store.storage.paging import Window, page
-from kgmodels_store.tables import LARGEST_ID, Dataset, DatasetName
+from kgmodels_store.tables import LARGEST_ID, Dataset, DatasetName, Verdict
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def create(
             return create(database, name, saved, parent, replace=replace)
     must_resemble = not (replace or parent)
     if parent and not parent.from_files:
-        return _store(database, name, graph, parent, must_resemble, {"only_pending": True})
+        return _store(database, name, graph, parent, must_resemble, {"only_pending": True}, {})
     is_update = parent is not None and parent.version == parent.newest
     with decided.upheld(database, name, graph, is_update=is_update) as (upheld, overruled):
         uploaded = {} if upheld is graph else {"uploaded": _digest(graph)}
@@ -72,7 +72,7 @@ def _store(
     parent: Parent | None,
     must_resemble: bool,
     origin: Mapping[str, object],
-    overruled: Sequence[Fact] = (),
+    overruled: Mapping[Fact, Verdict],
 ) -> Dataset:
     compared = _compare_with_newest(database, name, graph) if must_resemble else None
     counts = asdict(graph.stats)

@@ -1,6 +1,6 @@
 """Review decisions hold in every new version, however its graph was made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -34,7 +34,7 @@ def facts(session: Session, name: str, verdict: Verdict) -> list[Fact]:
 @contextmanager
 def upheld(
     database: Database, name: str, saved: SavedGraph, *, is_update: bool
-) -> Iterator[tuple[SavedGraph, list[Fact]]]:
+) -> Iterator[tuple[SavedGraph, dict[Fact, Verdict]]]:
     """The graph with accepted facts in train and rejected triples marked, and what it overrules.
 
     An update of the newest facts that lacks an accepted one has removed it on purpose. Any other
@@ -43,7 +43,7 @@ def upheld(
     with database.read() as session:
         accepted, rejected = facts(session, name, "accepted"), facts(session, name, "rejected")
     if not accepted and not rejected:
-        yield saved, []
+        yield saved, {}
         return
     graph = saved.load()
     absent, held_out = _where(graph, accepted, "absent"), _where(graph, accepted, "held_out")
@@ -53,14 +53,26 @@ def upheld(
     marked = true.union(_where(graph, rejected, "rejected"))
     changes = Changes([*held_out, *restored], reject=[f for f in rejected if f not in marked])
     graph = with_rejected_as_false(changed(graph, changes))
+    overruled: dict[Fact, Verdict] = dict.fromkeys(true, "rejected")
+    overruled |= dict.fromkeys(absent if is_update else (), "accepted")
     with TemporaryDirectory(prefix="kgmodels-") as folder:
-        yield SavedGraph.of(graph, Path(folder)), [*true, *(absent if is_update else ())]
+        yield SavedGraph.of(graph, Path(folder)), overruled
 
 
-def withdraw(session: Session, name: str, overruled: Sequence[Fact]) -> None:
-    """But not a decision that is still pending: the new version was made without knowing of it."""
+def withdraw(session: Session, name: str, overruled: Mapping[Fact, Verdict]) -> None:
+    """A pending rejection goes too, or it would take the fact out of the new version.
+
+    An acceptance that is still pending stays: the update was made without knowing of it.
+    """
     waiting = pending.about(session, PendingChange, name, overruled)
-    pending.forget(session, Decision, name, [fact for fact in overruled if fact not in waiting])
+    ended = [
+        fact
+        for fact, decision in pending.about(session, Decision, name, overruled).items()
+        if decision.verdict == overruled[fact]
+        and (decision.verdict == "rejected" or fact not in waiting)
+    ]
+    pending.forget(session, Decision, name, ended)
+    pending.forget(session, PendingChange, name, ended)
 
 
 def _where(graph: Graph, triples: list[Fact], standing: str) -> list[Fact]:

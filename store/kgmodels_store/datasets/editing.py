@@ -19,7 +19,7 @@ from kgmodels.graph.changes import (
 )
 from kgmodels.graph.wording import count
 from kgmodels_store import activity
-from kgmodels_store.datasets import datasets, pending
+from kgmodels_store.datasets import datasets, decided, pending
 from kgmodels_store.errors import ConflictError, NotFoundError
 from kgmodels_store.storage import revision
 from kgmodels_store.storage.database import Database
@@ -111,6 +111,8 @@ def change(edit: Edit, changes: Changes, request: ChangeRequest | None = None) -
         )
     is_new = numbered(added, edit.graph.entities, edit.graph.relations) < 0
     new = [(added[row][column], column == 1) for row, column in zip(*is_new.nonzero(), strict=True)]
+    if new:
+        _reject_again(edit, {name for name, _ in new})
     outcome = Outcome(
         dataset=version.name,
         version=version.version,
@@ -125,6 +127,13 @@ def change(edit: Edit, changes: Changes, request: ChangeRequest | None = None) -
         request.outcome = asdict(outcome)
         session.add(request)
     return outcome
+
+
+def _reject_again(edit: Edit, names: set[str]) -> None:
+    """A version that lost a name lost its rejected triples too, though the decisions stand."""
+    rejected = decided.facts(edit.session, edit.version.name, "rejected")
+    if lost := [fact for fact in rejected if names.intersection(fact)]:
+        edit.apply(dict.fromkeys(lost, "reject"))
 
 
 def discard(edit: Edit, ids: Sequence[int] | None) -> int:

@@ -28,7 +28,7 @@ def freeze(database: Database, reference: int | str) -> Dataset:
             return version
         earlier = datasets.load_graph(database, version.id)
         graph = with_rejected_as_false(changed(earlier, listed.changes))
-        graph = replace(graph, notes=(_describe(listed.changes),))
+        graph = replace(graph, notes=tuple(_describe(graph, listed.changes)))
         parent = Parent(version.version, version.version, Frozen(listed, earlier), from_files=False)
         with suppress(SupersededError):  # Another request froze them first.
             return datasets.create(database, version.name, graph, parent)
@@ -76,7 +76,12 @@ def _between(database: Database, earlier_id: int, later_id: int) -> Movement:
     )
 
 
-def _describe(changes: Changes) -> str:
+def _describe(graph: Graph, changes: Changes) -> Iterator[str]:
     parts = {"added": changes.add, "removed": changes.remove, "rejected": changes.reject}
     told = ", ".join(f"{count(len(facts), 'fact')} {how}" for how, facts in parts.items() if facts)
-    return f"Made from the pending changes: {told}."
+    yield f"Made from the pending changes: {told}."
+    if graph.split_by == "time" and changes.add:
+        yield (
+            "The added facts have no date, so they are trained on even if they are later than "
+            "valid and test. Add dated facts from a file to keep the split by time."
+        )
