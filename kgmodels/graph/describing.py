@@ -46,24 +46,22 @@ def vocabularies(
 def _with_types_spelled_alike(
     names: Vocabulary, earlier: Vocabulary | None, notes: list[str]
 ) -> Vocabulary:
-    """Types that differ only in letter case are one: as spelled earlier, or else most often."""
+    """Types that differ only as by accident are one: as spelled earlier, or else most often."""
     if not any(names.types):
         return names
-    counts, spellings = names.type_index.counts, dict[str, str]()
-    for name in (*(earlier.type_index.counts if earlier else ()), *counts):
-        spellings.setdefault(name.casefold(), name)
-    others = [name for name in counts if spellings[name.casefold()] != name]
+    types, usual = names.type_index, dict[str, str]()
+    met = [*(earlier.type_index.counts if earlier else ()), *types.counts]
+    pairs = zip(met, loosely(pl.Series(met)), strict=True)
+    spelling = {name: usual.setdefault(key, name) for name, key in pairs}
+    others = [name for name in types.counts if spelling[name] != name]
     if not others:
         return names
     notes.append(
         f"Respelled {count(len(others), 'type')} that differed from another only in letter case, "
-        f"such as {quote(others[0])} to {quote(spellings[others[0].casefold()])}."
+        f"letter width or a final period, such as {quote(others[0])}."
     )
-    respelled = {
-        types: tuple(dict.fromkeys(spellings[name.casefold()] for name in types))
-        for types in names.type_index.combinations
-    }
-    return names.with_types([respelled[types] for types in names.types])
+    respelled = {own: tuple(dict.fromkeys(spelling[n] for n in own)) for own in types.combinations}
+    return names.with_types([respelled[own] for own in names.types])
 
 
 def _vocabulary(

@@ -34,7 +34,7 @@ def test_several_types_are_read_however_they_are_listed(types):
 
 
 def test_types_that_differ_only_in_letter_case_are_one():
-    graph = load_graph(FACTS, entities=upload("id,type\np1,pilot\np2,Pilot\np3,PILOT|Pilot\n"))
+    graph = load_graph(FACTS, entities=upload("id,type\np1,pilot.\np2,Pilot\np3,PILOT|Pilot\n"))
     assert graph.entities.type_index.counts == {"Pilot": 3}
     more = upload("id,type\n" + "".join(f"p{i},pilot\n" for i in range(3, 8)))
     assert update_graph(graph, entities=more).entities.type_index.counts == {"Pilot": 7}
