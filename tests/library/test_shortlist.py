@@ -63,7 +63,7 @@ def test_an_entity_s_page_has_its_facts_and_finds_the_missing_one(gap):
     assert [fact.confidence for fact in page.missing] == pytest.approx(confidences, rel=1e-3)
     assert page.similar == model.nearest(page.entity)
     seven, eight = model.entity("e7"), model.entity("e8")
-    assert (seven.description, seven.types) == ("About e7", ["Thing", "Kind2"])
+    assert (seven.description, seven.types) == ("About e7", ["Kind2", "Thing"])
     assert (seven.attributes, eight.attributes) == ({"weight": 7}, {})
 
 
