@@ -351,7 +351,10 @@ class TrainedModel:
         return f"TrainedModel({self.name}, {self.graph.stats})"
 
 
-def load_model(folder: str | PathLike[str], device: str | torch.device = "cpu") -> TrainedModel:
+def load_model(
+    folder: str | PathLike[str], device: str | torch.device = "cpu", *, bound: bool = True
+) -> TrainedModel:
+    """Unless `bound`, it answers from the graph that it was trained on, whatever `bind` gave it."""
     path = Path(folder)
     tensors, metadata = read_checkpoint(path, "model", choose_device(device))
     graph, inherited = Graph.load(path), metadata.get("inherited")
@@ -361,10 +364,10 @@ def load_model(folder: str | PathLike[str], device: str | torch.device = "cpu") 
             (entities[h], relations[r], entities[t]) for h, r, t in inherited or ()
         ] or None
     inherited = inherited and list(map(tuple, inherited))
-    bound = Graph.load(path, _BOUND) if metadata.get(_BOUND) else None
+    dataset = Graph.load(path, _BOUND) if bound and metadata.get(_BOUND) else None
     serving = _restore_serving(graph, unnest(_SERVING, tensors), metadata.get("serving", {}))
     own = {key: tensor for key, tensor in tensors.items() if not key.startswith(_SERVING)}
-    return TrainedModel(restore_model(graph, own, metadata), inherited, bound, serving)
+    return TrainedModel(restore_model(graph, own, metadata), inherited, dataset, serving)
 
 
 def _restore_serving(graph: Graph, tensors: dict[str, Tensor], metadata: dict[str, Any]) -> Serving:

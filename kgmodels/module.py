@@ -99,6 +99,11 @@ class Model(nn.Module):
         return {"model": self.name, "config": config, "details": self.details()}
 
     @property
+    def parameter_count(self) -> int:
+        tensors = self.state_dict().values()
+        return sum(tensor.numel() for tensor in tensors if tensor.is_floating_point())
+
+    @property
     def device(self) -> torch.device:
         return next(iter(self.state_dict().values()), torch.empty(0)).device
 

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.metrics import Ranks
 from kgmodels.graph import Graph, Triples, Vocabulary
+from kgmodels.graph.inductive import part_with
 from kgmodels.model import TrainedModel
 from kgmodels.prediction.known import KnownFacts
 from kgmodels.queries import Ids, both_directions
@@ -67,7 +68,7 @@ class Contest:
         graph: Graph | None = None,
         ranks: tuple[Ranks | None, Ranks | None] = (None, None),
     ) -> None:
-        graph, models = graph or challenger.dataset, (present, challenger)
+        graph, models = part_with(graph or challenger.dataset, "valid"), (present, challenger)
         was_seen = np.any([model.lineage.has_seen(graph.valid, graph) for model in models], axis=0)
         rows = np.flatnonzero(~was_seen)
         if len(rows) < 2:

@@ -589,12 +589,13 @@ class Entry(Record):
     interval: Interval | None
     group: SeedGroup | None
     parameter_count: int
-    training_seconds: float
+    training_seconds: float | None
     device_name: str
     tags: list[str]
     notes: str
     aliases: list[str] = []
     champion: bool
+    freed: bool = False
     reads_text: bool = False
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kgmodels.graph.changes import with_entities
-from kgmodels.graph.graph import HELD_OUT, NEGATIVES, Graph, Triples
+from kgmodels.graph.graph import HELD_OUT, NEGATIVES, Graph, Split, Triples
 from kgmodels.graph.keys import TripleKeys
 
 
@@ -34,6 +34,12 @@ def parts_of(graph: Graph) -> Parts:
         )
 
     return Parts(part("train"), part("inference"))
+
+
+def part_with(graph: Graph, split: Split) -> Graph:
+    """The part that this split is ranked in."""
+    parts = parts_of(graph)
+    return parts.training if graph.predicted_from(split) == "train" else parts.inference
 
 
 def merged(graph: Graph, parts: Sequence[Triples]) -> Graph:

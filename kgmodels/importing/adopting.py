@@ -9,6 +9,7 @@ from torch import Tensor
 from kgmodels.catalogue import restore_model
 from kgmodels.errors import ConfigError
 from kgmodels.graph import Graph
+from kgmodels.graph.inductive import merged, parts_of
 from kgmodels.graph.wording import count
 from kgmodels.lineage import Lineage
 from kgmodels.model import Serving, TrainedModel
@@ -20,17 +21,17 @@ REMEDY = "Train it on the dataset's own splits, which `client.datasets.graph(dat
 def check_splits(lineage: Lineage, graph: Graph) -> None:
     """Refuse weights that were not trained on this train split, or that saw what it holds out."""
     theirs, trained = lineage.graph, Lineage(lineage.graph, [])
-    validated = Lineage(replace(theirs, train=theirs.valid), [])
+    validated, ours = Lineage(replace(theirs, train=theirs.valid), []), _counterpart(theirs, graph)
     if leaks := int(lineage.has_seen(np.concatenate([graph.valid, graph.test]), graph).sum()):
         fault = f"was trained on {count(leaks, 'triple')} that the dataset holds out"
-    elif extra := trained.beyond(graph):
+    elif extra := trained.beyond(ours):
         fault = f"was trained on {count(len(extra), 'triple')} that the dataset lacks, such as "
         fault += repr(extra[0])[:300]
-    elif missed := int((~trained.has_seen(graph.train, graph)).sum()):
+    elif missed := int((~trained.has_seen(ours.train, ours)).sum()):
         fault = f"was trained without {count(missed, 'triple')} of the dataset's train split"
     elif leaks := int(validated.has_seen(graph.test, graph).sum()):
         fault = f"was validated on {count(leaks, 'triple')} of the dataset's test split"
-    elif (theirs.is_inductive or graph.is_inductive) and theirs.fingerprint != graph.fingerprint:
+    elif theirs.is_inductive and theirs.fingerprint != graph.fingerprint:
         fault = "was trained beside another inference graph, or other held-out triples"
     else:
         return
@@ -44,15 +45,25 @@ def adopt(model: TrainedModel, graph: Graph) -> TrainedModel:
     """
     check_splits(model.lineage, graph)
     module, own = model.module, model.module.graph
-    if (own.entities.ids, own.relations.ids) == (graph.entities.ids, graph.relations.ids):
+    ours = _counterpart(own, graph)
+    if (own.entities.ids, own.relations.ids) == (ours.entities.ids, ours.relations.ids):
         tensors = module.state_dict()
-        serving = model.serving if own.fingerprint == graph.fingerprint else Serving()
+        serving = model.serving if own.fingerprint == ours.fingerprint else Serving()
     elif isinstance(module, Tables):
-        tensors, serving = renumbered(module, graph), Serving()
+        tensors, serving = renumbered(module, ours), Serving()
     else:
         raise ConfigError(f"This model knows other entities than the dataset has. {REMEDY}")
-    moved = restore_model(graph, tensors, module.metadata())
-    return TrainedModel(moved, model.inherited, serving=serving)
+    moved = restore_model(ours, tensors, module.metadata())
+    return TrainedModel(moved, model.inherited, graph, serving)
+
+
+def _counterpart(theirs: Graph, graph: Graph) -> Graph:
+    """Of an inductive dataset, tables learn from its training graph, and rules from both graphs."""
+    if theirs.is_inductive or not graph.is_inductive:
+        return graph
+    if len(theirs.train) > len(graph.train):
+        return merged(graph, [graph.train, graph.inference])
+    return parts_of(graph).training
 
 
 def renumbered(module: Tables, graph: Graph) -> dict[str, Tensor]:

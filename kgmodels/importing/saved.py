@@ -33,20 +33,20 @@ def describe_saved(folder: Path, graph: Graph) -> Description:
         metadata = json.loads((folder / "model.json").read_bytes())
         if metadata["format_version"] > FORMAT_VERSION:
             raise ConfigError("A newer kgmodels saved this model. Upgrade the service.")
-        if metadata.get("bound"):
+        config = read_config(metadata["model"], metadata["config"])
+        check_splits(Lineage(Graph.load(folder), []), graph)
+        if metadata.get("bound") and not graph.is_inductive:  # There, every model is.
             raise ConfigError(
                 "This model answers from other facts than it was trained on. Publish it as it "
                 "was before `bind` or `with_facts`, and add those facts to the dataset."
             )
-        config = read_config(metadata["model"], metadata["config"])
-        check_splits(Lineage(Graph.load(folder), []), graph)
         return Description(metadata["model"], config, metadata["details"].get("imported_from"))
 
 
 def adopt_saved(folder: Path, graph: Graph) -> TrainedModel:
     """The model on this graph, once it has shown that it can answer."""
     with _refusing_damage(folder):
-        model = adopt(load_model(folder), graph)
+        model = adopt(load_model(folder, bound=False), graph)
         entities, relations = model.graph.entities.ids, model.graph.relations.ids
         corners = torch.tensor([[0, len(entities) - 1], [0, 2 * len(relations) - 1]])
         for ranker in (model.ranker, model.predictor.ranker):

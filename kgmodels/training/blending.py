@@ -122,7 +122,9 @@ class BlendSearch(Training):
 
     def _equal_voices(self) -> list[float]:
         """Weights that give each member's scores the same spread."""
-        probes = torch.from_numpy(self.setup.graph.valid[:32]).to(self.setup.device)
+        graph = self.setup.graph  # An inductive dataset's valid may belong to its other graph.
+        triples = graph.valid if len(graph.valid) else graph.train
+        probes = torch.from_numpy(triples[:32]).to(self.setup.device)
         spreads = [r.scores(probes[:, 0], probes[:, 1]).std(1).mean() for r in self._rankers]
         inverses = [1 / max(float(spread), 1e-12) for spread in spreads]
         return [inverse / sum(inverses) for inverse in inverses]

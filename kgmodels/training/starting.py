@@ -23,7 +23,7 @@ from kgmodels.training.base import Setup, Training
 from kgmodels.training.blending import BlendSearch
 from kgmodels.training.inductive import InductiveTraining
 from kgmodels.training.trainer import Trainer
-from kgmodels.training.warm_start import check_compatible, inherited_triples
+from kgmodels.training.warm_start import check_compatible, inherited_triples, takes_weights
 from kgmodels.training.weights import check_weights
 
 
@@ -45,8 +45,7 @@ def start_training(
         raise impossible("members", reason)
     records = [member.inherited for member in members if member.inherited is not None]
     inherited = sorted({triple for record in records for triple in record}) if records else None
-    if isinstance(config, RulesConfig):
-        start_from = None  # It keeps nothing that is worth starting from, and simply fits again.
+    start_from = start_from if takes_weights(config) else None
     if start_from:
         check_compatible(model, config, start_from.name, start_from.config)
         inherited = inherited_triples(graph, start_from)

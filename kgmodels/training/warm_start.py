@@ -25,6 +25,11 @@ ADAGRAD_RATE_SHARE = 0.4
 """Of the recipe's rate. Adagrad's steps start large again, and would undo what was learned."""
 
 
+def takes_weights(config: RunConfig) -> bool:
+    """A rules model keeps nothing that is worth starting from. It takes the settings alone."""
+    return not isinstance(config, RulesConfig)
+
+
 def warm_config(
     model: str,
     recipe: str,
@@ -35,7 +40,7 @@ def warm_config(
 ) -> RunConfig:
     """The earlier run's settings with fewer epochs and smaller steps, then the overrides."""
     check_compatible(model, earlier, earlier_model, earlier)
-    if isinstance(earlier, RulesConfig):
+    if not takes_weights(earlier):
         return resolve_config(model, recipe, {**earlier.model_dump(), **overrides}, stats)
     fresh = resolve_config(model, recipe, {}, stats).model_dump()
     inherited = earlier.model_dump() | {"epochs": math.ceil(EPOCH_SHARE * fresh["epochs"])}
@@ -64,7 +69,7 @@ def _gentle(fresh: Settings) -> float:
 def check_compatible(model: str, config: RunConfig, earlier_model: str, earlier: RunConfig) -> None:
     if model != earlier_model:
         raise impossible("start_from", f"that run is {earlier_model}, so it cannot start {model}")
-    if isinstance(config, RulesConfig):
+    if not takes_weights(config):
         return
     if not isinstance(config, EmbeddingConfig) or isinstance(config, EncoderConfig):
         raise impossible(

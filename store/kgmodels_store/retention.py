@@ -114,9 +114,12 @@ def _needed(session: Session) -> Iterator[tuple[int, str]]:
     )
     for run_id, other in session.execute(select(Need.needed_id, Run.id).join(Run).where(resumable)):
         yield run_id, f"Run {other} needs it."
-    for job in (Refit, Discovery):
-        for run_id in session.scalars(select(job.run_id).where(job.status.in_(UNFINISHED))):
-            yield run_id, f"A {job.__name__.lower()} needs it."
+    # The facts that a discovery has found are explained and handed over with its run's model.
+    searches = select(Discovery.run_id, Discovery.id).where(Discovery.status != "failed")
+    for run_id, discovery in session.execute(searches):
+        yield run_id, f"Discovery {discovery} needs it, until that is deleted."
+    for run_id in session.scalars(select(Refit.run_id).where(Refit.status.in_(UNFINISHED))):
+        yield run_id, "A refit needs it."
     for run_id in filter(None, session.scalars(select(Retraining.run_id))):
         yield run_id, "It waits to be tested against the champion."
     for run_id in session.scalars(select(Run.id).where(Run.status.in_(UNFINISHED))):

@@ -1,5 +1,6 @@
 """The checks that every request passes before any route, or any of its body, is read."""
 
+import re
 from ipaddress import ip_address
 
 from starlette.datastructures import Headers
@@ -12,7 +13,10 @@ from kgmodels_store import actor, tokens
 from kgmodels_store.settings import Settings
 
 PRIVATE_PATHS = ("/api/", "/predict", "/query", "/metrics")
-UPLOAD_PATHS = ("/api/datasets", "/api/runs/publish")
+UPLOAD_PATHS = re.compile(
+    r"/api/(datasets(/[^/]+/versions)?(/preview)?|datasets/[^/]+/reviews/file|runs/publish)/?"
+)
+"""The routes that take files. Any other body is read whole, so has a lower limit."""
 ASKING_PATHS = ("/predict", "/query")
 READING_METHODS = ("GET", "HEAD")
 RESPONSE_HEADERS = (
@@ -48,8 +52,7 @@ class Guard:
             await send(message)
 
         headers = Headers(scope=scope)
-        is_upload = scope["method"] == "POST" and scope["path"].startswith(UPLOAD_PATHS)
-        is_upload &= not scope["path"].endswith(("/facts", "/reviews"))  # These are read whole.
+        is_upload = scope["method"] == "POST" and UPLOAD_PATHS.fullmatch(scope["path"])
         setting = "max_upload_bytes" if is_upload else "max_request_bytes"
         limit = getattr(self._settings, setting)
         refusal = (

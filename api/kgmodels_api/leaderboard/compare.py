@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from kgmodels.errors import QueryError
 from kgmodels.evaluation.metrics import KINDS, relation_kinds
 from kgmodels.graph import Graph
+from kgmodels.graph.inductive import part_with
 from kgmodels.significance import PairedTest, Protocol, Side, Values, paired_test, reciprocal_ranks
 from kgmodels_api.http.deps import Shared
 from kgmodels_api.runs.views import Figures, Run, show_all
@@ -87,7 +88,7 @@ def compare_runs(
         seeds = [[runs.get(session, member) for member in members[id]] for id in ids]
     challengers = []
     if len(ranks) > 1:
-        graph = services.graphs.get_from_thread(shown[0].dataset_id)
+        graph = part_with(services.graphs.get_from_thread(shown[0].dataset_id), split)
         values = {
             id: np.stack([reciprocal_ranks(each, protocol, side) for each in of_seeds])
             for id, of_seeds in ranks.items()
@@ -131,25 +132,14 @@ def _obstacle(
         return f"Run {run.id} has no ranks on {split}: that split is empty."
     if getattr((run.metrics or {})[split], protocol) is None:
         return f"Run {run.id} has no {protocol} ranks."
-    lists = {frozenset(each.config.get("rank_among") or ()) for each in (run, baseline)}
-    if protocol == "listed" and len(lists) > 1:
+    lists = (frozenset(each.config.get("rank_among") or ()) for each in (run, baseline))
+    if protocol == "listed" and baseline.metrics and len(set(lists)) > 1:
         return f"Run {run.id} was ranked among another list, so its ranks cannot be paired."
     return None
 
 
 def _differing(shown: Sequence[Run], seeds: Sequence[Sequence[tables.Run]]) -> list[Setting]:
-    described = [
-        {
-            "dataset": f"{run.dataset}@{run.dataset_version}",
-            "origin": run.origin,
-            "model": run.model,
-            "recipe": run.recipe if run.origin == "trained" else None,
-            "start_from": run.start_from,
-            **{name: run.config[name] for name in run.config if name not in run.unused_settings},
-            **({"seed": sorted(each.config["seed"] for each in group)} if len(group) > 1 else {}),
-        }
-        for run, group in zip(shown, seeds, strict=True)
-    ]
+    described = [_described(run, group) for run, group in zip(shown, seeds, strict=True)]
     names = dict.fromkeys(name for settings in described for name in settings)
     table = {name: [settings.get(name) for settings in described] for name in names}
     return [
@@ -157,6 +147,23 @@ def _differing(shown: Sequence[Run], seeds: Sequence[Sequence[tables.Run]]) -> l
         for name, values in table.items()
         if any(value != values[0] for value in values)
     ]
+
+
+def _described(run: Run, group: Sequence[tables.Run]) -> dict[str, Any]:
+    described: dict[str, Any] = {
+        "dataset": f"{run.dataset}@{run.dataset_version}",
+        "origin": run.origin,
+        "model": run.model,
+        "recipe": run.recipe if run.origin == "trained" else None,
+        "start_from": run.start_from,
+    }
+    for name, value in run.config.items():
+        if name not in run.unused_settings:
+            # A self-reported run may call its settings anything.
+            described[f"reported {name}" if name in described else name] = value
+    if len(group) > 1:
+        described["seed"] = sorted(each.config["seed"] for each in group)
+    return described
 
 
 def _challengers(graph: Graph, split: HeldOut, values: dict[int, Values]) -> list[Challenger]:

@@ -45,12 +45,15 @@ class Entry(BaseModel):
     interval: Interval | None = Field(description="95% interval of one run's test MRR.")
     group: SeedGroup | None = Field(description="Set where two or more seeds are averaged.")
     parameter_count: int
-    training_seconds: float = Field(description="Includes the runs that it is built on.")
+    training_seconds: float | None = Field(
+        description="Includes the runs that it is built on. Null if it was trained elsewhere."
+    )
     device_name: str
     tags: list[str]
     notes: str
     aliases: list[str] = []
     champion: bool
+    freed: bool = Field(False, description="Its model was deleted to free space.")
     reads_text: bool = Field(False, description="Whether it reads text by sentence-transformers.")
 
     @classmethod
@@ -68,6 +71,7 @@ class Entry(BaseModel):
         elif standing.mrr != MISSING:
             mrr, margin = standing.mrr, standing.mrr_margin
             interval = Interval(low=max(0, mrr - margin), high=min(1, mrr + margin))
+        seconds = fmean(run.total_seconds for run in runs)
         return cls(
             id=first.id,
             origin=first.origin,
@@ -80,11 +84,12 @@ class Entry(BaseModel):
             interval=interval,
             group=group,
             parameter_count=standing.parameter_count,
-            training_seconds=fmean(run.total_seconds for run in runs),
+            training_seconds=seconds if first.origin == "trained" else None,
             device_name=", ".join(sorted({run.device_name for run in runs if run.device_name})),
             tags=sorted({tag.name for run in runs for tag in run.tags}),
             notes="\n".join(run.notes for run in runs if run.notes),
             aliases=sorted(alias.name for run in runs for alias in run.aliases),
+            freed=first.freed_at is not None,
             reads_text=first.config.get("text") == "sentence-transformers",
             champion=any(alias.name == CHAMPION for run in runs for alias in run.aliases),
         )

@@ -23,11 +23,13 @@ TEXT_HEADERS = ("Run", "Model", "Tags or source")
 NUMBER_HEADERS = ("Valid MRR", "MRR", "95% interval", "MR", "Hits@1", "Hits@3", "Hits@10")
 COST_HEADERS = ("Parameters", "Training (s)", "Device")
 CLASSIFICATION = {"accuracy": "Accuracy", "f1": "F1", "auroc": "AUROC", "average_precision": "AP"}
+ORIGINS = {"published": ", trained elsewhere", "imported": ", imported"}
 CSV_HEADERS = (
     *("run", "dataset", "protocol", "side", "model", "recipe", "dim", "seeds", "valid_mrr"),
     *(f"test_{name}" for name in (*METRICS, "mrr_low", "mrr_high")),
     *("valid_mrr_deviation", *(f"test_{name}_deviation" for name in METRICS)),
     *("parameter_count", "training_seconds", "device_name", "tags", "notes", "source", "aliases"),
+    "origin",
 )
 CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 """What could command a terminal, stop LaTeX or reverse a line. Tabs and line feeds cannot."""
@@ -135,6 +137,7 @@ def _printed_rows(sheet: Sheet) -> Iterator[tuple[list[str], list[str]]]:
         model = entry.model if entry.recipe == "default" else f"{entry.model} ({entry.recipe})"
         model += " with text" * entry.reads_text
         model += f", dim {entry.dim}" if entry.dim else ""
+        model += ORIGINS.get(entry.origin, "")
         mrr, *others = _metrics(entry.test, group.test if group else None)
         valid = _rounded(entry.valid_mrr, group.valid_mrr if group else None)
         bounds = f"[{interval.low:.3f}, {interval.high:.3f}]" if interval else ""
@@ -143,7 +146,8 @@ def _printed_rows(sheet: Sheet) -> Iterator[tuple[list[str], list[str]]]:
             _rounded(getattr(means, name, None), getattr(deviations, name, None))
             for name in sheet.classification
         )
-        others += [f"{entry.parameter_count:,}", f"{entry.training_seconds:,.1f}"]
+        seconds = "" if entry.training_seconds is None else f"{entry.training_seconds:,.1f}"
+        others += [f"{entry.parameter_count:,}", seconds]
         others.append(_one_line(entry.device_name))
         yield [run, model, _one_line(", ".join(entry.tags))], [valid, mrr, bounds, *others]
     for reference in sheet.references:

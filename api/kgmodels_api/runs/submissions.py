@@ -9,6 +9,7 @@ from kgmodels.catalogue import check_memory, default_model, resolve_config
 from kgmodels.config import DEFAULT_MODEL, RunConfig
 from kgmodels.errors import ConfigError
 from kgmodels.evaluation.narrowing import check_selection
+from kgmodels.training.warm_start import takes_weights
 from kgmodels.training.weights import check_weights
 from kgmodels_api.http.deps import DATASET_HELP, NO_NUL, Shared
 from kgmodels_api.http.references import RUN_HELP, RunId, RunReference, with_run_ids
@@ -83,7 +84,7 @@ def submit_run(services: Shared, asked: Submission, idempotency_key: Idempotency
         dataset_id=dataset.id,
         overrides=config.model_dump(mode="json", include=set(asked.config)),
         tags=[tables.Tag(name=name) for name in sorted(set(asked.tags))],
-        start_from=start_from,
+        start_from=start_from if takes_weights(config) else None,
         **asked.model_dump(include={"model", "recipe", "device", "notes"}),
     )
     return _enqueue(services, run, config, idempotency)

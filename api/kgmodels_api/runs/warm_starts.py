@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from kgmodels.config import RunConfig, impossible
-from kgmodels.training.warm_start import inherited_triples, warm_config
+from kgmodels.training.warm_start import inherited_triples, takes_weights, warm_config
 from kgmodels_api.state.services import Services
 from kgmodels_store import tables
 from kgmodels_store.runs import runs
@@ -24,5 +24,6 @@ def warm_settings(
     earlier = services.model_from_thread(start_from)
     model = stated.get("model", run.model)
     config = warm_config(model, run.recipe, overrides, dataset.stats, earlier.name, earlier.config)
-    inherited_triples(services.graphs.get_from_thread(dataset.id), earlier)
+    if takes_weights(config):
+        inherited_triples(services.graphs.get_from_thread(dataset.id), earlier)
     return model, run.recipe, config

@@ -173,16 +173,19 @@ def _proposers(
 ) -> dict[int | None, int | None]:
     """For each run that a row states, or None, the run to credit. A row may outlive its run."""
     with services.database.read() as session:
+
+        def of_this_dataset(run_id: int) -> int:
+            if (owner := runs.get(session, run_id).dataset).name != name:
+                raise ConflictError(f"Run {run_id} belongs to {owner.title}, not {name}.")
+            return run_id
+
         if run is not None:
-            given = runs.get(session, aliases.resolve(session, run, name))
-            if given.dataset.name != name:
-                raise ConflictError(f"Run {run} belongs to {given.dataset.title}, not {name}.")
-            return dict.fromkeys(stated, given.id)
+            return dict.fromkeys(stated, of_this_dataset(aliases.resolve(session, run, name)))
         found: dict[int | None, int | None] = {}
         for run_id in stated:
             try:
-                reference = None if run_id is None else str(run_id)
-                found[run_id] = serving.candidates(session, reference, name)[0].run
+                proposer = run_id or serving.candidates(session, None, name)[0].run
+                found[run_id] = of_this_dataset(proposer)
             except NotFoundError:
                 found[run_id] = None
         return found
@@ -200,8 +203,9 @@ def _known(graph: Graph, names: Fact) -> Fact:
 
 def _with_confidences(services: Services, run_id: int, judged: list[Judged]) -> list[Judged]:
     lacking = [one.fact for one in judged if one.run_id == run_id and one.confidence is None]
-    if not lacking:
-        return judged
+    with services.database.read() as session:
+        if not lacking or runs.get(session, run_id).freed_at:  # Its model cannot be asked any more.
+            return judged
     _, model = from_thread.run(choose_model, services, f"{run_id}{aliases.NEWEST}", None, [])
     found = {(s.head, s.relation, s.tail): s.confidence for s in model.score(lacking)}
     return [

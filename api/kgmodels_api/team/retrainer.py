@@ -141,7 +141,8 @@ def _cold_settings(services: Services, champion: Run) -> dict[str, Any]:
     if champion.start_from:
         config = cold_config(champion.model, config, champion.dataset.stats)
     settings = config.model_dump(mode="json")
-    if base_id := settings.pop("base_run", None):  # That is of an old version, so train another.
+    base_id = settings.pop("base_run", None)  # That is of an old version, so train another.
+    if base_id and champion.origin == "trained":  # A notebook's number is of no run here.
         with services.database.read() as session:
             base = session.get(Run, base_id)
         if base and base.model == "complex" and not base.start_from:

@@ -1,5 +1,6 @@
 """A run or a sweep as it is asked for: in a YAML or TOML file, as key=value, and by options."""
 
+import json
 import math
 import os
 import re
@@ -15,6 +16,8 @@ RANGE = re.compile(r"(.+?)\.\.(.+?)(:log)?")
 WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 # A dataset may be called 1e3, and a tag 1.10.
 TEXT_FIELDS = ("dataset", "name", "notes", "recipe", "tags")
+NAME_LISTS = ("rank_among",)
+"""Settings that hold the names of entities, which may look like numbers or have commas."""
 SIGNS_OF_A_RUN = {"id", "status", "dataset", "dataset_version", "model", "recipe", "config"}
 
 
@@ -61,6 +64,17 @@ def _items(text: str) -> list[str]:
     return [item.strip() for item in text.strip("[]").split(",") if item.strip()]
 
 
+def _setting(name: str, value: Any) -> Any:
+    if name not in NAME_LISTS or typed(value) is None:
+        return typed(value)
+    if isinstance(value, list):
+        return [str(item) for item in value]
+    with suppress(ValueError):
+        if isinstance(names := json.loads(str(value)), list):
+            return [str(item) for item in names]
+    return _items(str(value))
+
+
 def _field(name: str, value: Any) -> Any:
     if name == "tags":
         return value if isinstance(value, list) else _items(str(value))
@@ -98,10 +112,10 @@ def _take_word(request: dict[str, Any], name: str, text: str, may_search: bool) 
     request["config"].pop(name, None)
     space = request.get("space") or {}
     space.pop(name, None)
-    if searched:
+    if searched and name not in NAME_LISTS:
         request["space"] = space | {name: value}
     else:
-        request["config"][name] = typed(text)
+        request["config"][name] = _setting(name, text)
 
 
 def _take_file(request: dict[str, Any], file: Path, fields: Collection[str]) -> None:
@@ -118,7 +132,7 @@ def _take_file(request: dict[str, Any], file: Path, fields: Collection[str]) -> 
             settings[name] = value
         else:
             request[name] = _field(name, value)
-    request["config"] = typed(settings)
+    request["config"] = {name: _setting(name, value) for name, value in settings.items()}
     # A path is relative to the file that names it.
     dataset = request.get("dataset")
     if dataset and file.parent != Path() and os.path.lexists(file.parent / dataset):

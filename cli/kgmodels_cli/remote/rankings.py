@@ -97,7 +97,7 @@ def _ranked(board: "Leaderboard") -> Iterator[str]:
             **describing.classification(
                 entry.classification, entry.group.classification if entry.group else None
             ),
-            "seconds": figure(entry.training_seconds or None, digits=1),
+            "seconds": figure(entry.training_seconds, digits=1),
             "tags": ["champion"] * entry.champion + entry.tags,
         }
         for entry in board.items

@@ -24,7 +24,8 @@ export function useAnswerer(reference: string, named: Dataset, run: string) {
     const itsOwn = newestFirst.filter(({ id }) => id === chosen?.dataset_id);
     for (const dataset of isBareName(reference) ? [...itsOwn, ...newestFirst] : [named]) {
       const query = { dataset: String(dataset.id) };
-      const runs = (await http.GET("/api/leaderboard", { params: { query } })).data?.items ?? [];
+      const board = (await http.GET("/api/leaderboard", { params: { query } })).data;
+      const runs = board?.items.filter(({ freed }) => !freed) ?? [];
       const best = runs.find(({ champion }) => champion) ?? runs[0];
       if (best) return { reference, dataset, runs, run: chosen?.run_id ?? best.id };
     }

@@ -34,7 +34,7 @@ export function ModelDetails({ run }: { run: Run }) {
           {
             key: "run",
             label: "Run",
-            cell: ({ id }) => <EarlierRun id={id} />,
+            cell: ({ id }) => (run.origin === "trained" ? <EarlierRun id={id} /> : "elsewhere"),
           },
           { key: "model", label: "Model", cell: ({ model }) => <ModelName model={model} /> },
           { key: "weight", label: "Weight", numeric: true, cell: ({ weight }) => share(weight) },

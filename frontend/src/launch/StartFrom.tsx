@@ -31,7 +31,8 @@ export function StartFrom({ dataset, value, error, onChange }: Props) {
     .flatMap(
       ({ version }, index) => boards[index]?.data?.items.map((run) => ({ ...run, version })) ?? [],
     )
-    .filter(({ dim }) => dim !== null); // A run that is built on others has no vectors of its own.
+    // A run that is built on others has no vectors of its own.
+    .filter(({ dim, freed }) => dim !== null && !freed);
   const choices = useRunChoices(starts, String(value ?? ""));
   if (earlier.length === 0 && value === null) return null;
   return (

@@ -99,7 +99,7 @@ export function BoardTable({ board, offset, state, change, pick }: Props) {
       label: "Training",
       numeric: true,
       firstOrder: "asc",
-      cell: (row) => duration(row.training_seconds || null),
+      cell: (row) => duration(row.training_seconds),
     }),
     runsOnly({
       key: "device",

@@ -23,9 +23,9 @@ export function QualityPlot({ query }: { query: BoardQuery }) {
     { placeholderData: keepPreviousData, refetchInterval: NOW_AND_THEN },
   );
   const { items = [], total = 0 } = board.data ?? {};
-  const entries = items.filter((entry) => entry.valid_mrr !== null && entry.training_seconds > 0);
+  const entries = items.filter((entry) => entry.valid_mrr !== null && entry.training_seconds);
   const point = (entry: (typeof entries)[number]): Point => [
-    entry.training_seconds,
+    entry.training_seconds ?? 0,
     entry.valid_mrr ?? 0,
     entry.id,
   ];

@@ -63,7 +63,7 @@ class RulesTraining(Training):
 
     @property
     def parameter_count(self) -> int:
-        return 0
+        return self._result.module.parameter_count if self._result else 0
 
     def run(self) -> Iterator[Event]:
         started, epochs = time.perf_counter(), self._config.epochs

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from kgmodels.evaluation.metrics import Evaluation
 
 MISSING = -1.0
+UNTIMED = 1e18
+"""The training time that sorts a model from elsewhere behind all that were timed."""
 TEST_FIGURES = ("mrr", "mrr_margin", "mr", "hits_at_1", "hits_at_3", "hits_at_10")
 
 
@@ -46,7 +48,7 @@ def enter(session: Session, run: Run, test: "Evaluation | None") -> None:
             model=run.model,
             seed=run.config["seed"],
             seed_group=group,
-            training_seconds=run.total_seconds,
+            training_seconds=run.total_seconds if run.origin == "trained" else UNTIMED,
             parameter_count=run.parameter_count or 0,
             valid_mrr=valid[chosen_by[0]][chosen_by[1]]["mrr"] if valid else MISSING,
             **figures,

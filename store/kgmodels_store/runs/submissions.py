@@ -96,6 +96,10 @@ def resume(session: Session, run_id: int, max_length: int) -> Run:
         raise ConflictError(f"Run {run_id} is self-reported, so no worker can go on with it.")
     if run.status == "succeeded":
         raise ConflictError(f"Run {run_id} has succeeded. To train it further, extend it.")
+    if run.freed_at and run.origin != "trained":
+        raise ConflictError(
+            f"The model of run {run_id} was deleted to free space. Publish it again."
+        )
     if run.status in ("cancelled", "failed"):
         needed = set(session.scalars(select(Need.needed_id).where(Need.run_id == run_id)))
         has_state = artifacts.find(session, Slot("state", run_id=run_id))

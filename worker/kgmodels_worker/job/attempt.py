@@ -144,7 +144,10 @@ class Attempt:
 
     def _conclude(self, training: Training, config: RunConfig) -> None:
         self._recorder.flush(
-            phase="evaluating", best_epoch=training.best_epoch, training_seconds=self._seconds
+            phase="evaluating",
+            best_epoch=training.best_epoch,
+            training_seconds=self._seconds,
+            parameter_count=training.parameter_count or None,  # Rules know theirs only now.
         )
         model = training.result()
         evaluations = {}

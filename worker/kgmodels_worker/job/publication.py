@@ -63,8 +63,7 @@ class _Given(Training):
 
     @property
     def parameter_count(self) -> int:
-        tensors = self._model.module.state_dict().values()
-        return sum(tensor.numel() for tensor in tensors if tensor.is_floating_point())
+        return self._model.module.parameter_count
 
     def run(self) -> Iterator[Event]:
         return iter(())
