@@ -161,6 +161,12 @@ def test_an_inductive_dataset_gets_rules_and_answers_from_its_live_inference_gra
     assert run["model"] == "rules"
     assert run["metrics"]["test"]["filtered"]["both"]["mrr"] > 0.9
 
+    exported = {"model": service.http.get(f"/api/runs/{run['id']}/model").content}
+    sent = service.http.post("/api/runs/publish", data={"dataset": "strangers"}, files=exported)
+    published = service.wait(ok(sent)["id"])
+    assert published["metrics"] == run["metrics"]
+    assert published["parameter_count"] == run["parameter_count"] > 0
+
     born = [{"head": "baby", "relation": "r0", "tail": kin} for kin in ("new-e0", "new-e1")]
     ok(service.http.post("/api/datasets/strangers/facts", json={"add": born}))
     found = service.get("/predict", dataset="strangers", head="baby", relation="r1", k=1000)
