@@ -1,4 +1,13 @@
-"""How much an evidence model may take on, by a graph's statistics. Importing this is quick."""
+"""How much an evidence model may take on, by a graph's statistics. Importing this is quick.
+
+Only indexing train, once, and the base's score of every entity, once per query, grow with the
+graph. Rules are mined from a sample of 50,000 entities, and after 8 million distinct candidates
+only those are counted further. Fitting takes 24,000 queries each for the rehearsal and for
+validation. Rules with a constant, and similarity, read samples of 32 to 512 of an entity's
+neighbours. Beyond 65,536 entities, only the shortlist gets scores from the candidate's end.
+Similarity uses 128 principal components of the base's vectors, 33 at a million entities and 16 at
+least. A path has at most 5 steps beyond about 230 relations, and 4 beyond about 640.
+"""
 
 from kgmodels.config import EvidenceConfig, PathConfig
 from kgmodels.graph import GraphStats

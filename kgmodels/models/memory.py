@@ -1,4 +1,11 @@
-"""Estimates of training's memory, in bytes, by the setting that lowers each part."""
+"""Estimates of training's memory, in bytes, by the setting that lowers each part.
+
+With E entities, R relations and T training triples, the default recipes need 5 · 4 · dim · (E + 2R)
+for the weights and their copies, 32 · (2 · batch_size · dim + (batch_size + dim) · negatives) for a
+step, and 200 · T for the triples and their indexes. `evidence` adds 60 · T for the paths, 512 · E
+up to 128 MiB for similarity, and 230 · shortlist for each of at most 24,000 queries. Its rehearsal
+needs the weights and the step a second time.
+"""
 
 from kgmodels.config import EmbeddingConfig, EncoderConfig, MatrixEncoderConfig
 from kgmodels.config.training import MOMENTS

@@ -4,6 +4,10 @@ Every plausible head is asked for its tails. Raw scores do not compare across qu
 candidate is first judged by log(n · p), where p is its softmax share among all tails and n the
 number of tails that the query is expected to have. The best of these, and whatever a single known
 fact implies, are then ranked by confidence.
+
+A head is plausible if it has the relation, or shares a kind of edge with entities of which at least
+3% have it. Five times the facts asked for get a confidence, and at least 20,000. A model without a
+confidence asks only the heads that have the relation, and ranks by the first figure.
 """
 
 from collections.abc import Callable, Iterator, Sequence

@@ -3,6 +3,12 @@
 PED-ANOVA (Watanabe, Bansal and Hutter 2023) sees only which trials are best, and not by how much.
 Over several models it would rate chance differences within the best model above any gap between
 the models, so it is applied to one model at a time.
+
+PED-ANOVA measures how far a setting's values among the best configurations differ from its values
+among all that were tried. The best, in TPE's order, are a tenth, or six if that is more, but at
+most a third. `model` gets the share of the variance in validation MRR that lies between the models'
+means. There a failed trial counts as 0, and a pruned one with the MRR that it was on course for:
+its own, raised by the factor that the model's finished trials gained after that epoch.
 """
 
 from collections import Counter, defaultdict

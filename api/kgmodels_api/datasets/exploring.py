@@ -120,7 +120,7 @@ def search_names(
     search: Annotated[str, Query(description="Part of an id or a label, in any letter case.")] = "",
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
 ) -> Matches:
-    """Type-ahead. With no `search`, the first names."""
+    """Search the graph's names as someone types. With no `search`, the first names."""
     names = graph.entities if kind == "entity" else graph.relations
     found = names.search(search, limit) if search else range(min(limit, len(names)))
     return Matches(items=[_name(names, position) for position in found])

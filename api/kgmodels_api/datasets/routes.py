@@ -24,6 +24,7 @@ def list_datasets(
 
 @router.get("/{dataset}")
 def get_dataset(services: Shared, dataset: DatasetPath) -> Dataset:
+    """Counts, the fingerprint, any `warning`, and `notes` on how the files were read."""
     with services.database.read() as session:
         return Dataset.of(datasets.get(session, dataset))
 
@@ -37,7 +38,11 @@ def get_audit(services: Shared, dataset: DatasetPath) -> Audit:
 
 @router.delete("/{dataset}", status_code=204)
 def delete_dataset(services: Shared, dataset: DatasetPath, with_runs: bool = False) -> None:
-    """Delete one version and free its space. `with_runs` deletes its finished runs too."""
+    """Delete one version and free its space. `with_runs` deletes its finished runs too.
+
+    If the name has several versions, say which. Refused while one of its runs has an alias, or an
+    unfinished run or sweep needs it.
+    """
     with services.database.write() as session:
         deletion.delete_version(session, dataset, with_runs=with_runs)
     upkeep.free_space(services.database)

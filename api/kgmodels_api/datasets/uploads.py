@@ -195,6 +195,8 @@ def update_dataset(services: Shared, update: ReceivedUpdate) -> Dataset:
     """Make the next version by adding and removing. Triples that stay keep their split.
 
     The new version also holds the changes that were pending.
+
+    The answer is 409 if another update overtook this one.
     """
     name, parent, read = update
     return Dataset.of(datasets.create(services.database, name, read.graph, parent))

@@ -75,7 +75,10 @@ def compare_runs(
         bool, Query(description="Each run stands for all that differ from it only by seed.")
     ] = False,
 ) -> Comparison:
-    """What differs between runs, and whether their ranks differ by more than noise."""
+    """What differs between runs, and whether their ranks differ by more than noise.
+
+    Repeat `run` for each of them. The first is the baseline.
+    """
     with services.database.read() as session:
         ids = [aliases.resolve(session, reference) for reference in run]
         if len(set(ids)) < len(ids):

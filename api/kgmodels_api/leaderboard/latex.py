@@ -1,4 +1,9 @@
-"""Tables that any LaTeX engine compiles, and that fit the page."""
+"""Tables that any LaTeX engine compiles, and that fit the page.
+
+A table shrinks to the text's width, and goes on in a new one every 35 rows. Under pdfLaTeX, a
+letter that it lacks loses its accents or is shown by its number. XeLaTeX and LuaLaTeX get every
+name as it is.
+"""
 
 import re
 import unicodedata

@@ -62,7 +62,11 @@ ChosenView = Annotated[View, Depends(_view)]
 def get_leaderboard(
     services: Shared, dataset: DatasetQuery, view: ChosenView, window: Paging
 ) -> Leaderboard:
-    """The succeeded runs of one dataset version, best filtered validation MRR first."""
+    """The succeeded runs of one dataset version, best filtered validation MRR first.
+
+    Every word of `search` must be in a run's id, model, recipe, device, aliases, tags or notes. On
+    SQLite only ASCII letters match in either case.
+    """
     with services.database.read() as session:
         version = datasets.get(session, dataset)
         lines, total = leaderboard.lines(session, version.id, view, window)

@@ -20,6 +20,7 @@ class Worker(workers.Identity):
 
 @router.get("")
 def list_workers(services: Shared, window: Paging) -> Page[Worker]:
+    """Each worker's device, models and present job. One that is still starting is not listed."""
     with services.database.read() as session:
         seen = workers.listing(session)
         items = [Worker.model_validate(vars(s.worker) | vars(s)) for s in window.of(seen)]

@@ -31,6 +31,7 @@ class Model(BaseModel):
 
 @router.get("")
 def list_models(window: Paging) -> Page[Model]:
+    """Each model, its recipes, and the JSON Schema of its settings."""
     return Page(items=window.of(_models()), total=len(_models()))
 
 

@@ -32,7 +32,10 @@ def publish_run(
     notes: Annotated[Notes, Form()] = "",
     idempotency_key: IdempotencyKey = None,
 ) -> Run:
-    """Queue the evaluation of a model that was trained elsewhere, on this version's train split."""
+    """Queue the evaluation of a model that was trained elsewhere, on this version's train split.
+
+    `model` is a zip of the saved folder, and counts as an upload for the limits.
+    """
     with services.database.read() as session:
         version = datasets.get(session, dataset)
     with TemporaryDirectory(prefix="kgmodels-") as name:

@@ -27,6 +27,9 @@ def refit_run(services: Shared, id: RunId, asked: RefitRequest = DEFAULTS) -> Ru
     """Queue a refit of a succeeded run, which answers as before until that has succeeded.
 
     It starts from the measured weights, and leaves them and the metrics as they are.
+
+    So `splits=none` undoes an earlier refit. The run's id, settings, training time and stored
+    discoveries stay too. A request with other fields replaces a refit that is under way.
     """
     with services.database.write() as session:
         run = show(session, refits.submit(session, id, asked.splits, asked.confidence))

@@ -80,7 +80,10 @@ def track_run(services: Shared, asked: Beginning, idempotency_key: IdempotencyKe
 
 @router.post("/{id}/report")
 def report_run(services: Shared, id: IdPath, report: Report) -> Receipt:
-    """Add to a self-reported run. Even an empty report says that its process is alive."""
+    """Add to a self-reported run. Even an empty report says that its process is alive.
+
+    A run may have 500 settings, and 100 figures an epoch.
+    """
     lease_seconds = services.settings.lease_seconds
     with services.database.write() as session:
         run = reports.hold(session, id, lease_seconds, report.status)

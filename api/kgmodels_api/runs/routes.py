@@ -57,7 +57,7 @@ def list_runs(
     ] = None,
     created_by: CreatorFilter = None,
 ) -> Page[Run]:
-    """Newest first."""
+    """List runs, newest first."""
     with services.database.read() as session:
         rows, total = runs.listing(
             session,
@@ -96,14 +96,18 @@ def annotate_run(services: Shared, id: RunId, changes: Annotations) -> Run:
 
 @router.post("/{id}/cancel")
 def cancel_run(services: Shared, id: RunId) -> Run:
-    """A running run saves its state first, so its status follows within seconds."""
+    """Cancel a run. It saves its state first, so its status follows within seconds."""
     with services.database.write() as session:
         return show(session, runs.cancel(session, id))
 
 
 @router.delete("/{id}", status_code=204)
 def delete_run(services: Shared, id: RunId) -> None:
-    """Delete a run that has ended, and free its space."""
+    """Delete a run that has ended, and free its space.
+
+    Refused while the run has an alias, is needed by an unfinished run or a running sweep, or is a
+    trial of a running sweep.
+    """
     with services.database.write() as session:
         deletion.delete_run(session, id)
     upkeep.free_space(services.database)

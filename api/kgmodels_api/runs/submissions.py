@@ -94,7 +94,10 @@ def submit_run(services: Shared, asked: Submission, idempotency_key: Idempotency
 def extend_run(
     services: Shared, id: RunId, asked: Extension, idempotency_key: IdempotencyKey = None
 ) -> Run:
-    """Train on from where a succeeded run ended, as a new run."""
+    """Train on from where a succeeded run ended, as a new run.
+
+    It also trains on after an early stop.
+    """
     with services.database.read() as session:
         start = runs.get_with_model(session, id)
     if start.origin != "trained":

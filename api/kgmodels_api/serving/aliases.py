@@ -55,7 +55,7 @@ ONE_STEP = Rollback()
 
 @router.get("")
 def list_aliases(services: Shared, dataset: DatasetPath, window: Paging) -> Page[Alias]:
-    """Those of the dataset's name, whichever version their runs belong to."""
+    """List the dataset's aliases, whichever version their runs belong to."""
     with services.database.read() as session:
         rows, total = aliases.listing(session, dataset, window)
         return Page(items=[Alias.of(row) for row in rows], total=total)
@@ -63,7 +63,7 @@ def list_aliases(services: Shared, dataset: DatasetPath, window: Paging) -> Page
 
 @router.get("/{alias}")
 def get_alias(services: Shared, dataset: DatasetPath, alias: AliasName) -> Alias:
-    """For one version, the last of that version's runs that the alias named."""
+    """The alias's run. For one version, the last of that version's runs that it named."""
     with services.database.read() as session:
         return Alias.of(aliases.get(session, dataset, alias))
 
@@ -80,6 +80,8 @@ def set_alias(
 
     With `if_better`, both rank the same validation triples, and the run must win a paired test.
     A sweep's trial that has not been refitted is queued for that, and answers meanwhile.
+
+    If the path names one version, the run must be of that version.
     """
     with services.database.read() as session:
         run_id = aliases.eligible(session, dataset, aliases.resolve(session, run, dataset)).id
@@ -109,6 +111,10 @@ def roll_back_alias(
 
 @router.delete("/{alias}", status_code=204)
 def remove_alias(services: Shared, dataset: DatasetPath, alias: AliasName) -> None:
+    """Remove an alias.
+
+    Removing it from a version that it has left changes only what that version remembers.
+    """
     with services.database.write() as session:
         aliases.remove(session, dataset, alias)
 

@@ -116,7 +116,7 @@ def start_discovery(
 
 @router.get("/runs/{id}/discoveries")
 def list_discoveries(services: Shared, id: RunId, window: Paging) -> Page[Discovery]:
-    """Newest first."""
+    """The run's discoveries, newest first."""
     with services.database.read() as session:
         rows, total = discoveries.listing(session, id, window)
         return Page(items=[Discovery.of(session, row) for row in rows], total=total)
@@ -130,7 +130,7 @@ def get_discovery(services: Shared, id: IdPath) -> Discovery:
 
 @router.get("/discoveries/{id}/facts")
 def list_discovered_facts(services: Shared, id: IdPath, window: Paging) -> Page[Fact]:
-    """By confidence, or by score if the run has none."""
+    """The facts found, by confidence, or by score if the run has none."""
     with discoveries.facts_file(services.database, id) as file:
         facts = pl.scan_parquet(file, glob=False)
         rows = facts.slice(window.offset, window.limit).collect().to_dicts()

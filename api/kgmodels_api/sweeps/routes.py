@@ -89,7 +89,7 @@ def list_sweeps(
     dataset: DatasetFilter = None,
     created_by: CreatorFilter = None,
 ) -> Page[Sweep]:
-    """Newest first."""
+    """List sweeps, newest first."""
     with services.database.read() as session:
         dataset_id = datasets.get(session, dataset).id if dataset else None
         rows, total = sweeps.listing(session, window, dataset_id, created_by)
@@ -104,7 +104,7 @@ def get_sweep(services: Shared, id: IdPath) -> Sweep:
 
 @router.get("/{id}/trials")
 def list_trials(services: Shared, id: IdPath, window: Paging) -> Page[trials.Trial]:
-    """In the order of their numbers."""
+    """The sweep's trials, in the order of their numbers."""
     with services.database.read() as session:
         made = [t for t in trials.read(session, sweeps.get(session, id)) if not t.deleted]
     return Page(items=window.of(made), total=len(made))
@@ -112,7 +112,10 @@ def list_trials(services: Shared, id: IdPath, window: Paging) -> Page[trials.Tri
 
 @router.get("/{id}/configurations")
 def list_configurations(services: Shared, id: IdPath, window: Paging) -> Page[Configuration]:
-    """Those with a succeeded trial, best mean validation MRR first."""
+    """The configurations with a succeeded trial, best mean validation MRR first.
+
+    A deleted trial still counts in its configuration's mean, until all of its runs are gone.
+    """
     with services.database.read() as session:
         sweep = sweeps.get(session, id)
         best = trials.ranked(sweep, trials.read(session, sweep))
@@ -132,7 +135,7 @@ def get_importance(services: Shared, id: IdPath, window: Paging) -> Page[Importa
 
 @router.post("/{id}/cancel")
 def cancel_sweep(services: Shared, id: IdPath) -> Sweep:
-    """Running trials save their state first, so they follow within seconds."""
+    """Cancel a sweep. Running trials save their state first, and follow within seconds."""
     with services.database.write() as session:
         return show(session, sweeps.cancel(session, id))
 

@@ -60,7 +60,7 @@ def set_retraining(services: Shared, dataset: DatasetPath, asked: RetrainingOrde
 
 @router.delete("", status_code=204)
 def stop_retraining(services: Shared, dataset: DatasetPath) -> None:
-    """A run that it has started goes on, and is not promoted."""
+    """Stop retraining. A run that it has started goes on, and is not promoted."""
     with services.database.write() as session:
         retrainings.remove(session, dataset)
 

@@ -81,6 +81,7 @@ class Freed(BaseModel):
 
 @router.get("")
 def get_storage(services: Shared) -> Storage:
+    """What takes the space, by dataset, and the largest runs."""
     with services.database.read() as session:
         spaces = [
             DatasetSpace(dataset=name, total=sizes.total(), **sizes)

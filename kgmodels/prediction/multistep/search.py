@@ -3,6 +3,9 @@
 This is the max-product search of Bai et al. 2023, without their matrix of every triple's chance.
 Known facts are all followed. New ones are tried where the estimates favour them, up to a `Budget`,
 which on a graph of up to 160 entities covers every triple.
+
+On a larger graph each condition asks its 16 to 256 best entities for new answers, and works out the
+confidence of the 500 or more triples that the scores favour.
 """
 
 from dataclasses import dataclass

@@ -2,6 +2,10 @@
 
 A folder is written in short transactions, invisible, and then published in one. A crash at any
 point leaves the previous folder of that name in place.
+
+Tensors are written from where they lie to a file, and a resumed run fills its weights in place, so
+memory never holds a second copy of them. Only a graph's triples are converted on the way, at 12
+bytes each.
 """
 
 import hashlib
