@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo check python-check test extras test-extras test-gpu test-installs test-image soak bench settings schemas lock
+.PHONY: install demo check python-check test extras test-extras test-gpu test-installs test-image soak bench settings routes schemas lock
 
 install: .venv/installed
 
@@ -60,6 +60,10 @@ soak: install
 # Rewrites docs/settings.md from the configuration schemas. A test checks that it is current.
 settings: install
 	$(BIN)/python scripts/settings_reference.py
+
+# Rewrites docs/routes.md from the OpenAPI description. A test checks that it is current.
+routes: install
+	$(BIN)/python scripts/routes_reference.py
 
 # Rewrites the client's schemas from the API's. A test checks that they are current.
 schemas: install

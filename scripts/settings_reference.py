@@ -17,13 +17,9 @@ INTRODUCTION = """\
 
 <!-- Generated from the configuration schemas by `make settings`. Edit those, not this. -->
 
-Give a setting as `key=value` or in a configuration file on the [command line](cli.md), as a keyword
-in Python, or under `config` in `POST /api/runs`. [operations.md](operations.md#settings) has the
-settings of the service itself.
-
-A run's settings come from its [recipe](models.md#recipes), which follows the graph. The defaults
-below hold only where the recipe is silent. `kgmodels models MODEL --dataset NAME` prints the values
-that a run would get.
+Give a setting as `key=value` on the [command line](cli.md), as a keyword in Python, or under
+`config` over HTTP. The defaults below hold only where a run's [recipe](models.md#recipes) is
+silent. [operations.md](operations.md#settings) has the settings of the service itself.
 """
 # Bounds beyond this only keep numbers within their machine types.
 LARGEST_SHOWN = 10**9

@@ -1,4 +1,5 @@
 import re
+import shlex
 import sys
 
 import pytest
@@ -12,8 +13,8 @@ from kgmodels_cli.main import app
 from kgmodels_cli.remote.configuration import read_request
 from kgmodels_cli.remote.training import RUN_FIELDS, SWEEP_FIELDS
 from kgmodels_client import Client
-from scripts import settings_reference
-from tests.docs.pages import DOCS, blocks
+from scripts import routes_reference, settings_reference
+from tests.docs.pages import DOCS, PAGES, anchors, blocks
 
 
 def rows(page):
@@ -25,6 +26,35 @@ def rows(page):
 def test_the_settings_reference_is_current():
     written = settings_reference.PAGE.read_text(encoding="utf-8")
     assert written == settings_reference.reference(), "Run `make settings`."
+
+
+def test_the_routes_reference_is_current():
+    written = routes_reference.PAGE.read_text(encoding="utf-8")
+    assert written == routes_reference.reference(), "Run `make routes`."
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = []
+    for page in PAGES:
+        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text(encoding="utf-8")):
+            file, _, anchor = link.partition("#")
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {link}")
+    assert not broken
+
+
+def test_the_examples_use_commands_and_options_that_exist():
+    root = typer.main.get_command(app)
+    scripts = "".join(text for page in PAGES for _, text in blocks(page, "sh"))
+    examples = re.findall(r"(?m)^kgmodels (.+)", scripts)
+    assert examples
+    for example in examples:
+        command, words = root, shlex.split(example, comments=True)
+        while hasattr(command, "commands") and words and not words[0].startswith("-"):
+            command = command.commands[words.pop(0)]
+        known = {name for each in command.params for name in (*each.opts, *each.secondary_opts)}
+        assert {word for word in words if word.startswith("-")} <= known, example
 
 
 def test_the_clients_page_lists_its_methods():
