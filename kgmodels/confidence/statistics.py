@@ -19,6 +19,7 @@ from kgmodels.queries import Ids
 _MOST_FACTS = 30_000
 # Added to what a rule applies to, so that two out of two does not look certain.
 _SMOOTHING = 3
+_FEW_EXCEPTIONS = 0.05
 
 
 class Tables(NamedTuple):
@@ -86,6 +87,9 @@ class Statistics:
             holders = self.holders.indices[slice(*self.holders.indptr[role : role + 2])]
             found[holders] = tables.affinities[place]
         return found
+
+    def has_one_value(self, relation: int) -> bool:
+        return bool(self.tables.answers[relation, 1] < _FEW_EXCEPTIONS)
 
     def is_symmetric(self, relation: int) -> bool:
         directed, tables = self.adjacency.relations, self.tables

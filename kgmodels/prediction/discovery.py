@@ -96,12 +96,17 @@ def _queries(
     graph, judge = predictor.ranker.graph, predictor.judge
     entities = len(graph.entities)
     keys, counts = in_role(graph.train, HEAD, entities)
+    held_out = np.concatenate([graph.valid, graph.test])
     for relation in relations:
         expected = judge.statistics.affinity(relation) if judge else np.zeros(entities)
         own = slice(*keys.searchsorted([relation * entities, (relation + 1) * entities]))
         expected[keys[own] % entities] = counts[own]
         is_plausible = (expected >= _PLAUSIBLE) & types.fitting(relation + len(graph.relations))
         heads = np.flatnonzero(is_plausible) if given is None else given
+        # The model takes a held-out value for a gap, and with that value left out of the list
+        # would offer its best wrong guess.
+        if judge and judge.statistics.has_one_value(relation):
+            heads = heads[~np.isin(heads, held_out[held_out[:, 1] == relation, 0])]
         yield relation, heads, expected[heads].clip(min=_PLAUSIBLE)
 
 

@@ -148,3 +148,11 @@ def test_the_paths_between_two_entities_are_those_that_a_search_finds(graph):
         steps = sum(start == head and to == tail for start, _, to in edges)
         paths = sum(middles.count(start) for start, _, to in edges if to == tail)
         assert (found[features.STEPS], found[features.PATHS]) == (steps, min(paths, 128 - steps))
+
+
+def test_discovery_offers_no_second_value_where_the_first_is_held_out(graph):
+    model = kgmodels.train(graph, "distmult", dim=8, epochs=2, progress=False)
+    held_out = {head for head, relation, _ in graph.named("test") if relation == "r1"}
+    assert held_out
+    assert not held_out & set(model.discover(1000, "r1")["head"])
+    assert held_out & set(model.discover(1000, "r0")["head"])
