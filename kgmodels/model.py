@@ -1,7 +1,6 @@
 """A trained model together with its graph: what a notebook holds and a checkpoint stores."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -40,11 +39,11 @@ from kgmodels.prediction.rules import find_rules
 from kgmodels.prediction.scoring import ScoredTriple, score_triples
 from kgmodels.queries import both_directions
 from kgmodels.ranker import Ranker
+from kgmodels.serving import Serving
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from kgmodels.confidence.model import Confidence
     from kgmodels.prediction.exports import Vectors
     from kgmodels.prediction.shortlist import Found, Reviews, Shortlist
 
@@ -56,20 +55,6 @@ _BYTES_PER_NAME = 300
 _BOUND = "bound"
 # No attribute of a module can have this name, so its tensors cannot clash.
 _SERVING = "(serving)"
-_CONFIDENCES = "confidence", "measured_confidence"
-
-
-@dataclass(frozen=True)
-class Serving:
-    """What is added to a measured model before it answers."""
-
-    splits: tuple[Split, ...] = ()
-    """Those of valid and test that it answers from."""
-    refitted: Model | None = None
-    """The weights, trained on with those splits."""
-    confidence: "Confidence | None" = None
-    measured_confidence: "Confidence | None" = None
-    """One that never saw test, for a graph with false triples to be classified by."""
 
 
 class TrainedModel:
@@ -172,7 +157,7 @@ class TrainedModel:
 
         `candidates` is a list of names, or `seen` for the entities that train has in that role.
         `type` keeps the entities of that type.
-        `explain` adds the paths behind each answer of an `evidence` model.
+        `explain` adds the paths behind each answer of an `evidence` or `rules` model.
         With `description`, the entity that you give is new, and is known by its text alone.
         """
         query, options = (head, relation, tail), Options(k, novel, candidates, explain, type)
@@ -328,24 +313,14 @@ class TrainedModel:
         """Write a folder that `load_model` opens with nothing else at hand."""
         path, is_bound = Path(folder), self.dataset is not self.module.graph
         metadata = self.module.metadata() | {"inherited": self.inherited, _BOUND: is_bound}
-        refitted = self.serving.refitted
-        parts = {name: getattr(self.serving, name) for name in _CONFIDENCES}
-        metadata["serving"] = {
-            "splits": self.serving.splits,
-            "refitted": refitted and refitted.metadata(),
-            **{name: part and part.summary for name, part in parts.items()},
-        }
+        metadata["serving"] = self.serving.metadata()
         write_checkpoint(path, "model", self._tensors(), metadata)
         self.module.graph.save(path)
         if is_bound:
             self.dataset.save(path, _BOUND)
 
     def _tensors(self) -> dict[str, Tensor]:
-        tensors = self.module.state_dict()
-        for name in ("refitted", *_CONFIDENCES):
-            if part := getattr(self.serving, name):
-                tensors |= nest(f"{_SERVING}.{name}", part.state_dict())
-        return tensors
+        return self.module.state_dict() | nest(_SERVING, self.serving.tensors())
 
     def __repr__(self) -> str:
         return f"TrainedModel({self.name}, {self.graph.stats})"
@@ -365,19 +340,6 @@ def load_model(
         ] or None
     inherited = inherited and list(map(tuple, inherited))
     dataset = Graph.load(path, _BOUND) if bound and metadata.get(_BOUND) else None
-    serving = _restore_serving(graph, unnest(_SERVING, tensors), metadata.get("serving", {}))
+    serving = Serving.restore(graph, unnest(_SERVING, tensors), metadata.get("serving", {}))
     own = {key: tensor for key, tensor in tensors.items() if not key.startswith(_SERVING)}
     return TrainedModel(restore_model(graph, own, metadata), inherited, dataset, serving)
-
-
-def _restore_serving(graph: Graph, tensors: dict[str, Tensor], metadata: dict[str, Any]) -> Serving:
-    splits, refitted, confidences = tuple(metadata.get("splits", ())), None, {}
-    facts = with_known(graph, splits)
-    if metadata.get("refitted"):
-        refitted = restore_model(facts, unnest("refitted", tensors), metadata["refitted"])
-    for name, known in zip(_CONFIDENCES, (facts, graph), strict=True):
-        if metadata.get(name):
-            from kgmodels.confidence.model import Confidence  # Numba is slow to load.
-
-            confidences[name] = Confidence.restore(known, unnest(name, tensors), metadata[name])
-    return Serving(splits, refitted, **confidences)

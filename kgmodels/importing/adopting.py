@@ -12,8 +12,9 @@ from kgmodels.graph import Graph
 from kgmodels.graph.inductive import merged, parts_of
 from kgmodels.graph.wording import count
 from kgmodels.lineage import Lineage
-from kgmodels.model import Serving, TrainedModel
+from kgmodels.model import TrainedModel
 from kgmodels.models.tables import Tables
+from kgmodels.serving import Serving
 
 REMEDY = "Train it on the dataset's own splits, which `client.datasets.graph(dataset)` returns."
 

@@ -18,11 +18,12 @@ from kgmodels.config import (
     TrainingConfig,
 )
 from kgmodels.graph import HELD_OUT, Graph, Triples
-from kgmodels.model import Serving, TrainedModel
+from kgmodels.model import TrainedModel
 from kgmodels.models.blend import Blend
 from kgmodels.models.embedding import decoders
 from kgmodels.module import Model
 from kgmodels.prediction.known import with_known
+from kgmodels.serving import Serving
 from kgmodels.training.base import Setup
 from kgmodels.training.trainer import Trainer
 from kgmodels.training.warm_start import ADAGRAD_RATE_SHARE

@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 from kgmodels.errors import QueryError, UnknownNameError
 from kgmodels.graph import Vocabulary
 from kgmodels.graph.changes import Changes
-from kgmodels.model import Serving, TrainedModel
+from kgmodels.model import TrainedModel
 from kgmodels.prediction.chances import estimates
 from kgmodels.prediction.multistep.answers import answer_query
 from kgmodels.prediction.multistep.search import Budget
+from kgmodels.serving import Serving
 from tests.library.helpers import graph_of, quick, train
 
 NAMES, RELATIONS = [f"e{number}" for number in range(7)], ["r0", "r1", "r2"]
