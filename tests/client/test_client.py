@@ -70,7 +70,7 @@ def test_a_folder_sends_only_its_graph(client, ring, tmp_path, monkeypatch):
 
 
 def test_a_runs_records(client, run, service):
-    assert run.model_dump(mode="json") == service.run(run.id)
+    assert run.model_dump(mode="json", exclude_unset=True) == service.run(run.id)
     assert run.test.mrr == run.metrics["test"].filtered.both.mrr > 0
     curve = client.runs.curve(run)
     assert curve["epoch"].to_list() == [*range(1, 9)]

@@ -192,7 +192,8 @@ def test_an_alias_stands_for_its_run(kgmodels, run):
     assert kgmodels("aliases").stdout.split()[-3:] == ["staging", "ring@1", str(run.id)]
     assert "alias" in kgmodels("runs", "delete", "staging", status=1).stderr
     kgmodels("export", "model", "ring:staging", "saved")
-    assert load_model("saved").evaluate("test").metrics == run.model_dump()["metrics"]["test"]
+    reported = run.metrics["test"].model_dump(exclude_unset=True)
+    assert load_model("saved").evaluate("test").metrics == reported
     kgmodels("aliases", "remove", "staging")
     moves = data(kgmodels("aliases", "history", "staging", "--json"))
     assert [move["run_id"] for move in moves] == [None, run.id]
